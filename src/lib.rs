@@ -1,0 +1,11 @@
+//! Exact object picking for Vulkan.
+
+mod query;
+#[cfg(feature = "engine")]
+pub mod scene;
+
+#[cfg(feature = "engine")]
+pub use glam;
+#[cfg(feature = "engine")]
+pub use query::{Answer, Filter, Hit, Method, ObjectId, Query, Region, SelectMode};
+pub use query::{Pixel, Rect};

@@ -1,0 +1,25 @@
+//! Pixels, IDs, queries and hits: the words that every layer shares. No Vulkan.
+
+#[cfg(feature = "engine")]
+mod hit;
+mod pixel;
+#[cfg(feature = "engine")]
+mod question;
+#[cfg(feature = "engine")]
+mod region;
+#[cfg(feature = "engine")]
+mod select;
+
+#[cfg(feature = "engine")]
+pub use hit::{Answer, Hit, ObjectId};
+pub use pixel::{Pixel, Rect};
+#[cfg(feature = "engine")]
+pub(crate) use question::Target;
+#[cfg(feature = "engine")]
+pub use question::{Filter, Method, Query};
+#[cfg(feature = "engine")]
+pub(crate) use region::PixelSet;
+#[cfg(feature = "engine")]
+pub use region::Region;
+#[cfg(feature = "engine")]
+pub use select::SelectMode;

@@ -1,0 +1,167 @@
+//! Cuts a mesh into clusters: the small, compact runs of elements that culling keeps or drops.
+//!
+//! A cluster spans [`CLUSTER_SIZE`] *addresses*, and an address is one drawn triangle: lines and points are drawn
+//! as quads, so they take two each. Clusters are listed in draw order, with those of glass last.
+
+use std::ops::Range;
+
+use glam::{UVec3, Vec3};
+use rayon::prelude::*;
+
+use super::{Aabb, Mesh, Primitive, Topology};
+
+pub(crate) const CLUSTER_SIZE: u32 = 64;
+
+/// A primitive this small gains nothing from a better order.
+const SMALLEST_WORTH_SORTING: usize = 4096;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cluster {
+    pub primitive: u32,
+    pub elements: Range<u32>,
+    /// Holds every keyframe, but knows nothing of skins and morphs.
+    pub bounds: Aabb,
+}
+
+/// A checked mesh, with all that is derived from it once.
+#[derive(Clone, Debug)]
+pub(crate) struct ClusteredMesh {
+    pub mesh: Mesh,
+    pub clusters: Vec<Cluster>,
+    /// The clusters from this one on are glass.
+    pub first_glass: u32,
+    /// The union of the clusters' bounds.
+    pub bounds: Aabb,
+    /// How many keyframes it has; 0 for most meshes.
+    pub frames: u32,
+    /// Whether a skin or morph moves its vertices, so that cluster bounds do not hold in a pose.
+    pub deforms: bool,
+    /// Whether it has lines or points, which are drawn wider than their bounds.
+    pub has_sprites: bool,
+}
+
+impl Topology {
+    pub(crate) fn addresses_per_element(self) -> u32 {
+        if self == Self::Triangles { 1 } else { 2 }
+    }
+
+    pub(crate) fn elements_per_cluster(self) -> usize {
+        (CLUSTER_SIZE / self.addresses_per_element()) as usize
+    }
+}
+
+impl ClusteredMesh {
+    pub fn new(mut mesh: Mesh, is_glass: impl Fn(&Primitive) -> bool) -> Self {
+        let (mut clusters, mut glass) = (Vec::new(), Vec::new());
+        for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
+            // Glass blends in file order, which its author may have chosen.
+            let (list, may_sort) = if is_glass(primitive) { (&mut glass, false) } else { (&mut clusters, true) };
+            let mut bounds = cluster_bounds(primitive);
+            if may_sort && is_scattered(primitive, &bounds) {
+                sort_spatially(primitive);
+                bounds = cluster_bounds(primitive);
+            }
+            let (size, count) = (primitive.topology.elements_per_cluster(), primitive.element_count());
+            list.extend(bounds.into_iter().enumerate().map(|(cluster, bounds)| Cluster {
+                primitive: index as u32,
+                elements: (cluster * size) as u32..((cluster + 1) * size).min(count) as u32,
+                bounds,
+            }));
+        }
+        let first_glass = clusters.len() as u32;
+        clusters.append(&mut glass);
+        let primitives = || mesh.primitives.iter();
+        Self {
+            bounds: clusters.iter().fold(Aabb::EMPTY, |all, cluster| all.union(cluster.bounds)),
+            frames: primitives().map(|p| p.keyframes.len() as u32).max().unwrap_or(0),
+            deforms: primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty()),
+            has_sprites: primitives().any(|p| p.topology != Topology::Triangles),
+            clusters,
+            first_glass,
+            mesh,
+        }
+    }
+
+    /// The primitive and the element that are drawn at an address within this mesh.
+    pub fn element_at(&self, address: u32) -> (&Primitive, usize) {
+        let cluster = &self.clusters[(address / CLUSTER_SIZE) as usize];
+        let primitive = &self.mesh.primitives[cluster.primitive as usize];
+        let element = cluster.elements.start + address % CLUSTER_SIZE / primitive.topology.addresses_per_element();
+        (primitive, element as usize)
+    }
+}
+
+fn cluster_bounds(primitive: &Primitive) -> Vec<Aabb> {
+    let topology = primitive.topology;
+    let bounds_of = |indices: &[u32]| {
+        let frames = primitive.keyframes.iter().map(|frame| &frame.positions).chain([&primitive.positions]);
+        frames.fold(Aabb::EMPTY, |all, frame| all.union(Aabb::of(indices.iter().map(|&i| frame[i as usize]))))
+    };
+    let indices_per_cluster = topology.elements_per_cluster() * topology.corners();
+    primitive.indices.par_chunks(indices_per_cluster).with_min_len(1024).map(bounds_of).collect()
+}
+
+/// Whether a ray through the primitive would meet many clusters: that number goes with their boxes' area.
+fn is_scattered(primitive: &Primitive, clusters: &[Aabb]) -> bool {
+    let area = |aabb: &Aabb| {
+        let size = aabb.to_f64().size();
+        size.x * size.y + size.y * size.z + size.z * size.x
+    };
+    let whole = clusters.iter().copied().fold(Aabb::EMPTY, Aabb::union);
+    primitive.element_count() >= SMALLEST_WORTH_SORTING && clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
+}
+
+/// Orders the elements along a Morton curve, remembering their numbers in the file.
+fn sort_spatially(primitive: &mut Primitive) {
+    let whole = Aabb::of(primitive.positions.iter().copied());
+    let cells_per_unit = 2_097_151.0 / (whole.max - whole.min).max_element().max(f32::MIN_POSITIVE);
+    let keyed = |element: usize| {
+        let corners = primitive.element(element);
+        let centre = corners.iter().map(|&i| primitive.positions[i as usize]).sum::<Vec3>() / corners.len() as f32;
+        (morton(((centre - whole.min) * cells_per_unit).as_uvec3()), element as u32)
+    };
+    let mut order: Vec<(u64, u32)> = (0..primitive.element_count()).into_par_iter().map(keyed).collect();
+    order.par_sort_unstable();
+    let order = || order.iter().map(|&(_, element)| element as usize);
+    let mut indices = Vec::with_capacity(primitive.indices.len());
+    order().for_each(|element| indices.extend_from_slice(primitive.element(element)));
+    primitive.indices = indices;
+    primitive.numbers = order().map(|e| primitive.numbers.get(e).copied().unwrap_or(e as u32)).collect();
+    primitive.faces = order().filter_map(|e| primitive.faces.get(e).copied()).collect();
+}
+
+/// Interleaves the low 21 bits of each coordinate.
+pub(crate) fn morton(cell: UVec3) -> u64 {
+    let spread = |value: u32| {
+        let steps = [
+            (32, 0x001f_0000_0000_ffff),
+            (16, 0x001f_0000_ff00_00ff),
+            (8, 0x100f_00f0_0f00_f00f),
+            (4, 0x10c3_0c30_c30c_30c3),
+            (2, 0x1249_2492_4924_9249),
+        ];
+        steps.into_iter().fold(u64::from(value.min(0x1f_ffff)), |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scattered_triangles_are_regrouped_and_keep_their_numbers() {
+        let mut cells: Vec<u32> = (0..10_000).collect();
+        fastrand::Rng::with_seed(1).shuffle(&mut cells);
+        let corner = |cell: &u32| Vec3::new((cell % 100) as f32, (cell / 100) as f32, 0.0);
+        let positions = cells.iter().map(corner).flat_map(|p| [p, p + Vec3::X, p + Vec3::Y]).collect();
+        let clustered = ClusteredMesh::new(Primitive::triangles(positions, (0..30_000).collect()).into(), |_| false);
+
+        let primitive = &clustered.mesh.primitives[0];
+        let bounds: Vec<_> = clustered.clusters.iter().map(|cluster| cluster.bounds).collect();
+        assert!(!is_scattered(primitive, &bounds));
+        for element in 0..10_000 {
+            assert_eq!(primitive.element(element)[0], primitive.numbers[element] * 3);
+        }
+    }
+}

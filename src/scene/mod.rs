@@ -1,0 +1,53 @@
+//! What exists: meshes, materials, objects, animation and cameras. No Vulkan.
+//!
+//! ```
+//! use vkpick::glam::Vec3;
+//! use vkpick::scene::{Material, Object, Primitive, Scene};
+//!
+//! let mut scene = Scene::new();
+//! let red = scene.add_material(Material::colored([0.8, 0.1, 0.1]))?;
+//! let sail = Primitive::triangles(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2]).with_material(red);
+//! let mesh = scene.add_mesh(sail)?;
+//! let id = scene.add_named("sail", Object::new(mesh).at([2.0, 0.0, 0.0]))?;
+//! scene.update(id, |object| object.transform.translation.y += 1.0)?;
+//! assert_eq!(scene.bounds().max.to_array(), [3.0, 2.0, 0.0]);
+//! # Ok::<(), vkpick::scene::SceneError>(())
+//! ```
+
+mod animation;
+mod bounds;
+mod camera;
+mod cluster;
+mod contents;
+mod error;
+mod extent;
+mod flock;
+mod material;
+mod mesh;
+mod object;
+mod pose;
+mod posed;
+mod rig;
+mod table;
+mod texture;
+
+pub use animation::Clip;
+pub(crate) use bounds::Aabb;
+pub use bounds::Bounds;
+pub use camera::{Camera, MAX_IMAGE_SIDE, Projection, Ray, View};
+pub(crate) use cluster::{CLUSTER_SIZE, ClusteredMesh, morton};
+pub(crate) use contents::PoseId;
+pub use contents::{MAX_SECTIONS, MaterialId, MeshId, NamedCamera, NodeId, Scene, Section, TextureId};
+pub use error::SceneError;
+pub(crate) use error::require;
+pub(crate) use flock::{FLOCK_STEP, Flock, HeightMap, Start};
+pub use material::{Alpha, Material, TextureMap, Wrap};
+pub(crate) use mesh::{Influence, KEYFRAMES_PER_SECOND, KeyframeClip, Shape};
+pub use mesh::{Mesh, Primitive, Topology};
+pub use object::{Node, Object, Picking, Playback};
+pub(crate) use pose::Pose;
+pub(crate) use posed::{ALPHA_TOLERANCE, Posed};
+pub(crate) use rig::{Binding, Channel, Interpolation, Property, Rig, RigClip, RigNode, Skin};
+pub use table::MAX_OBJECTS;
+pub(crate) use table::{Changes, Entry, ObjectTable};
+pub use texture::Texture;

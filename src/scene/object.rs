@@ -1,0 +1,138 @@
+//! Objects, the unit of picking, and the nodes that name and group them.
+
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::{MeshId, NodeId, PoseId};
+use crate::query::{Filter, ObjectId};
+
+/// How an object responds to a query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Picking {
+    /// It is found.
+    #[default]
+    Pickable,
+    /// It is never found, and hides what is behind it.
+    Blocks,
+    /// Queries go through it.
+    PassThrough,
+}
+
+/// How one object plays its animation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Playback {
+    /// Which of its model's clips it plays, unless the scene has chosen one for all.
+    pub clip: Option<u16>,
+    /// How many seconds into the clip it is at time 0.
+    pub phase: f32,
+    /// Seconds of the clip per second of the scene.
+    pub speed: f32,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self { clip: None, phase: 0.0, speed: 1.0 }
+    }
+}
+
+/// A mesh placed in the world.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Object {
+    /// Its geometry.
+    pub mesh: MeshId,
+    /// From the mesh's coordinates to the world's. For an animated glTF node, it applies on top of the animation.
+    pub transform: DAffine3,
+    /// Gives it a name and a place in the hierarchy.
+    pub node: Option<NodeId>,
+    /// Its index among the instances of its node.
+    pub instance: Option<u32>,
+    /// Whether it is drawn. What is not drawn is never hit.
+    pub visible: bool,
+    /// How it responds to clicks and other queries.
+    pub picking: Picking,
+    /// How it responds to hovering.
+    pub hovering: Picking,
+    /// The layers that it is on, one bit each. The first by default.
+    pub layers: u32,
+    /// Multiplies its base colour; sRGB.
+    pub tint: [u8; 3],
+    /// How it plays its mesh's keyframes.
+    pub playback: Playback,
+    pub(crate) pose: Option<PoseId>,
+}
+
+impl Object {
+    /// A visible, pickable object at the origin.
+    pub fn new(mesh: MeshId) -> Self {
+        Self {
+            mesh,
+            transform: DAffine3::IDENTITY,
+            node: None,
+            instance: None,
+            visible: true,
+            picking: Picking::Pickable,
+            hovering: Picking::Pickable,
+            layers: 1,
+            tint: [255; 3],
+            playback: Playback::default(),
+            pose: None,
+        }
+    }
+
+    /// This object, moved to `position`.
+    pub fn at(mut self, position: impl Into<DVec3>) -> Self {
+        self.transform.translation = position.into();
+        self
+    }
+
+    /// This object with another transform.
+    pub fn with_transform(self, transform: DAffine3) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// This object under a node.
+    pub fn with_node(self, node: NodeId) -> Self {
+        Self { node: Some(node), ..self }
+    }
+
+    /// How this object, under `id`, responds to a query with `filter`.
+    pub(crate) fn response(&self, id: ObjectId, filter: &Filter) -> Picking {
+        if !self.visible || self.layers & filter.layers == 0 || filter.exclude.contains(&id) {
+            Picking::PassThrough
+        } else if filter.hover {
+            self.hovering
+        } else {
+            self.picking
+        }
+    }
+}
+
+/// A place in the hierarchy. It names and groups objects; their transforms are their own.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Node {
+    /// Its name, which its objects share.
+    pub name: Option<Arc<str>>,
+    /// The node above it.
+    pub parent: Option<NodeId>,
+    /// Its index in the glTF file.
+    pub source_index: Option<u32>,
+    /// Its glTF `extras`, as JSON.
+    pub extras: Option<Box<str>>,
+}
+
+impl Node {
+    /// A node at the top of the hierarchy.
+    pub fn named(name: &str) -> Self {
+        Self { name: Some(name.into()), ..Self::default() }
+    }
+
+    /// This node below another.
+    pub fn under(self, parent: NodeId) -> Self {
+        Self { parent: Some(parent), ..self }
+    }
+}

@@ -1,0 +1,169 @@
+//! An object as it is drawn now, on the CPU. Mirrors `pose.glsl` and `coverage.glsl`.
+
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+
+use super::{Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive, Scene, Topology};
+use crate::query::{Hit, ObjectId};
+
+pub(crate) struct Posed<'a> {
+    pub mesh: &'a ClusteredMesh,
+    /// Takes [`Self::vertex`] to the world.
+    pub world_from_local: DAffine3,
+    /// Whether front faces wind clockwise in the world.
+    pub mirrored: bool,
+    /// Holds every [`Self::vertex`].
+    pub local_bounds: Bounds,
+    /// Set if a skin or morph moves the vertices, so that the mesh's cluster bounds do not hold.
+    pub deformation: Option<&'a Pose>,
+    /// The two keyframes to blend, and the second's weight.
+    frames: (usize, usize, f32),
+}
+
+impl Posed<'_> {
+    /// One of the mesh's vertices, after keyframes, morphs and skinning.
+    pub fn vertex(&self, primitive: &Primitive, index: u32) -> Vec3 {
+        let index = index as usize;
+        if !primitive.keyframes.is_empty() {
+            let (from, to, weight) = self.frames;
+            let [from, to] = [from, to].map(|frame| primitive.keyframes[frame].positions[index]);
+            return from + (to - from) * weight;
+        }
+        let mut position = primitive.positions[index];
+        let Some(pose) = self.deformation else { return position };
+        for &(target, weight) in &pose.morphs {
+            position +=
+                primitive.morphs.get(target as usize).map_or(Vec3::ZERO, |morph| morph.positions[index] * weight);
+        }
+        let count = primitive.influences_per_vertex();
+        if count == 0 || pose.joints.is_empty() {
+            return pose.matrix.transform_point3(position);
+        }
+        let influences = primitive.influences[index * count..][..count].iter();
+        influences.map(|pull| pose.joints[pull.joint as usize].transform_point3(position) * pull.weight).sum()
+    }
+
+    pub fn world_vertex(&self, primitive: &Primitive, index: u32) -> DVec3 {
+        self.world_from_local.transform_point3(self.vertex(primitive, index).as_dvec3())
+    }
+
+    /// The exact bounds, from every vertex that is drawn.
+    pub fn exact_bounds(&self) -> Bounds {
+        let of = |primitive: &Primitive| {
+            let mut used = vec![false; primitive.positions.len()];
+            primitive.indices.iter().for_each(|&index| used[index as usize] = true);
+            Bounds::of((0..).zip(used).filter(|&(_, used)| used).map(|(index, _)| self.world_vertex(primitive, index)))
+        };
+        self.mesh.mesh.primitives.iter().map(of).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl Scene {
+    pub(crate) fn posed<'a>(&'a self, object: &Object) -> Posed<'a> {
+        let mesh = &self.meshes[object.mesh.index()];
+        let pose = object.pose.map(|pose| &self.poses()[pose.index()]);
+        let deformation = pose.filter(|_| mesh.deforms);
+        let world_from_local = match pose {
+            Some(pose) if !mesh.deforms => object.transform * pose.matrix.as_daffine3(),
+            _ => self.placement(object),
+        };
+        Posed {
+            mesh,
+            world_from_local,
+            mirrored: (object.transform.matrix3.determinant() < 0.0) != pose.is_some_and(|pose| pose.mirrored),
+            local_bounds: deformation.map_or(mesh.bounds.to_f64(), |pose| pose.bounds),
+            deformation,
+            frames: if mesh.frames > 0 { self.frames_of(object) } else { (0, 0, 0.0) },
+        }
+    }
+
+    /// Takes an object's stored positions to the world, or its pose's output if it has one.
+    pub(crate) fn placement(&self, object: &Object) -> DAffine3 {
+        let origin = if object.pose.is_some() { DVec3::ZERO } else { self.meshes[object.mesh.index()].mesh.origin };
+        DAffine3 { translation: object.transform.transform_point3(origin), ..object.transform }
+    }
+
+    /// World bounds that hold as time passes, until [`Changes::envelopes`](super::Changes) says otherwise.
+    pub(crate) fn lasting_bounds(&self, object: &Object) -> Bounds {
+        let local = object.pose.map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| self.envelope_of(pose));
+        local.transformed(&self.placement(object))
+    }
+
+    fn frames_of(&self, object: &Object) -> (usize, usize, f32) {
+        let Some(time) = self.time() else { return (0, 0, 0.0) };
+        let (first, count) = self.keyframe_range(object);
+        let position = (time as f32 * object.playback.speed + object.playback.phase) * KEYFRAMES_PER_SECOND;
+        let from = (position.floor() as i64).rem_euclid(count.into()) as u32;
+        ((first + from) as usize, (first + (from + 1) % count) as usize, position - position.floor())
+    }
+
+    /// Whether a surface is there to be hit at a point of a triangle: not a hole, nor glass that is too clear.
+    pub(crate) fn is_covered(&self, primitive: &Primitive, element: usize, barycentric: Vec3) -> bool {
+        let material = &self.materials[primitive.material.index()];
+        let threshold = match material.alpha {
+            Alpha::Opaque => return true,
+            Alpha::Mask(cutoff) => cutoff,
+            Alpha::Blend => self.min_alpha(),
+        };
+        let mut alpha = material.color.w;
+        if let Some(map) = material.color_map {
+            let uvs = if map.second_uvs { &primitive.second_uvs } else { &primitive.uvs };
+            let uv = interpolated_uv(uvs, primitive.element(element), barycentric).unwrap_or_default();
+            alpha *= map.alpha(&self.textures[map.texture.index()], uv);
+        }
+        if !primitive.colors.is_empty() {
+            let corners = primitive.element(element).iter().zip(barycentric.to_array());
+            alpha *=
+                corners.map(|(&i, weight)| f32::from(primitive.colors[i as usize][3]) / 65535.0 * weight).sum::<f32>();
+        }
+        alpha >= threshold - ALPHA_TOLERANCE
+    }
+
+    /// Whether a section plane cuts the point away.
+    pub(crate) fn is_cut(&self, point: DVec3) -> bool {
+        self.sections().iter().any(|section| section.normal.dot(point) > section.distance)
+    }
+
+    /// A hit with all that the object's ID alone tells. `removals` is the table's count when the query was made.
+    pub(crate) fn hit_on(&self, id: ObjectId, removals: u32, position: DVec3, distance: f64) -> Hit {
+        let mut hit = Hit::new(id, position, distance);
+        let entry = self.objects.slot(id).map(|slot| &self.objects.entries[slot as usize]);
+        if let Some(entry) = entry.filter(|entry| entry.born <= removals) {
+            let node = entry.object.node.map(|node| &self.nodes[node.index()]);
+            hit.name = node.and_then(|node| node.name.clone());
+            hit.node = node.and_then(|node| node.source_index);
+            hit.instance = entry.object.instance;
+        }
+        hit
+    }
+
+    /// Adds what an address within a mesh tells. `barycentric` is in the stored order of the corners.
+    pub(crate) fn describe_surface(
+        &self,
+        hit: &mut Hit,
+        mesh: MeshId,
+        address: u32,
+        barycentric: DVec3,
+        normal: DVec3,
+    ) {
+        let (primitive, element) = self.meshes[mesh.index()].element_at(address);
+        hit.primitive = primitive.source_index;
+        if primitive.topology != Topology::Triangles {
+            return;
+        }
+        hit.triangle = Some(primitive.numbers.get(element).copied().unwrap_or(element as u32));
+        hit.face = primitive.faces.get(element).copied();
+        let DVec3 { x, y, z } = barycentric;
+        hit.barycentric = Some(if primitive.corners_swapped { DVec3::new(x, z, y) } else { barycentric });
+        hit.normal = Some(normal);
+        let uv =
+            interpolated_uv(&primitive.uvs, primitive.element(element), barycentric.as_vec3()).map(|uv| uv.as_dvec2());
+        hit.uv = uv.map(|uv| if primitive.v_flipped { DVec2::new(uv.x, 1.0 - uv.y) } else { uv });
+    }
+}
+
+/// Interpolating equal alphas can fall a rounding error short of them, which must not punch holes.
+pub(crate) const ALPHA_TOLERANCE: f32 = 1e-6;
+
+fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
+    corners.iter().zip(barycentric.to_array()).map(|(&index, weight)| Some(uvs.get(index as usize)? * weight)).sum()
+}
