@@ -1,6 +1,8 @@
 //! Exact object picking for Vulkan.
 
 mod query;
+#[cfg(feature = "viewer")]
+mod report;
 #[cfg(feature = "engine")]
 pub mod scene;
 
