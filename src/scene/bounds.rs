@@ -45,6 +45,16 @@ impl Bounds {
         self.max - self.min
     }
 
+    /// How far from the origin the box reaches along each axis.
+    pub(crate) fn reach(&self) -> DVec3 {
+        self.min.abs().max(self.max.abs())
+    }
+
+    /// The box with each side moved out by `margin`.
+    pub(crate) fn grown(&self, margin: f64) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
     /// The smallest axis-aligned box that holds this one after `transform`.
     pub fn transformed(&self, transform: &DAffine3) -> Self {
         if self.is_empty() {

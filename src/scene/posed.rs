@@ -84,8 +84,12 @@ impl Scene {
 
     /// World bounds that hold as time passes, until [`Changes::envelopes`](super::Changes) says otherwise.
     pub(crate) fn lasting_bounds(&self, object: &Object) -> Bounds {
-        let local = object.pose.map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| self.envelope_of(pose));
-        local.transformed(&self.placement(object))
+        self.lasting_local_bounds(object).transformed(&self.placement(object))
+    }
+
+    /// The same before [`Self::placement`].
+    pub(crate) fn lasting_local_bounds(&self, object: &Object) -> Bounds {
+        object.pose.map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| self.envelope_of(pose))
     }
 
     fn frames_of(&self, object: &Object) -> (usize, usize, f32) {
