@@ -5,6 +5,8 @@ mod query;
 mod report;
 #[cfg(feature = "engine")]
 pub mod scene;
+#[cfg(feature = "engine")]
+mod spatial;
 
 #[cfg(feature = "engine")]
 pub use glam;

@@ -1,0 +1,137 @@
+//! A bounding volume hierarchy whose nodes have four children, tested together in SIMD lanes.
+//!
+//! The same tree holds objects, clusters and triangles. It is our own because the object level needs, all at once,
+//! edits that take microseconds, a million items in 50 MB, and a search by a widening beam rather than by a ray.
+
+mod build;
+mod edit;
+mod lanes;
+
+pub(super) use edit::EditableTree;
+pub(super) use lanes::{Extent, Lanes, set_bits};
+
+use super::beam::Beam;
+
+/// Marks a child as an item rather than a node.
+const ITEM: u32 = 1 << 31;
+/// No child, or no parent.
+const NONE: u32 = u32::MAX;
+/// How many postponed children a trace holds before it recurses.
+const STACK: usize = 32;
+
+/// Exactly two cache lines.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Node {
+    boxes: Lanes,
+    children: [u32; 4],
+    /// Kept only by [`EditableTree`].
+    parent: u32,
+    /// For [`EditableTree`]: how many more insertions the subtree takes before it is rebuilt.
+    credit: u32,
+}
+
+impl Node {
+    const EMPTY: Self = Self { boxes: Lanes::EMPTY, children: [NONE; 4], parent: NONE, credit: 0 };
+
+    fn set(&mut self, lane: usize, child: u32, extent: Extent) {
+        self.children[lane] = child;
+        self.boxes.set(lane, extent);
+    }
+
+    fn used_lanes(&self) -> impl Iterator<Item = usize> + use<> {
+        let children = self.children;
+        (0..4).filter(move |&lane| children[lane] != NONE)
+    }
+}
+
+/// The item that a child is, if it is not a node.
+fn as_item(child: u32) -> Option<u32> {
+    (child & ITEM != 0).then_some(child & !ITEM)
+}
+
+/// Boxes around items, which are numbers below 2³¹ - 1.
+#[derive(Clone)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    root: u32,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { nodes: vec![Node::EMPTY], root: 0 }
+    }
+}
+
+impl Tree {
+    pub fn extent(&self) -> Extent {
+        self.nodes[self.root as usize].boxes.union()
+    }
+
+    /// Visits, in no order, the items whose boxes pass `test`. That returns a bit for each lane, never an empty one's.
+    pub fn search(&self, test: impl Fn(&Lanes) -> u32, mut visit: impl FnMut(u32)) {
+        self.search_from(self.root, &test, &mut visit);
+    }
+
+    fn search_from(&self, node: u32, test: &impl Fn(&Lanes) -> u32, visit: &mut impl FnMut(u32)) {
+        let node = &self.nodes[node as usize];
+        for child in set_bits(test(&node.boxes)).map(|lane| node.children[lane]) {
+            match as_item(child) {
+                Some(item) => visit(item),
+                None => self.search_from(child, test, visit),
+            }
+        }
+    }
+
+    /// Visits, roughly near to far, the items that the beam reaches within `limit`. Each visit returns the new limit.
+    pub fn trace(&self, beam: &Beam, limit: f32, mut visit: impl FnMut(u32) -> f32) {
+        self.trace_from(self.root, beam, limit, &mut visit);
+    }
+
+    fn trace_from(&self, mut child: u32, beam: &Beam, mut limit: f32, visit: &mut impl FnMut(u32) -> f32) -> f32 {
+        let mut postponed = [(0.0, 0); STACK];
+        let mut count = 0;
+        loop {
+            if let Some(item) = as_item(child) {
+                limit = visit(item);
+            } else if count + 4 > STACK {
+                limit = self.trace_from(child, beam, limit, visit);
+            } else {
+                let node = &self.nodes[child as usize];
+                let (reached, entries) = beam.enters(&node.boxes, limit);
+                let mut reached = set_bits(reached).map(|lane| (entries[lane], node.children[lane]));
+                if let Some(mut nearest) = reached.next() {
+                    for other in reached {
+                        let closer = other.0 < nearest.0;
+                        postponed[count] = std::hint::select_unpredictable(closer, nearest, other);
+                        nearest = std::hint::select_unpredictable(closer, other, nearest);
+                        count += 1;
+                    }
+                    child = nearest.1;
+                    continue;
+                }
+            }
+            child = loop {
+                let Some(top) = count.checked_sub(1) else { return limit };
+                count = top;
+                if postponed[top].0 <= limit {
+                    break postponed[top].1;
+                }
+            };
+        }
+    }
+
+    /// This tree with new boxes for the same items.
+    pub fn refitted(&self, extent_of: impl Fn(u32) -> Extent) -> Self {
+        let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
+        // A built tree lists children before their parents.
+        for mut node in self.nodes.iter().copied() {
+            for lane in node.used_lanes() {
+                let child = node.children[lane];
+                node.boxes.set(lane, as_item(child).map_or_else(|| nodes[child as usize].boxes.union(), &extent_of));
+            }
+            nodes.push(node);
+        }
+        Self { nodes, root: self.root }
+    }
+}

@@ -1,0 +1,73 @@
+//! Where things are: culling for the pick pass, and the queries that run on the CPU. No Vulkan.
+
+mod beam;
+mod bvh;
+mod clusters;
+mod cull;
+mod objects;
+
+use rayon::prelude::*;
+
+use self::clusters::ClusterIndex;
+pub(crate) use self::cull::Candidate;
+use self::objects::ObjectTree;
+use crate::query::{Filter, ObjectId};
+use crate::scene::{Bounds, Changes, Object, Picking, Scene};
+
+/// The trees over one scene. Queries must be given the scene as it was at the last [`update`](Self::update).
+#[derive(Default)]
+pub(crate) struct Spatial {
+    /// The identity of that scene.
+    scene: u64,
+    objects: ObjectTree,
+    /// Whether a rig moves the object in each slot.
+    is_rigged: Vec<bool>,
+    meshes: Vec<ClusterIndex>,
+    has_sprites: bool,
+}
+
+impl Spatial {
+    /// Catches up with the scene, at a cost that goes with how much has changed.
+    pub(crate) fn update(&mut self, scene: &Scene, changes: &Changes) {
+        if self.scene != scene.identity.0 {
+            *self = Self { scene: scene.identity.0, ..Self::default() };
+            return self.update(scene, &Changes::everything());
+        }
+        let new_meshes = &scene.meshes[self.meshes.len()..];
+        if !new_meshes.is_empty() {
+            self.has_sprites |= new_meshes.iter().any(|mesh| mesh.has_sprites);
+            self.meshes.par_extend(new_meshes.par_iter().map(ClusterIndex::new));
+        }
+        if changes.all_objects || changes.envelopes || !changes.slots.is_empty() {
+            let outgrown = self.outgrown(scene, changes);
+            self.objects.update(scene, changes, &outgrown);
+        }
+    }
+
+    /// Notes which objects are rigged, and lists them if their envelopes have grown.
+    fn outgrown(&mut self, scene: &Scene, changes: &Changes) -> Vec<u32> {
+        let entries = &scene.objects.entries;
+        self.is_rigged.resize(entries.len(), false);
+        let note = |slot: u32| self.is_rigged[slot as usize] = entries[slot as usize].object.pose.is_some();
+        let everyone = if changes.all_objects { 0..entries.len() as u32 } else { 0..0 };
+        everyone.chain(changes.slots.iter().copied()).for_each(note);
+        if changes.all_objects || !changes.envelopes {
+            return Vec::new();
+        }
+        (0..).zip(&self.is_rigged).filter_map(|(slot, is_rigged)| is_rigged.then_some(slot)).collect()
+    }
+
+    /// Holds every object at any time, hidden ones too. Walkers count where they start.
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.objects.to_world(self.objects.tree().extent().to_f64())
+    }
+}
+
+/// The object in a slot and how it responds to a query, unless the query passes through it.
+#[inline]
+fn respond<'a>(scene: &'a Scene, slot: u32, filter: &Filter) -> Option<(ObjectId, &'a Object, Picking)> {
+    let entry = &scene.objects.entries[slot as usize];
+    let id = entry.id?;
+    let response = entry.object.response(id, filter);
+    (response != Picking::PassThrough).then_some((id, &entry.object, response))
+}
