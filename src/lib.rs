@@ -13,3 +13,5 @@ pub use glam;
 #[cfg(feature = "engine")]
 pub use query::{Answer, Filter, Hit, Method, ObjectId, Query, Region, SelectMode};
 pub use query::{Pixel, Rect};
+#[cfg(feature = "engine")]
+pub use spatial::Volume;

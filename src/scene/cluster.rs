@@ -4,10 +4,12 @@
 //! as quads, so they take two each. Clusters are listed in draw order, with those of glass last.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
+use super::fit::Fit;
 use super::{Aabb, Mesh, Primitive, Topology};
 
 pub(crate) const CLUSTER_SIZE: u32 = 64;
@@ -38,6 +40,8 @@ pub(crate) struct ClusteredMesh {
     pub deforms: bool,
     /// Whether it has lines or points, which are drawn wider than their bounds.
     pub has_sprites: bool,
+    /// The sizes of its default proxies, found when first needed.
+    pub(super) fit: OnceLock<Fit>,
 }
 
 impl Topology {
@@ -76,6 +80,7 @@ impl ClusteredMesh {
             frames: primitives().map(|p| p.keyframes.len() as u32).max().unwrap_or(0),
             deforms: primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty()),
             has_sprites: primitives().any(|p| p.topology != Topology::Triangles),
+            fit: OnceLock::new(),
             clusters,
             first_glass,
             mesh,

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use glam::{DMat3, DVec3};
 
 use super::animation::Animation;
+use super::proxy::ProxyTable;
 use super::{
     Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Node, Object, ObjectTable, SceneError, Texture,
     require,
@@ -91,6 +92,7 @@ pub struct Scene {
     /// Differs between scenes, so that a copy of one is never updated from another.
     pub(crate) identity: Identity,
     pub(super) animation: Animation,
+    pub(super) proxies: ProxyTable,
     cameras: Vec<NamedCamera>,
     warnings: Vec<String>,
     sections: Vec<Section>,
@@ -141,6 +143,7 @@ impl Scene {
             changes: Changes::everything(),
             identity: Identity::default(),
             animation: Animation::default(),
+            proxies: ProxyTable::new(),
             cameras: Vec::new(),
             warnings: Vec::new(),
             sections: Vec::new(),
@@ -249,6 +252,7 @@ impl Scene {
     pub fn remove(&mut self, id: ObjectId) -> Result<Object, SceneError> {
         let slot = self.objects.slot(id).ok_or(SceneError::NoSuchObject(id))?;
         self.changes.touch(slot, self.objects.entries.len());
+        self.proxies.remove(&slot);
         Ok(self.objects.remove(slot, !self.is_walker(slot)))
     }
 

@@ -7,7 +7,7 @@
 use glam::{DAffine3, DMat3, DVec3, Vec3A, Vec4};
 
 use super::bvh::Lanes;
-use crate::scene::Ray;
+use crate::scene::{Aabb, Bounds, Ray};
 
 /// The limit of a search that has none. It is finite, so that an empty box, entered at infinity, is missed.
 pub(super) const UNLIMITED: f32 = f32::MAX;
@@ -83,6 +83,12 @@ impl Beam {
     #[inline(always)]
     pub fn meets(&self, boxes: &Lanes) -> u32 {
         self.enters(boxes, UNLIMITED).0
+    }
+
+    /// As [`Self::meets`], for the boxes after `matrix`. The slow way, for transforms that have no [`Inverse`].
+    pub fn meets_turned(&self, boxes: &Lanes, matrix: DMat3) -> u32 {
+        let turned = |local: Bounds| Aabb::around(local.transformed(&DAffine3::from_mat3(matrix)));
+        boxes.passing(|local| self.meets(&Lanes::of([turned(local)].into_iter())) != 0)
     }
 }
 

@@ -4,13 +4,12 @@
 
 use std::ops::Range;
 
-use glam::{DAffine3, DMat3, DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 
 use super::Spatial;
 use super::beam::{Beam, Inverse};
-use super::bvh::Lanes;
 use crate::query::{Filter, Rect};
-use crate::scene::{Aabb, Bounds, Posed, Ray, Scene, View};
+use crate::scene::{Posed, Ray, Scene, View};
 
 /// Bounds the relative error of a vertex's whole way through single precision.
 pub(super) const GPU_ROUNDING: f64 = 1e-6;
@@ -69,12 +68,7 @@ impl Spatial {
             }
             None => {
                 let beam = shaft.beam_from(transform.translation, rounding);
-                let turn = DAffine3::from_mat3(transform.matrix3);
-                let meets = |local: Bounds| {
-                    let aabb = Aabb::around(local.transformed(&turn));
-                    beam.meets(&Lanes::of([aabb].into_iter())) != 0
-                };
-                self.meshes[mesh].clusters_where(posed, |boxes| boxes.passing(meets), keep);
+                self.meshes[mesh].clusters_where(posed, |boxes| beam.meets_turned(boxes, transform.matrix3), keep);
             }
         }
     }

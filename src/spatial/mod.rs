@@ -2,15 +2,25 @@
 
 mod beam;
 mod bvh;
+mod cast;
 mod clusters;
 mod cull;
 mod objects;
+mod overlap;
+mod solids;
+mod triangles;
+mod volume;
+mod watertight;
+
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use self::clusters::ClusterIndex;
 pub(crate) use self::cull::Candidate;
 use self::objects::ObjectTree;
+use self::triangles::TriangleTrees;
+pub use self::volume::Volume;
 use crate::query::{Filter, ObjectId};
 use crate::scene::{Bounds, Changes, Object, Picking, Scene};
 
@@ -20,9 +30,12 @@ pub(crate) struct Spatial {
     /// The identity of that scene.
     scene: u64,
     objects: ObjectTree,
+    /// The same with boxes around the proxies, which stick out of their objects'. Built when first needed.
+    proxies: OnceLock<ObjectTree>,
     /// Whether a rig moves the object in each slot.
     is_rigged: Vec<bool>,
     meshes: Vec<ClusterIndex>,
+    triangles: TriangleTrees,
     has_sprites: bool,
 }
 
@@ -38,9 +51,14 @@ impl Spatial {
             self.has_sprites |= new_meshes.iter().any(|mesh| mesh.has_sprites);
             self.meshes.par_extend(new_meshes.par_iter().map(ClusterIndex::new));
         }
-        if changes.all_objects || changes.envelopes || !changes.slots.is_empty() {
-            let outgrown = self.outgrown(scene, changes);
-            self.objects.update(scene, changes, &outgrown);
+        self.triangles.update(scene, changes);
+        let mut moved = self.outgrown(scene, changes);
+        self.objects.update(scene, changes, &moved);
+        if let Some(proxies) = self.proxies.get_mut() {
+            if changes.poses {
+                moved.extend(scene.animated_proxies());
+            }
+            proxies.update(scene, changes, &moved);
         }
     }
 

@@ -38,7 +38,7 @@ impl ObjectTree {
     /// Follows `changes`, and the animation of the slots in `moved`.
     pub fn update(&mut self, scene: &Scene, changes: &Changes, moved: &[u32]) {
         let edits = changes.slots.len() + moved.len();
-        if changes.all_objects || edits > scene.object_count() / 2 || self.slots.is_worn() {
+        if changes.all_objects || edits > scene.object_count() / 2 || (edits > 0 && self.slots.is_worn()) {
             // Freed first, so that two trees never exist at once.
             self.slots = EditableTree::default();
             *self = Self::new(scene, self.bounds_of);
