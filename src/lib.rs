@@ -1,5 +1,7 @@
 //! Exact object picking for Vulkan.
 
+#[cfg(feature = "engine")]
+pub mod formats;
 mod query;
 #[cfg(feature = "viewer")]
 mod report;

@@ -1,0 +1,151 @@
+//! Repairs that every format's vertices need: precision far from the origin, numbers that are not finite, normals.
+
+use std::fmt::Display;
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::job::Job;
+use crate::scene::{Bounds, Primitive, Topology};
+
+/// Whether a scene accepts the point.
+pub(super) fn is_usable(point: DVec3) -> bool {
+    point.abs().cmplt(DVec3::splat(1e29)).all()
+}
+
+/// What to subtract from a mesh's points so that single precision is enough for them.
+///
+/// It is zero unless that would cost precision, and otherwise a round number, so that subtracting it seldom rounds
+/// and meshes that touch stay sealed.
+pub(super) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
+    let bounds = Bounds::of(points.into_iter().filter(|&point| is_usable(point)));
+    if bounds.is_empty() {
+        return DVec3::ZERO;
+    }
+    let size = bounds.size().max_element().max(1e-9);
+    let step = (size.log2().floor() - 2.0).exp2();
+    let is_far = |centre: f64| centre.abs() > (64.0 * size).min(1024.0);
+    bounds.centre().map(|centre| if is_far(centre) { (centre / step).round() * step } else { 0.0 })
+}
+
+/// Moves primitives that hold a file's own coordinates near to zero, and returns their origin.
+pub(super) fn recentre(primitives: &mut [Primitive]) -> DVec3 {
+    let origin = origin_for(primitives.iter().flat_map(|primitive| &primitive.positions).map(|p| p.as_dvec3()));
+    if origin != DVec3::ZERO {
+        let positions = primitives.iter_mut().flat_map(|primitive| &mut primitive.positions);
+        positions.for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
+    }
+    origin
+}
+
+/// Drops the elements that have an unusable vertex, and mends the other attributes. The indices must be in range.
+/// `name_vertex` says where a vertex is in the file.
+pub(super) fn repair<P: Display>(primitive: &mut Primitive, job: &Job, name_vertex: impl Fn(usize) -> P) {
+    if let Some(vertex) = primitive.positions.iter().position(|position| !is_usable(position.as_dvec3())) {
+        let dropped = drop_unusable_elements(primitive);
+        let kind = match primitive.topology {
+            Topology::Triangles => "triangles",
+            Topology::Lines => "lines",
+            Topology::Points => "points",
+        };
+        job.warn(format_args!("{} is not finite, or is beyond 1e29; {kind} left out: {dropped}", name_vertex(vertex)));
+    }
+    for uvs in [&mut primitive.uvs, &mut primitive.second_uvs] {
+        if let Some(vertex) = uvs.iter().position(|uv| !uv.is_finite()) {
+            job.warn(format_args!("{} has texture coordinates that are not finite", name_vertex(vertex)));
+            uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+        }
+    }
+    mend_normals(primitive);
+}
+
+fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
+    let usable: Vec<_> = primitive.positions.iter().map(|position| is_usable(position.as_dvec3())).collect();
+    let count = primitive.element_count();
+    let kept: Vec<_> = (0..count).filter(|&e| primitive.element(e).iter().all(|&i| usable[i as usize])).collect();
+    primitive.indices = kept.iter().flat_map(|&element| primitive.element(element)).copied().collect();
+    primitive.numbers = kept.iter().map(|&e| primitive.numbers.get(e).copied().unwrap_or(e as u32)).collect();
+    primitive.faces = kept.iter().filter_map(|&element| primitive.faces.get(element).copied()).collect();
+    let stand_in = usable.iter().position(|&usable| usable).map_or(Vec3::ZERO, |index| primitive.positions[index]);
+    for (position, _) in primitive.positions.iter_mut().zip(usable).filter(|(_, usable)| !usable) {
+        *position = stand_in;
+    }
+    count - kept.len()
+}
+
+/// Normals that are all useless go, so that the surface is shaded flat. If only some are, those are rebuilt.
+fn mend_normals(primitive: &mut Primitive) {
+    primitive.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    let useless = primitive.normals.iter().filter(|&&normal| normal == Vec3::ZERO).count();
+    if useless == primitive.normals.len() || (useless > 0 && primitive.topology != Topology::Triangles) {
+        primitive.normals = Vec::new();
+    } else if useless > 0 {
+        let rebuilt = smooth_normals(&primitive.positions, primitive.indices.iter().copied());
+        for (normal, rebuilt) in primitive.normals.iter_mut().zip(rebuilt) {
+            *normal = normal.normalize_or(rebuilt);
+        }
+    }
+}
+
+/// A unit normal for each vertex: the mean of its triangles', weighted by their areas.
+pub(super) fn smooth_normals(positions: &[Vec3], mut indices: impl Iterator<Item = u32>) -> Vec<Vec3> {
+    let mut sums = vec![DVec3::ZERO; positions.len()];
+    while let (Some(a), Some(b), Some(c)) = (indices.next(), indices.next(), indices.next()) {
+        let corners = [a, b, c].map(|index| index as usize);
+        let [a, b, c] = corners.map(|corner| positions[corner].as_dvec3());
+        let normal = (b - a).cross(c - a);
+        corners.into_iter().for_each(|corner| sums[corner] += normal);
+    }
+    sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3()).collect()
+}
+
+pub(super) fn linear_from_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
+/// A colour channel from 0 to 1, as a vertex stores it.
+pub(super) fn color_channel(linear: f32) -> u16 {
+    (linear * 65535.0 + 0.5) as u16
+}
+
+/// An opaque vertex colour, from sRGB channels between 0 and 1.
+pub(super) fn vertex_color(srgb: Vec3) -> [u16; 4] {
+    srgb.map(linear_from_srgb).extend(1.0).to_array().map(color_channel)
+}
+
+/// Numbers the keys of one primitive's vertices in order of first use. Each key has an index into a pool that many
+/// primitives share, and the cost of a primitive does not grow with that pool.
+pub(super) struct Renumbering<K> {
+    pub keys: Vec<(u32, K)>,
+    /// For each pool index, where its first key is in `keys`. It may be stale, so it is checked on use.
+    first: Vec<u32>,
+    others: std::collections::HashMap<(u32, K), u32>,
+}
+
+impl<K: Copy + Eq + std::hash::Hash> Renumbering<K> {
+    pub fn new() -> Self {
+        Self { keys: Vec::new(), first: Vec::new(), others: Default::default() }
+    }
+
+    /// Starts on another primitive, whose indices are below `pool_size`.
+    pub fn restart(&mut self, pool_size: usize) {
+        self.first.resize(self.first.len().max(pool_size), 0);
+        self.keys.clear();
+        self.others = Default::default();
+    }
+
+    pub fn number(&mut self, index: u32, rest: K) -> u32 {
+        let (first, fresh) = (&mut self.first[index as usize], self.keys.len() as u32);
+        let number = match self.keys.get(*first as usize) {
+            Some(&key) if key == (index, rest) => *first,
+            Some(&(owner, _)) if owner == index => *self.others.entry((index, rest)).or_insert(fresh),
+            _ => {
+                *first = fresh;
+                fresh
+            }
+        };
+        if number == fresh {
+            self.keys.push((index, rest));
+        }
+        number
+    }
+}

@@ -1,0 +1,111 @@
+//! The bytes behind buffers, buffer views and URIs. Each is opened or decompressed when it is first needed.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use percent_encoding::percent_decode_str;
+
+use super::meshopt;
+use super::schema::{Document, Int};
+use crate::formats::error::{Result, Within, invalid};
+use crate::formats::job::Job;
+use crate::formats::source::{Source, Span};
+use crate::formats::text::decode_name;
+
+type Slot = OnceCell<Rc<Source<'static>>>;
+
+pub(super) struct Buffers<'a> {
+    pub document: &'a Document,
+    pub job: &'a Job<'a>,
+    binary_chunk: Option<Span<'a>>,
+    opened: Vec<Slot>,
+    decompressed_views: Vec<Slot>,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(document: &'a Document, job: &'a Job<'a>, binary_chunk: Option<Span<'a>>) -> Self {
+        let slots = |count| vec![Slot::new(); count];
+        let (opened, decompressed_views) = (slots(document.buffers.len()), slots(document.buffer_views.len()));
+        Self { document, job, binary_chunk, opened, decompressed_views }
+    }
+
+    /// Opens the buffers that are side files, so that their sizes count towards the budget from the start.
+    pub fn credit_side_files(&self) {
+        for (index, buffer) in self.document.buffers.iter().enumerate() {
+            if buffer.uri.as_deref().is_some_and(|uri| !is_data_uri(uri)) {
+                // One that is missing is an error only if something needs it.
+                self.buffer(Int(index)).ok();
+            }
+        }
+    }
+
+    pub fn view(&self, index: Int) -> Result<Span<'_>> {
+        let view = index.of(&self.document.buffer_views, "buffer view")?;
+        let place = || format!("buffer view {}", index.0);
+        let Some(packed) = view.extensions.meshopt.as_ref().or(view.extensions.khr_meshopt.as_ref()) else {
+            return self.buffer(view.buffer)?.part(view.byte_offset.0, view.byte_length.0).within(place);
+        };
+        let decompress = || {
+            let bytes = self.buffer(packed.buffer)?.part(packed.byte_offset.0, packed.byte_length.0)?.read()?;
+            Ok(Rc::new(Source::Memory(meshopt::decode(packed, &bytes, &self.job.geometry)?.into())))
+        };
+        filled(&self.decompressed_views[index.0], decompress).within(place)
+    }
+
+    fn buffer(&self, index: Int) -> Result<Span<'_>> {
+        match &index.of(&self.document.buffers, "buffer")?.uri {
+            Some(uri) => filled(&self.opened[index.0], || self.open(uri)).within(|| label("buffer", index, Some(uri))),
+            None => {
+                self.binary_chunk.ok_or_else(|| invalid!("buffer {} has no URI, and there is no BIN chunk", index.0))
+            }
+        }
+    }
+
+    pub fn open(&self, uri: &str) -> Result<Rc<Source<'static>>> {
+        if is_data_uri(uri) {
+            return Ok(Rc::new(Source::Memory(decode_data_uri(uri)?.into())));
+        }
+        let unescaped: Vec<u8> = percent_decode_str(uri).collect();
+        // Some writers do not escape, so a percent sign may be part of the name.
+        let path = self.job.side_files.find(&decode_name(&unescaped)).or_else(|_| self.job.side_files.find(uri))?;
+        self.job.open(&path)
+    }
+}
+
+/// Names a buffer or an image, with its file if it has one.
+pub(super) fn label(what: &str, index: Int, uri: Option<&str>) -> String {
+    match uri.filter(|uri| !is_data_uri(uri)) {
+        Some(uri) => format!("{what} {} \"{}\"", index.0, percent_decode_str(uri).decode_utf8_lossy()),
+        None => format!("{what} {}", index.0),
+    }
+}
+
+fn filled(slot: &Slot, fill: impl FnOnce() -> Result<Rc<Source<'static>>>) -> Result<Span<'_>> {
+    if let Some(source) = slot.get() {
+        return Ok(source.span());
+    }
+    let source = fill()?;
+    Ok(slot.get_or_init(|| source).span())
+}
+
+fn is_data_uri(uri: &str) -> bool {
+    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+}
+
+fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
+    let (header, payload) = uri.split_once(',').ok_or_else(|| invalid!("the data URI has no comma"))?;
+    let mut payload: Vec<u8> = percent_decode_str(payload).collect();
+    if !header.to_ascii_lowercase().ends_with(";base64") {
+        return Ok(payload);
+    }
+    payload.retain(|byte| !byte.is_ascii_whitespace());
+    let lenient = GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true);
+    let decode = |alphabet| GeneralPurpose::new(alphabet, lenient).decode(&payload);
+    decode(&base64::alphabet::STANDARD).or_else(|error| {
+        decode(&base64::alphabet::URL_SAFE).map_err(|_| invalid!("the data URI is not base64: {error}"))
+    })
+}

@@ -1,0 +1,68 @@
+//! Gets the document out of a glTF or GLB file.
+
+use serde::Deserialize;
+
+use super::schema::{Asset, Document};
+use crate::formats::error::{Result, Within, ensure, invalid};
+use crate::formats::source::{Span, u32_at};
+use crate::formats::text::{decode_name, unpack};
+
+const GLB_HEADER_SIZE: usize = 12;
+const CHUNK_HEADER_SIZE: usize = 8;
+
+/// Returns too a GLB's binary chunk, which is not read yet.
+pub(super) fn parse(file: Span<'_>) -> Result<(Document, Option<Span<'_>>)> {
+    let header = file.head(GLB_HEADER_SIZE)?;
+    if !header.starts_with(b"glTF") {
+        return Ok((parse_json(&file.read()?)?, None));
+    }
+    ensure!(header.len() == GLB_HEADER_SIZE, "the file is cut short in its GLB header");
+    check_version(&u32_at(&header, 4).to_string())?;
+    let (json, next) = chunk(file, GLB_HEADER_SIZE, "JSON")?.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?;
+    // Some writers leave the padding out of the chunk's length, and some leave it out of the file.
+    let binary = match chunk(file, next, "BIN\0")? {
+        None => chunk(file, next.next_multiple_of(4), "BIN\0")?,
+        found => found,
+    };
+    Ok((parse_json(&json.read()?).within(|| "JSON chunk")?, binary.map(|(data, _)| data)))
+}
+
+/// The data of the chunk at `offset` if it is of this kind, and where it ends.
+fn chunk<'a>(file: Span<'a>, offset: usize, kind: &str) -> Result<Option<(Span<'a>, usize)>> {
+    let Ok(header) = file.part(offset, CHUNK_HEADER_SIZE) else { return Ok(None) };
+    let header = header.read()?;
+    if &header[4..] != kind.as_bytes() {
+        return Ok(None);
+    }
+    let (start, length) = (offset + CHUNK_HEADER_SIZE, u32_at(&header, 0) as usize);
+    let data = file.part(start, length).within(|| format!("the {} chunk is cut short", kind.trim_end_matches('\0')))?;
+    Ok(Some((data, start + length)))
+}
+
+fn parse_json(bytes: &[u8]) -> Result<Document> {
+    /// All that every version of glTF has in common.
+    #[derive(Deserialize)]
+    struct AnyVersion {
+        asset: Asset,
+    }
+
+    let bytes = unpack(bytes);
+    let text = decode_name(&bytes);
+    let text = text.trim_matches(|char: char| char.is_whitespace() || char.is_control());
+    ensure!(text.starts_with('{'), "it is not glTF: it starts with neither a GLB header nor a JSON object");
+    let document = serde_json::from_str::<Document>(text);
+    let version = match &document {
+        Ok(document) => document.asset.version.clone(),
+        Err(_) => serde_json::from_str::<AnyVersion>(text).ok().and_then(|any| any.asset.version),
+    };
+    version.as_deref().map_or(Ok(()), check_version)?;
+    let document = document.map_err(|error| invalid!("the JSON is not valid glTF: {error}"))?;
+    ensure!(version.is_some() || !document.meshes.is_empty(), "it is not glTF: the JSON has no asset version");
+    Ok(document)
+}
+
+fn check_version(version: &str) -> Result<()> {
+    let is_supported = version.trim().split('.').next() == Some("2");
+    ensure!(is_supported, Unsupported: "glTF version {version} is not supported; convert the file to glTF 2.0");
+    Ok(())
+}

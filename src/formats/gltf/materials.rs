@@ -1,0 +1,171 @@
+//! Builds the materials that are used, and decodes their images.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+
+use super::buffers::{Buffers, label};
+use super::schema::{self, Document, Int, TextureUse};
+use crate::formats::error::{Result, Within, ensure, invalid};
+use crate::formats::images::{Encoded, decode_all};
+use crate::formats::job::Job;
+use crate::scene::{Alpha, Material, MaterialId, Scene, TextureId, TextureMap, Wrap};
+
+const NEAREST: Int = Int(9728);
+const CLAMP_TO_EDGE: Int = Int(33071);
+const MIRRORED_REPEAT: Int = Int(33648);
+
+pub(super) struct Materials<'a> {
+    document: &'a Document,
+    /// With each, the set of texture coordinates that it uses besides set 0.
+    built: HashMap<usize, (MaterialId, Option<usize>)>,
+    /// For vertex colours without a material.
+    white: MaterialId,
+}
+
+impl Materials<'_> {
+    pub fn get(&self, index: Option<Int>, has_colors: bool) -> Result<(MaterialId, Option<usize>)> {
+        match index {
+            Some(index) => index.of(&self.document.materials, "material").map(|_| self.built[&index.0]),
+            None => Ok((if has_colors { self.white } else { MaterialId::default() }, None)),
+        }
+    }
+}
+
+pub(super) fn add<'a>(scene: &mut Scene, buffers: &Buffers<'a>, used: BTreeSet<usize>) -> Result<Materials<'a>> {
+    let (document, job) = (buffers.document, buffers.job);
+    let used = || used.iter().filter_map(|&index| Some((index, document.materials.get(index)?)));
+    let uses = used().flat_map(|(_, material)| texture_uses(material)).flatten();
+    let images: BTreeSet<_> = uses.filter_map(|texture| Some(image_of(document, texture).ok()?.0)).collect();
+    let decoded = decode_all(job, 0.05..0.4, images.iter().map(|&image| encoded(buffers, Int(image))))?;
+    let textures =
+        images.into_iter().zip(decoded).filter_map(|(image, texture)| Some((image, scene.add_texture(texture?))));
+    let textures = textures.collect();
+
+    let mut built = HashMap::new();
+    for (index, material) in used() {
+        let mut builder = Builder { document, job, textures: &textures, index, second_set: None };
+        let material = builder.material(material);
+        built.insert(index, (scene.add_material(material)?, builder.second_set));
+    }
+    Ok(Materials { document, built, white: scene.add_material(Material::colored([1.0; 3]))? })
+}
+
+/// In the order of [`Material::maps`].
+fn texture_uses(material: &schema::Material) -> [Option<&TextureUse>; 5] {
+    let pbr = &material.pbr_metallic_roughness;
+    let (color, metal) = match &material.extensions.specular_glossiness {
+        Some(old) => (&old.diffuse_texture, &None),
+        None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
+    };
+    [color, metal, &material.normal_texture, &material.occlusion_texture, &material.emissive_texture]
+        .map(Option::as_deref)
+}
+
+fn texture_of<'a>(document: &'a Document, texture: &TextureUse) -> Result<&'a schema::Texture> {
+    texture.index.ok_or_else(|| invalid!("a texture has no index"))?.of(&document.textures, "texture")
+}
+
+fn image_of(document: &Document, texture: &TextureUse) -> Result<Int> {
+    let texture = texture_of(document, texture)?;
+    let image = texture.extensions.webp.source.or(texture.extensions.basis.source).or(texture.source);
+    let image = image.ok_or_else(|| invalid!("a texture has no image in a supported format"))?;
+    image.of(&document.images, "image").map(|_| image)
+}
+
+fn encoded<'a>(buffers: &'a Buffers, index: Int) -> Encoded<'a> {
+    let image = &buffers.document.images[index.0];
+    let bytes = match (image.buffer_view, &image.uri) {
+        (Some(view), _) => buffers.view(view).and_then(|view| view.read()),
+        (None, Some(uri)) => buffers.open(uri).and_then(|file| Ok(file.span().read()?.into_owned().into())),
+        (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
+    };
+    Encoded { label: label("image", index, image.uri.as_deref()), bytes }
+}
+
+struct Builder<'a> {
+    document: &'a Document,
+    job: &'a Job<'a>,
+    /// By image index; those that failed are left out.
+    textures: &'a HashMap<usize, TextureId>,
+    index: usize,
+    second_set: Option<usize>,
+}
+
+impl Builder<'_> {
+    fn material(&mut self, material: &schema::Material) -> Material {
+        let (job, index, uses) = (self.job, self.index, texture_uses(material));
+        let [color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map] =
+            uses.map(|texture| job.optional(self.map(texture?).within(|| format!("material {index}")))?);
+        let [_, _, normal_scale, occlusion_strength, _] =
+            uses.map(|texture| texture.and_then(|t| t.amount).unwrap_or(1.0));
+        let pbr = &material.pbr_metallic_roughness;
+        let (color, metallic, roughness) = match &material.extensions.specular_glossiness {
+            // The glossiness map is not read, and its factor alone would make everything a mirror.
+            Some(old) if old.specular_glossiness_texture.is_some() => (old.diffuse_factor, 0.0, 0.6),
+            Some(old) => (old.diffuse_factor, 0.0, 1.0 - old.glossiness_factor.unwrap_or(1.0)),
+            None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
+        };
+        let bounded = |value: f32| value.clamp(-1e6, 1e6);
+        let emissive = Vec3::from(material.emissive_factor).map(bounded)
+            * bounded(material.extensions.emission.emissive_strength.unwrap_or(1.0));
+        // Without its map, a lamp's glow would cover the whole surface.
+        let lost_emission = material.emissive_texture.is_some() && emissive_map.is_none();
+        Material {
+            name: material.name.clone(),
+            color: color.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
+            metallic: metallic.clamp(0.0, 1.0),
+            roughness: roughness.clamp(0.0, 1.0),
+            emissive: if lost_emission { Vec3::ZERO } else { emissive.max(Vec3::ZERO) },
+            alpha: self.alpha(material),
+            double_sided: material.double_sided,
+            unlit: material.extensions.unlit.is_some(),
+            color_map,
+            metallic_roughness_map,
+            normal_map,
+            normal_scale: bounded(normal_scale),
+            occlusion_map,
+            occlusion_strength: occlusion_strength.clamp(0.0, 1.0),
+            emissive_map,
+        }
+    }
+
+    fn alpha(&self, material: &schema::Material) -> Alpha {
+        match material.alpha_mode.as_ref().map(|mode| mode.trim().to_ascii_uppercase()).as_deref() {
+            None | Some("OPAQUE") => Alpha::Opaque,
+            Some("MASK") => Alpha::Mask(material.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0)),
+            Some("BLEND") => Alpha::Blend,
+            Some(mode) => {
+                self.job
+                    .warn(format_args!("material {}: \"{mode}\" is not an alpha mode, so it is opaque", self.index));
+                Alpha::Opaque
+            }
+        }
+    }
+
+    /// `None` if the image failed, which has had its warning.
+    fn map(&mut self, texture: &TextureUse) -> Result<Option<TextureMap>> {
+        let Some(&id) = self.textures.get(&image_of(self.document, texture)?.0) else { return Ok(None) };
+        let sampler = texture_of(self.document, texture)?.sampler;
+        let sampler = sampler.map(|sampler| sampler.of(&self.document.samplers, "sampler")).transpose()?;
+        let wrap = |code| match code {
+            CLAMP_TO_EDGE => Wrap::Clamp,
+            MIRRORED_REPEAT => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        };
+        let moved = &texture.extensions.transform;
+        let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
+        let transform = Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into());
+        ensure!(transform.is_finite(), "a texture's transform is not finite");
+        let Int(set) = moved.tex_coord.unwrap_or(texture.tex_coord);
+        let is_available = set == 0 || *self.second_set.get_or_insert(set) == set;
+        ensure!(is_available, "a texture is left out, as only one set of coordinates besides TEXCOORD_0 is supported");
+        Ok(Some(TextureMap {
+            texture: id,
+            wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap)),
+            nearest: sampler.is_some_and(|sampler| sampler.mag_filter == NEAREST),
+            second_uvs: set != 0,
+            transform,
+        }))
+    }
+}

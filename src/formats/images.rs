@@ -1,0 +1,150 @@
+//! Decodes image files into textures: PNG, JPEG, WebP, BMP, TGA, PCX and KTX2 with Basis Universal.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use image::{ImageFormat, ImageReader};
+use rayon::prelude::*;
+
+use super::budget::check_memory;
+use super::error::{Fault, Result, Within, contained, ensure, invalid};
+use super::job::Job;
+use super::source::u32_at;
+use crate::scene::{MAX_IMAGE_SIDE, Texture};
+
+/// An image file, and what to call it in a warning.
+pub(super) struct Encoded<'a> {
+    pub label: String,
+    pub bytes: Result<Cow<'a, [u8]>>,
+}
+
+impl Encoded<'_> {
+    /// The image file that a model names.
+    pub fn side_file(job: &Job, name: &str) -> Self {
+        let bytes = job.side_files.find(name).and_then(|path| Ok(job.open(&path)?.span().read()?.into_owned().into()));
+        Self { label: format!("texture \"{name}\""), bytes }
+    }
+}
+
+/// Decodes images, a few at a time in parallel. One that is missing or damaged gives a warning and `None`.
+pub(super) fn decode_all<'a>(
+    job: &Job,
+    stage: std::ops::Range<f32>,
+    mut images: impl ExactSizeIterator<Item = Encoded<'a>>,
+) -> Result<Vec<Option<Texture>>> {
+    /// A decoder may hold this many times its result.
+    const WORKING_COPIES: usize = 3;
+    let (count, mut textures) = (images.len(), Vec::new());
+    while textures.len() < count {
+        job.progress(stage.clone(), textures.len(), count)?;
+        let mut batch_bytes = 0;
+        let mut admit = |bytes: Cow<'a, [u8]>| {
+            let size = contained(|| Codec::of(&bytes).size(&bytes))?;
+            let [width, height] = size;
+            ensure!(width > 0 && height > 0, "the image has no pixels");
+            let fits = width.max(height) <= MAX_IMAGE_SIDE;
+            ensure!(fits, TooLarge: "the image is {width}x{height}, and the limit is {MAX_IMAGE_SIDE} pixels a side");
+            let unpacked = width as usize * height as usize * 4;
+            check_memory((batch_bytes + unpacked) * WORKING_COPIES)?;
+            job.textures.claim(unpacked, 1)?;
+            batch_bytes += unpacked;
+            Ok((bytes, size))
+        };
+        let batch = images.by_ref().take(rayon::current_num_threads().min(8));
+        let batch: Vec<_> = batch.map(|image| (image.label, image.bytes.and_then(&mut admit))).collect();
+        let decoded = batch.into_par_iter().map(|(label, image)| {
+            image.and_then(|(bytes, size)| contained(|| Codec::of(&bytes).decode(&bytes, size))).within(|| label)
+        });
+        textures.extend(decoded.collect::<Vec<_>>().into_iter().map(|texture| job.optional(texture)));
+    }
+    Ok(textures)
+}
+
+#[derive(Clone, Copy)]
+enum Codec {
+    Ktx2,
+    Pcx,
+    Common(ImageFormat),
+    Unknown,
+}
+
+impl Codec {
+    /// Goes by the contents, as names and media types are often wrong.
+    fn of(bytes: &[u8]) -> Self {
+        match bytes {
+            [0xAB, b'K', b'T', b'X', b' ', b'2', ..] => Self::Ktx2,
+            [0x0A, 0 | 2..=5, 0 | 1, 1 | 2 | 4 | 8, ..] => Self::Pcx,
+            // TGA has no signature: these are its colour map flag and its image types.
+            [_, 0 | 1, 1..=3 | 9..=11, ..] => Self::Common(ImageFormat::Tga),
+            _ => image::guess_format(bytes).ok().filter(|f| f.reading_enabled()).map_or(Self::Unknown, Self::Common),
+        }
+    }
+
+    /// Reads only the header.
+    fn size(self, bytes: &[u8]) -> Result<[u32; 2]> {
+        match self {
+            Self::Ktx2 => ktx2_size(bytes),
+            Self::Pcx => {
+                let (width, height) = pcx::Reader::from_mem(bytes).map_err(damaged)?.dimensions();
+                Ok([width.into(), height.into()])
+            }
+            Self::Common(format) => {
+                Ok(ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().map_err(damaged)?.into())
+            }
+            Self::Unknown => Err(unknown_format()),
+        }
+    }
+
+    fn decode(self, bytes: &[u8], size: [u32; 2]) -> Result<Texture> {
+        let pixels = size[0] as usize * size[1] as usize;
+        let rgba = match self {
+            Self::Ktx2 => Transcoder::new(bytes)
+                .and_then(|image| image.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
+                .map_err(|error| damaged(format_args!("{error:?}")))?,
+            Self::Pcx => {
+                let mut rgb = vec![0; pixels * 3];
+                pcx::Reader::from_mem(bytes).and_then(|mut image| image.read_rgb_pixels(&mut rgb)).map_err(damaged)?;
+                rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect()
+            }
+            Self::Common(format) => {
+                let (mut reader, mut limits) =
+                    (ImageReader::with_format(Cursor::new(bytes), format), image::Limits::default());
+                // Room for 16 bits a channel, and for metadata.
+                limits.max_alloc = Some(pixels as u64 * 8 + (64 << 20));
+                reader.limits(limits);
+                reader.decode().map_err(damaged)?.into_rgba8().into_raw()
+            }
+            Self::Unknown => return Err(unknown_format()),
+        };
+        Ok(Texture::new(size, rgba)?)
+    }
+}
+
+/// Also checks the sizes that the transcoder would allocate on trust.
+fn ktx2_size(bytes: &[u8]) -> Result<[u32; 2]> {
+    const VK_FORMAT: usize = 12;
+    const WIDTH: usize = 20;
+    const LAYERS: usize = 32;
+    const FIRST_LEVEL_UNPACKED: usize = 96;
+    ensure!(bytes.len() >= FIRST_LEVEL_UNPACKED + 8, "the KTX2 header is cut short");
+    ensure!(u32_at(bytes, VK_FORMAT) == 0, Unsupported: "KTX2 is supported only with Basis Universal compression");
+    ensure!(
+        u32_at(bytes, LAYERS) <= 1 && u32_at(bytes, LAYERS + 4) == 1,
+        "it is an array or a cube map, not one image"
+    );
+    let size = [u32_at(bytes, WIDTH), u32_at(bytes, WIDTH + 4)];
+    let blocks = u64::from(size[0].div_ceil(4)) * u64::from(size[1].div_ceil(4));
+    let unpacked =
+        u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED)) | u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED + 4)) << 32;
+    ensure!(unpacked / 16 <= blocks, "its first level claims {unpacked} bytes, more than its pixels can fill");
+    Ok(size)
+}
+
+fn damaged(error: impl std::fmt::Display) -> Fault {
+    invalid!("the image is damaged ({})", error.to_string().trim())
+}
+
+fn unknown_format() -> Fault {
+    Fault::Unsupported("it is not a PNG, JPEG, WebP, BMP, TGA, PCX or KTX2 image".into())
+}

@@ -1,0 +1,123 @@
+//! All that the reading of one file needs, whatever its format: budgets, side files, warnings and progress.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::budget::Budget;
+use super::error::{Fault, Result};
+use super::side_files::SideFiles;
+use super::source::Source;
+use super::text::printable;
+use crate::scene::{Material, MaterialId, Mesh, Node, NodeId, Object, Scene};
+
+const MAX_WARNINGS: usize = 100;
+
+/// The least progress that is worth a call.
+const PROGRESS_STEP: f32 = 1.0 / 512.0;
+
+pub(super) struct Job<'a> {
+    pub path: &'a Path,
+    /// The node that all of this file's nodes go under.
+    pub root: Option<NodeId>,
+    pub side_files: SideFiles,
+    pub geometry: Budget,
+    pub textures: Budget,
+    opened: RefCell<HashMap<PathBuf, Rc<Source<'static>>>>,
+    warnings: RefCell<Vec<String>>,
+    /// The materials of surfaces that name none: without vertex colours, and with.
+    plain_materials: [Cell<Option<MaterialId>>; 2],
+    report: &'a dyn Fn(f32) -> ControlFlow<()>,
+    reported: Cell<f32>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(path: &'a Path, side_files: SideFiles, report: &'a dyn Fn(f32) -> ControlFlow<()>) -> Self {
+        Self {
+            path,
+            root: None,
+            side_files,
+            geometry: Budget::for_geometry(),
+            textures: Budget::for_textures(),
+            opened: RefCell::default(),
+            warnings: RefCell::default(),
+            plain_materials: Default::default(),
+            report,
+            reported: Cell::new(-1.0),
+        }
+    }
+
+    /// Counts bytes that are really there towards what the file may unpack to.
+    pub fn credit(&self, bytes: usize) {
+        self.geometry.credit(bytes);
+        self.textures.credit(bytes);
+    }
+
+    /// Opens a side file, once however often it is named.
+    pub fn open(&self, path: &Path) -> Result<Rc<Source<'static>>> {
+        if let Some(source) = self.opened.borrow().get(path) {
+            return Ok(source.clone());
+        }
+        let source = Rc::new(Source::open(path)?);
+        self.credit(source.span().len());
+        self.opened.borrow_mut().insert(path.to_owned(), source.clone());
+        Ok(source)
+    }
+
+    pub fn warn(&self, warning: impl Display) {
+        let mut warnings = self.warnings.borrow_mut();
+        if warnings.len() == MAX_WARNINGS {
+            warnings.push(format!("there are more warnings than these {MAX_WARNINGS}"));
+        } else if warnings.len() < MAX_WARNINGS {
+            let warning = printable(&warning.to_string());
+            if !warnings.contains(&warning) {
+                warnings.push(warning);
+            }
+        }
+    }
+
+    /// Turns the failure of something that the model can do without into a warning.
+    pub fn optional<T>(&self, result: Result<T>) -> Option<T> {
+        result.map_err(|fault| self.warn(fault)).ok()
+    }
+
+    pub fn into_warnings(self) -> Vec<String> {
+        self.warnings.into_inner()
+    }
+
+    /// Reports that `done` of `total` steps are done, in a stage that spans a share of the file's whole load.
+    pub fn progress(&self, stage: Range<f32>, done: usize, total: usize) -> Result<()> {
+        let fraction = stage.start + (stage.end - stage.start) * (done as f32 / total.max(1) as f32).min(1.0);
+        if fraction >= self.reported.get() + PROGRESS_STEP { self.report(fraction) } else { Ok(()) }
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        self.report(1.0)
+    }
+
+    fn report(&self, fraction: f32) -> Result<()> {
+        self.reported.set(fraction);
+        (self.report)(fraction).continue_value().ok_or(Fault::Cancelled)
+    }
+
+    /// The double-sided material of a surface that names none. It is white under vertex colours.
+    pub fn plain_material(&self, scene: &mut Scene, colored: bool) -> Result<MaterialId> {
+        let known = &self.plain_materials[usize::from(colored)];
+        let material = || if colored { Material::colored([1.0; 3]) } else { Material::default() };
+        let id = known.get().map_or_else(|| scene.add_material(Material { double_sided: true, ..material() }), Ok)?;
+        known.set(Some(id));
+        Ok(id)
+    }
+
+    /// Adds a mesh with one object, as every format but glTF does.
+    pub fn add_object(&self, scene: &mut Scene, name: Option<&str>, mesh: Mesh) -> Result<()> {
+        let mesh_name = name.map(str::to_owned).or_else(|| Some(self.path.file_stem()?.to_string_lossy().into_owned()));
+        let mesh = scene.add_mesh(Mesh { name: mesh_name, ..mesh })?;
+        let node = scene.add_node(Node { name: name.map(Into::into), parent: self.root, ..Node::default() })?;
+        scene.add(Object::new(mesh).with_node(node))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! The bytes of a file, which stay on disk if there are many, so that a large model is not held in memory twice.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use super::budget::check_memory;
+use super::error::{Result, ensure};
+
+const LARGEST_READ_AT_ONCE: usize = 1 << 20;
+
+pub(super) enum Source<'a> {
+    Memory(Cow<'a, [u8]>),
+    Disk(File, usize),
+}
+
+impl Source<'_> {
+    /// Refuses all but regular files: a pipe or a device could block, or never end.
+    pub fn open(path: &Path) -> Result<Self> {
+        let metadata = std::fs::metadata(path)?;
+        if !metadata.is_file() {
+            let reason = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, reason).into());
+        }
+        let source = Self::Disk(File::open(path)?, usize::try_from(metadata.len()).unwrap_or(usize::MAX));
+        if source.span().len() > LARGEST_READ_AT_ONCE {
+            return Ok(source);
+        }
+        Ok(Self::Memory(source.span().read()?.into_owned().into()))
+    }
+
+    pub fn span(&self) -> Span<'_> {
+        let len = match self {
+            Self::Memory(bytes) => bytes.len(),
+            Self::Disk(_, len) => *len,
+        };
+        Span { source: self, start: 0, len }
+    }
+}
+
+/// A run of bytes that are known to be present in a source.
+#[derive(Clone, Copy)]
+pub(super) struct Span<'a> {
+    source: &'a Source<'a>,
+    start: usize,
+    len: usize,
+}
+
+impl<'a> Span<'a> {
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    pub fn part(self, offset: usize, len: usize) -> Result<Self> {
+        let fits = offset.checked_add(len).is_some_and(|end| end <= self.len);
+        ensure!(fits, "it needs {len} bytes from offset {offset}, but the data ends at {}", self.len);
+        Ok(Self { start: self.start + offset, len, ..self })
+    }
+
+    /// Up to `len` bytes from the start.
+    pub fn head(self, len: usize) -> Result<Cow<'a, [u8]>> {
+        Self { len: len.min(self.len), ..self }.read()
+    }
+
+    pub fn read(self) -> Result<Cow<'a, [u8]>> {
+        match self.source {
+            Source::Memory(bytes) => Ok(bytes[self.start..][..self.len].into()),
+            Source::Disk(file, _) => {
+                check_memory(self.len)?;
+                let (mut file, mut bytes) = (file, vec![0; self.len]);
+                file.seek(SeekFrom::Start(self.start as u64))?;
+                file.read_exact(&mut bytes)?;
+                Ok(bytes.into())
+            }
+        }
+    }
+}
+
+/// The little-endian number at `offset`, which the caller has checked.
+pub(super) fn u32_at(bytes: &[u8], offset: usize) -> u32 {
+    u32::from_le_bytes(bytemuck::pod_read_unaligned(&bytes[offset..offset + 4]))
+}

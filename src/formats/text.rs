@@ -1,0 +1,210 @@
+//! Text as exporters and editors write it: any line ending, byte-order mark, letter case and white space.
+
+use std::borrow::Cow;
+
+use super::error::{Result, invalid};
+
+/// Takes off a byte-order mark, and turns UTF-16 into UTF-8. Other bytes are left alone.
+pub(super) fn unpack(bytes: &[u8]) -> Cow<'_, [u8]> {
+    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => return rest.into(),
+        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
+        [1..=127, 0, 1..=127, 0, 1..=127, 0, ..] => (bytes, u16::from_le_bytes),
+        [0, 1..=127, 0, 1..=127, 0, 1..=127, ..] => (bytes, u16::from_be_bytes),
+        _ => return bytes.into(),
+    };
+    let chars = char::decode_utf16(units.as_chunks().0.iter().copied().map(unit));
+    chars.map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes().into()
+}
+
+/// Reads UTF-8, or else Latin-1, in which different bytes stay different names.
+pub(super) fn decode_name(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
+}
+
+/// The text of a fixed-size field that may end early with a zero.
+pub(super) fn decode_field(bytes: &[u8]) -> String {
+    decode_name(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).trim().to_owned()
+}
+
+/// Escapes what a terminal would obey rather than show, and cuts the middle out of a very long message.
+pub(super) fn printable(text: &str) -> String {
+    const KEPT_AT_EACH_END: usize = 400;
+    let cut = KEPT_AT_EACH_END..text.chars().count().saturating_sub(KEPT_AT_EACH_END);
+    let mut shown = String::new();
+    for (index, char) in text.chars().enumerate() {
+        if cut.contains(&index) {
+            shown.extend((index == cut.start).then_some('…'));
+        } else if char.is_control() || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            shown.extend(char.escape_default());
+        } else {
+            shown.push(char);
+        }
+    }
+    shown
+}
+
+/// A word for a message: quoted, and short.
+pub(super) fn quoted(word: &[u8]) -> String {
+    const LONGEST: usize = 40;
+    format!("\"{}{}\"", decode_name(&word[..word.len().min(LONGEST)]), if word.len() > LONGEST { "…" } else { "" })
+}
+
+/// A word in lower case, to match on. One that is too long to be a keyword is cut short.
+pub(super) struct Keyword {
+    letters: [u8; 24],
+    len: usize,
+}
+
+impl Keyword {
+    pub fn new(word: &[u8]) -> Self {
+        let mut letters = [0; 24];
+        letters.iter_mut().zip(word).for_each(|(letter, byte)| *letter = byte.to_ascii_lowercase());
+        Self { letters, len: word.len().min(letters.len()) }
+    }
+}
+
+impl std::ops::Deref for Keyword {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.letters[..self.len]
+    }
+}
+
+/// The lines of a text, which end in LF, CR LF or CR.
+pub(super) struct Lines<'a> {
+    pub rest: &'a [u8],
+    /// The number of the last line that was given out, from 1.
+    pub number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { rest: text, number: 0 }
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Words<'a>;
+
+    fn next(&mut self) -> Option<Words<'a>> {
+        if self.rest.is_empty() {
+            return None;
+        }
+        let end = self.rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(self.rest.len());
+        let (line, ending) = self.rest.split_at(end);
+        self.rest = ending.strip_prefix(b"\r\n").or(ending.get(1..)).unwrap_or_default();
+        self.number += 1;
+        Some(Words(line))
+    }
+}
+
+/// The words of a line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Words<'a>(pub &'a [u8]);
+
+/// No-break spaces, and the byte-order marks that joining files leaves inside them.
+const WIDE_BLANKS: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
+
+/// The length of the blank that `bytes` starts with, or 0.
+fn blank_len(bytes: &[u8]) -> usize {
+    match bytes {
+        [0..=b' ', ..] => 1,
+        [0x80..=0xFF, ..] => WIDE_BLANKS.iter().find(|blank| bytes.starts_with(blank)).map_or(0, |blank| blank.len()),
+        _ => 0,
+    }
+}
+
+impl<'a> Words<'a> {
+    /// All that is left, without blanks at its ends.
+    pub fn rest(mut self) -> &'a [u8] {
+        self.skip_blanks();
+        let line = self.0;
+        let mut end = 0;
+        while self.next().is_some() {
+            end = line.len() - self.0.len();
+        }
+        &line[..end]
+    }
+
+    fn skip_blanks(&mut self) {
+        while let len @ 1.. = blank_len(self.0) {
+            self.0 = &self.0[len..];
+        }
+    }
+}
+
+impl<'a> Iterator for Words<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        self.skip_blanks();
+        let end = (0..self.0.len()).find(|&at| blank_len(&self.0[at..]) > 0).unwrap_or(self.0.len());
+        let word;
+        (word, self.0) = self.0.split_at(end);
+        (end > 0).then_some(word)
+    }
+}
+
+/// The words of a whole text, for formats in which lines mean little.
+pub(super) struct Tokens<'a> {
+    pub lines: Lines<'a>,
+    /// What is left of the current line.
+    pub line: Words<'a>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(lines: Lines<'a>) -> Self {
+        Self { lines, line: Words::default() }
+    }
+}
+
+impl<'a> Iterator for Tokens<'a> {
+    type Item = &'a [u8];
+
+    fn next(&mut self) -> Option<&'a [u8]> {
+        loop {
+            match self.line.next() {
+                None => self.line = self.lines.next()?,
+                word => return word,
+            }
+        }
+    }
+}
+
+/// Reads numbers, and remembers whether any had a decimal comma.
+#[derive(Default)]
+pub(super) struct Numbers {
+    first_with_comma: Option<String>,
+}
+
+impl Numbers {
+    pub fn parse(&mut self, word: &[u8]) -> Result<f64> {
+        match str::from_utf8(word).map(str::parse) {
+            Ok(Ok(number)) => Ok(number),
+            _ => self.parse_unusual(word).ok_or_else(|| invalid!("{} is not a number", quoted(word))),
+        }
+    }
+
+    /// The spellings of other C libraries, of Fortran, and of programs that obey the user's locale.
+    #[cold]
+    fn parse_unusual(&mut self, word: &[u8]) -> Option<f64> {
+        let text = str::from_utf8(word).ok()?.to_ascii_lowercase();
+        let unsigned = text.trim_start_matches(['-', '+']);
+        if ["1.#inf", "1.#ind", "1.#qnan", "1.#snan", "nan("].iter().any(|start| unsigned.starts_with(start)) {
+            return Some(f64::NAN);
+        }
+        let number = text.replace(',', ".").replace('d', "e").replace('\u{2212}', "-").parse().ok()?;
+        if text.contains(',') {
+            self.first_with_comma.get_or_insert_with(|| format!("{} was read as {number}", quoted(word)));
+        }
+        Some(number)
+    }
+
+    /// A comma could also group thousands, so the reading is not taken silently.
+    pub fn warning(&self) -> Option<String> {
+        self.first_with_comma.as_ref().map(|example| format!("commas were taken for decimal points: {example}"))
+    }
+}
