@@ -8,7 +8,7 @@ use super::{MaterialId, SceneError, require};
 pub(crate) const KEYFRAMES_PER_SECOND: f32 = 10.0;
 
 /// What a primitive's indices describe.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Topology {
     /// Three indices each, counter-clockwise seen from the front.
