@@ -23,8 +23,9 @@ pub(super) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
     }
     let size = bounds.size().max_element().max(1e-9);
     let step = (size.log2().floor() - 2.0).exp2();
-    let is_far = |centre: f64| centre.abs() > (64.0 * size).min(1024.0);
-    bounds.centre().map(|centre| if is_far(centre) { (centre / step).round() * step } else { 0.0 })
+    // Where the points reach towards zero, moving them would cost those their precision.
+    let is_far = bounds.centre().abs().cmpgt(bounds.size().max(DVec3::splat((64.0 * size).min(1024.0))));
+    DVec3::select(is_far, (bounds.centre() / step).round() * step, DVec3::ZERO)
 }
 
 /// Moves primitives that hold a file's own coordinates near to zero, and returns their origin.

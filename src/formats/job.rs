@@ -12,7 +12,7 @@ use super::error::{Fault, Result};
 use super::side_files::SideFiles;
 use super::source::Source;
 use super::text::printable;
-use crate::scene::{Material, MaterialId, Mesh, Node, NodeId, Object, Scene};
+use crate::scene::{Material, MaterialId, Mesh, Node, NodeId, Object, Scene, Texture, TextureMap};
 
 const MAX_WARNINGS: usize = 100;
 
@@ -110,6 +110,17 @@ impl<'a> Job<'a> {
         let id = known.get().map_or_else(|| scene.add_material(Material { double_sided: true, ..material() }), Ok)?;
         known.set(Some(id));
         Ok(id)
+    }
+
+    /// The double-sided material of a surface that has only an image.
+    pub fn textured_material(&self, scene: &mut Scene, texture: Texture) -> Result<MaterialId> {
+        let color_map = Some(TextureMap::new(scene.add_texture(texture)));
+        Ok(scene.add_material(Material {
+            color_map,
+            roughness: 0.8,
+            double_sided: true,
+            ..Material::colored([1.0; 3])
+        })?)
     }
 
     /// Adds a mesh with one object, as every format but glTF does.

@@ -9,7 +9,7 @@ use super::error::{LoadError, Result, shown};
 use super::job::Job;
 use super::side_files::SideFiles;
 use super::source::{Source, Span};
-use super::{gltf, md2};
+use super::{gltf, md2, obj, ply, stl};
 use crate::scene::{MeshId, Node, Scene};
 
 /// Loads model files, with options.
@@ -136,7 +136,9 @@ impl Loader {
         match detect(job.path, file)? {
             Format::Gltf => gltf::load(scene, job, file, self.scene),
             Format::Md2 => md2::load(scene, job, &file.read()?, self.skin.as_deref()),
-            Format::Obj | Format::Stl | Format::Ply => Err(super::error::Fault::Unsupported("not readable yet".into())),
+            Format::Obj => obj::load(scene, job, file),
+            Format::Stl => stl::load(scene, job, file),
+            Format::Ply => ply::load(scene, job, file),
         }
     }
 

@@ -10,7 +10,7 @@ use super::images::{Encoded, decode_all};
 use super::job::Job;
 use super::source::u32_at;
 use super::text::decode_field;
-use crate::scene::{KeyframeClip, Material, MaterialId, Mesh, MeshId, Primitive, Scene, Shape, TextureMap};
+use crate::scene::{KeyframeClip, MaterialId, Mesh, MeshId, Primitive, Scene, Shape};
 
 const HEADER_SIZE: usize = 68;
 /// A frame's scale, offset and name.
@@ -35,11 +35,10 @@ pub(super) fn add_mesh(scene: &mut Scene, job: &Job, bytes: &[u8], skin: &[u8]) 
 }
 
 fn add_material(scene: &mut Scene, job: &Job, skin: Option<Encoded>) -> Result<MaterialId> {
-    let Some(texture) = decode_all(job, 0.0..0.2, skin.into_iter())?.pop().flatten() else {
-        return job.plain_material(scene, false);
-    };
-    let color_map = Some(TextureMap::new(scene.add_texture(texture)));
-    Ok(scene.add_material(Material { color_map, roughness: 0.8, double_sided: true, ..Material::colored([1.0; 3]) })?)
+    match decode_all(job, 0.0..0.2, skin.into_iter())?.pop().flatten() {
+        Some(texture) => job.textured_material(scene, texture),
+        None => job.plain_material(scene, false),
+    }
 }
 
 /// Looks for a stored skin, in any image format, and then for an image that is named after the model.

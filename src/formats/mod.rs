@@ -12,8 +12,12 @@ mod images;
 mod job;
 mod loader;
 mod md2;
+mod obj;
+mod ply;
+mod polygon;
 mod side_files;
 mod source;
+mod stl;
 mod text;
 
 use std::path::Path;

@@ -129,6 +129,11 @@ impl<'a> Words<'a> {
         &line[..end]
     }
 
+    /// The words up to a `#`.
+    pub fn before_comment(self) -> Self {
+        Self(self.0.split(|&byte| byte == b'#').next().unwrap_or_default())
+    }
+
     fn skip_blanks(&mut self) {
         while let len @ 1.. = blank_len(self.0) {
             self.0 = &self.0[len..];

@@ -1,0 +1,22 @@
+//! Wavefront OBJ, with its MTL files.
+//!
+//! `tobj` needs UTF-8, fans concave polygons, and does not tell which polygon a triangle came from.
+
+mod build;
+mod materials;
+mod model;
+mod mtl;
+mod parse;
+
+use super::error::{Result, ensure};
+use super::job::Job;
+use super::source::Span;
+use super::text::unpack;
+use crate::scene::Scene;
+
+pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
+    let model = parse::parse(job, &unpack(&file.read()?))?;
+    ensure!(!model.objects.is_empty(), "it has no vertices, so it is empty or not an OBJ model");
+    let materials = materials::add(scene, job, &model)?;
+    build::add(scene, job, model, &materials)
+}

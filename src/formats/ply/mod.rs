@@ -1,0 +1,31 @@
+//! PLY, as text and binary: meshes, edges and point clouds.
+//!
+//! `ply-rs` builds a value of its own for every property of every row, and allocates on the counts that a file claims.
+
+mod build;
+mod elements;
+mod header;
+mod values;
+
+use self::elements::Model;
+use self::header::{Encoding, Header};
+use self::values::{Binary, Text};
+use super::error::Result;
+use super::job::Job;
+use super::source::Span;
+use super::text::unpack;
+use crate::scene::Scene;
+
+pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
+    let model = read(job, &unpack(&file.read()?))?;
+    build::add(scene, job, model)
+}
+
+fn read(job: &Job, bytes: &[u8]) -> Result<Model> {
+    let (header, body) = Header::parse(bytes)?;
+    match header.encoding {
+        Encoding::Text => Model::read(job, header, Text::new(body)),
+        Encoding::LittleEndian => Model::read(job, header, Binary::<false>(body.rest)),
+        Encoding::BigEndian => Model::read(job, header, Binary::<true>(body.rest)),
+    }
+}
