@@ -1,6 +1,8 @@
 //! Exact object picking for Vulkan.
 
 #[cfg(feature = "engine")]
+pub mod demo;
+#[cfg(feature = "engine")]
 pub mod formats;
 mod query;
 #[cfg(feature = "viewer")]
