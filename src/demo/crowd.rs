@@ -221,6 +221,18 @@ mod tests {
     }
 
     #[test]
+    fn the_bounds_of_a_crowd_are_those_of_its_members() {
+        for mut scene in
+            [crowd(400, false).unwrap(), crowd_of(creatures::with_astronaut(Scene::new()), 50, false).unwrap()]
+        {
+            scene.set_time(Some(1.23));
+            let each = scene.objects().map(|(_, object)| scene.posed(object).exact_bounds());
+            let (all, found) = (each.fold(Bounds::EMPTY, Bounds::union), scene.bounds());
+            assert!(all.min.abs_diff_eq(found.min, 1e-6) && all.max.abs_diff_eq(found.max, 1e-6));
+        }
+    }
+
+    #[test]
     fn a_crowd_that_cannot_be_is_refused() {
         assert!(crowd(u32::MAX, false).unwrap_err().to_string().contains("at most"));
         assert!(crowd(0, false).is_err() && crowd_of(Scene::new(), 5, false).is_err());

@@ -1,9 +1,14 @@
 //! Exact bounds of objects and of the whole scene.
 
+use std::collections::HashMap;
+
 use glam::DVec3;
 
-use super::{Bounds, Object, Scene};
+use super::{Bounds, MeshId, Object, PoseId, Scene};
 use crate::query::ObjectId;
+
+/// The local bounds of a mesh in a pose or in a keyframe.
+type Shapes = HashMap<(MeshId, Option<PoseId>, usize), Bounds>;
 
 impl Scene {
     /// The exact world bounds of the visible objects in the current pose. Flocking ones count where they start.
@@ -31,15 +36,36 @@ impl Scene {
             }
         }
         let mut exact = Bounds::EMPTY;
+        let mut shapes = Shapes::new();
         let mut visited: Vec<&Object> = Vec::new();
         for (index, object) in outermost.into_iter().filter_map(|(_, object)| object).chain(objects()).enumerate() {
             let rounding = DVec3::splat(exact.size().max_element().max(0.0) * 1e-9);
             let known = Bounds { min: exact.min - rounding, max: exact.max + rounding };
-            if !known.contains(&loose(object)) && !visited.iter().any(|seen| std::ptr::eq(*seen, object)) {
+            let inside = known.contains(&loose(object))
+                || self.animated_bounds(object, &mut shapes).is_some_and(|bounds| known.contains(&bounds));
+            if !inside && !visited.iter().any(|seen| std::ptr::eq(*seen, object)) {
                 exact = exact.union(self.posed(object).exact_bounds());
                 visited.extend((index < outermost.len()).then_some(object));
             }
         }
         exact
+    }
+
+    /// A snug box for an object that changes shape. Its loose one would send every member of a crowd to its vertices.
+    fn animated_bounds(&self, object: &Object, shapes: &mut Shapes) -> Option<Bounds> {
+        let posed = self.posed(object);
+        if posed.mesh.frames == 0 && posed.deformation.is_none() {
+            return None;
+        }
+        let (from, to, weight) = posed.frames;
+        let [from, to] = [from, to].map(|frame| {
+            *shapes.entry((object.mesh, object.pose, frame)).or_insert_with(|| {
+                let mut still = self.posed(object);
+                (still.frames, still.world_from_local) = ((frame, frame, 0.0), glam::DAffine3::IDENTITY);
+                still.exact_bounds()
+            })
+        });
+        let between = Bounds { min: from.min.lerp(to.min, weight.into()), max: from.max.lerp(to.max, weight.into()) };
+        (!from.is_empty()).then(|| between.transformed(&posed.world_from_local))
     }
 }
