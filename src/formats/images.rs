@@ -22,8 +22,7 @@ pub(super) struct Encoded<'a> {
 impl Encoded<'_> {
     /// The image file that a model names.
     pub fn side_file(job: &Job, name: &str) -> Self {
-        let bytes = job.side_files.find(name).and_then(|path| Ok(job.open(&path)?.span().read()?.into_owned().into()));
-        Self { label: format!("texture \"{name}\""), bytes }
+        Self { label: format!("texture \"{name}\""), bytes: job.read(name) }
     }
 }
 
@@ -40,6 +39,7 @@ pub(super) fn decode_all<'a>(
         job.progress(stage.clone(), textures.len(), count)?;
         let mut batch_bytes = 0;
         let mut admit = |bytes: Cow<'a, [u8]>| {
+            job.textures.claim(bytes.len(), 1)?;
             let size = contained(|| Codec::of(&bytes).size(&bytes))?;
             let [width, height] = size;
             ensure!(width > 0 && height > 0, "the image has no pixels");

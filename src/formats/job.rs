@@ -1,11 +1,10 @@
 //! All that the reading of one file needs, whatever its format: budgets, side files, warnings and progress.
 
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::{ControlFlow, Range};
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
 
 use super::budget::Budget;
 use super::error::{Fault, Result};
@@ -26,7 +25,6 @@ pub(super) struct Job<'a> {
     pub side_files: SideFiles,
     pub geometry: Budget,
     pub textures: Budget,
-    opened: RefCell<HashMap<PathBuf, Rc<Source<'static>>>>,
     warnings: RefCell<Vec<String>>,
     /// The materials of surfaces that name none: without vertex colours, and with.
     plain_materials: [Cell<Option<MaterialId>>; 2],
@@ -42,7 +40,6 @@ impl<'a> Job<'a> {
             side_files,
             geometry: Budget::for_geometry(),
             textures: Budget::for_textures(),
-            opened: RefCell::default(),
             warnings: RefCell::default(),
             plain_materials: Default::default(),
             report,
@@ -56,15 +53,17 @@ impl<'a> Job<'a> {
         self.textures.credit(bytes);
     }
 
-    /// Opens a side file, once however often it is named.
-    pub fn open(&self, path: &Path) -> Result<Rc<Source<'static>>> {
-        if let Some(source) = self.opened.borrow().get(path) {
-            return Ok(source.clone());
-        }
-        let source = Rc::new(Source::open(path)?);
-        self.credit(source.span().len());
-        self.opened.borrow_mut().insert(path.to_owned(), source.clone());
+    /// Opens a side file, and counts its size once however often it is named.
+    pub fn open(&self, path: &Path) -> Result<Source<'static>> {
+        let is_new = self.side_files.note(path);
+        let source = Source::open(path)?;
+        self.credit(if is_new { source.span().len() } else { 0 });
         Ok(source)
+    }
+
+    /// The whole of the side file that a model names.
+    pub fn read(&self, name: &str) -> Result<Cow<'static, [u8]>> {
+        self.open(&self.side_files.find(name)?)?.into_bytes()
     }
 
     pub fn warn(&self, warning: impl Display) {

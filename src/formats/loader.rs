@@ -33,7 +33,10 @@ pub struct Loader {
     skin: Option<PathBuf>,
     strict: bool,
     progress: Option<Arc<dyn Fn(f32) -> ControlFlow<()> + Send + Sync>>,
+    side_file: Option<Arc<SideFileReport>>,
 }
+
+type SideFileReport = dyn Fn(&Path) + Send + Sync;
 
 impl std::fmt::Debug for Loader {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -71,6 +74,12 @@ impl Loader {
     /// If it returns `Break`, the load ends with [`LoadError::Cancelled`].
     pub fn on_progress(self, report: impl Fn(f32) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Calls `report` with each side file that a load read or missed, even if the load fails.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn on_side_file(self, report: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { side_file: Some(Arc::new(report)), ..self }
     }
 
     /// Loads files into one scene, and numbers their objects in that order. If there are several, each one's nodes
@@ -121,6 +130,9 @@ impl Loader {
     ) -> Result<T, LoadError> {
         let path = job.path;
         let done = job.progress(0.0..1.0, 0, 1).and_then(|()| work(scene, &mut job));
+        if let Some(report) = &self.side_file {
+            job.side_files.consulted().iter().for_each(|path| report(path));
+        }
         let done = done.and_then(|done| job.finish().map(|()| done)).map_err(|fault| fault.in_file(path))?;
         for warning in job.into_warnings() {
             if self.strict {

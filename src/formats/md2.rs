@@ -8,7 +8,7 @@ use super::error::{Result, Within, ensure};
 use super::geometry::{Renumbering, is_usable, smooth_normals};
 use super::images::{Encoded, decode_all};
 use super::job::Job;
-use super::source::u32_at;
+use super::source::{Source, u32_at};
 use super::text::decode_field;
 use crate::scene::{KeyframeClip, MaterialId, Mesh, MeshId, Primitive, Scene, Shape};
 
@@ -21,7 +21,7 @@ pub(super) fn load(scene: &mut Scene, job: &Job, bytes: &[u8], chosen_skin: Opti
     let file = File::parse(bytes)?;
     let image_at = |path: &Path| Encoded {
         label: format!("skin \"{}\"", path.display()),
-        bytes: job.open(path).and_then(|image| Ok(image.span().read()?.into_owned().into())),
+        bytes: job.open(path).and_then(Source::into_bytes),
     };
     let skin = chosen_skin.map(image_at).or_else(|| find_skin(job, &file.skin_names()).as_deref().map(image_at));
     let material = add_material(scene, job, skin)?;

@@ -1,7 +1,7 @@
 //! Finds the files that a model names, although it may have been written on another system.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::error::{Result, ensure, invalid};
@@ -14,12 +14,14 @@ pub(super) struct SideFiles {
     /// The model's folder; `None` for a model in memory, which may not reach the disk.
     folder: Option<PathBuf>,
     listings: RefCell<HashMap<PathBuf, Listing>>,
+    /// The files that were opened, and those that were expected but missing.
+    consulted: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl SideFiles {
     pub fn beside(model: Option<&Path>) -> Self {
         let folder = model.and_then(|model| Some(std::path::absolute(model).ok()?.parent()?.to_owned()));
-        Self { folder, listings: RefCell::default() }
+        Self { folder, listings: RefCell::default(), consulted: RefCell::default() }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -32,7 +34,19 @@ impl SideFiles {
         let folder = self.folder().ok_or_else(|| invalid!("a model in memory has no side files"))?;
         let found = self.find_from(folder, name);
         ensure!(found.is_some() || !is_url, "nothing is fetched from a network; put the file beside the model");
-        found.ok_or_else(|| invalid!("the file was not found"))
+        found.ok_or_else(|| {
+            self.note(&folder.join(name.replace('\\', "/").trim_start_matches('/')));
+            invalid!("the file was not found")
+        })
+    }
+
+    /// Remembers that the model depends on a file. Returns whether that is news.
+    pub fn note(&self, path: &Path) -> bool {
+        self.consulted.borrow_mut().insert(path.to_owned())
+    }
+
+    pub fn consulted(&self) -> BTreeSet<PathBuf> {
+        self.consulted.borrow().clone()
     }
 
     /// Tries the whole name, then ever shorter tails of it, below `folder` and in any letter case.

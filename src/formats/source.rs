@@ -15,7 +15,7 @@ pub(super) enum Source<'a> {
     Disk(File, usize),
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
     /// Refuses all but regular files: a pipe or a device could block, or never end.
     pub fn open(path: &Path) -> Result<Self> {
         let metadata = std::fs::metadata(path)?;
@@ -27,7 +27,14 @@ impl Source<'_> {
         if source.span().len() > LARGEST_READ_AT_ONCE {
             return Ok(source);
         }
-        Ok(Self::Memory(source.span().read()?.into_owned().into()))
+        source.into_bytes().map(Self::Memory)
+    }
+
+    pub fn into_bytes(self) -> Result<Cow<'a, [u8]>> {
+        match self {
+            Self::Memory(bytes) => Ok(bytes),
+            Self::Disk(..) => Ok(self.span().read()?.into_owned().into()),
+        }
     }
 
     pub fn span(&self) -> Span<'_> {

@@ -1,6 +1,9 @@
 //! The bytes behind buffers, buffer views and URIs. Each is opened or decompressed when it is first needed.
 
-use std::cell::OnceCell;
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use base64::Engine;
@@ -20,6 +23,7 @@ pub(super) struct Buffers<'a> {
     pub document: &'a Document,
     pub job: &'a Job<'a>,
     binary_chunk: Option<Span<'a>>,
+    files: RefCell<HashMap<PathBuf, Rc<Source<'static>>>>,
     opened: Vec<Slot>,
     decompressed_views: Vec<Slot>,
 }
@@ -28,7 +32,7 @@ impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, job: &'a Job<'a>, binary_chunk: Option<Span<'a>>) -> Self {
         let slots = |count| vec![Slot::new(); count];
         let (opened, decompressed_views) = (slots(document.buffers.len()), slots(document.buffer_views.len()));
-        Self { document, job, binary_chunk, opened, decompressed_views }
+        Self { document, job, binary_chunk, files: RefCell::default(), opened, decompressed_views }
     }
 
     /// Opens the buffers that are side files, so that their sizes count towards the budget from the start.
@@ -63,14 +67,30 @@ impl<'a> Buffers<'a> {
         }
     }
 
-    pub fn open(&self, uri: &str) -> Result<Rc<Source<'static>>> {
+    /// Opens each file once, however many buffers name it.
+    fn open(&self, uri: &str) -> Result<Rc<Source<'static>>> {
+        /// Far below what systems allow a process. Further files are read at once.
+        const MOST_FILES_OPEN: usize = 64;
         if is_data_uri(uri) {
-            return Ok(Rc::new(Source::Memory(decode_data_uri(uri)?.into())));
+            return Ok(Rc::new(Source::Memory(self.read(uri)?)));
         }
+        let (path, mut files) = (self.find(uri)?, self.files.borrow_mut());
+        if let Some(file) = files.get(&path) {
+            return Ok(file.clone());
+        }
+        let file = self.job.open(&path)?;
+        let file = if files.len() < MOST_FILES_OPEN { file } else { Source::Memory(file.into_bytes()?) };
+        Ok(files.entry(path).or_insert(Rc::new(file)).clone())
+    }
+
+    pub fn read(&self, uri: &str) -> Result<Cow<'static, [u8]>> {
+        if is_data_uri(uri) { Ok(decode_data_uri(uri)?.into()) } else { self.job.open(&self.find(uri)?)?.into_bytes() }
+    }
+
+    fn find(&self, uri: &str) -> Result<PathBuf> {
         let unescaped: Vec<u8> = percent_decode_str(uri).collect();
         // Some writers do not escape, so a percent sign may be part of the name.
-        let path = self.job.side_files.find(&decode_name(&unescaped)).or_else(|_| self.job.side_files.find(uri))?;
-        self.job.open(&path)
+        self.job.side_files.find(&decode_name(&unescaped)).or_else(|_| self.job.side_files.find(uri))
     }
 }
 

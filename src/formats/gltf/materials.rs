@@ -77,7 +77,7 @@ fn encoded<'a>(buffers: &'a Buffers, index: Int) -> Encoded<'a> {
     let image = &buffers.document.images[index.0];
     let bytes = match (image.buffer_view, &image.uri) {
         (Some(view), _) => buffers.view(view).and_then(|view| view.read()),
-        (None, Some(uri)) => buffers.open(uri).and_then(|file| Ok(file.span().read()?.into_owned().into())),
+        (None, Some(uri)) => buffers.read(uri),
         (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
     };
     Encoded { label: label("image", index, image.uri.as_deref()), bytes }

@@ -42,7 +42,7 @@ fn read_libraries(job: &Job, model: &Model, definitions: &mut HashMap<&str, Opti
     for name in model.libraries.iter().flat_map(|line| library_names(line)) {
         let read = job.side_files.find(name).and_then(|path| {
             if done.insert(path.clone()) {
-                mtl::parse(job, name, &unpack(&job.open(&path)?.span().read()?), definitions);
+                mtl::parse(job, name, &unpack(&job.open(&path)?.into_bytes()?), definitions);
             }
             Ok(())
         });
