@@ -88,7 +88,12 @@ impl ClusteredMesh {
     }
 
     /// The primitive and the element that are drawn at an address within this mesh.
+    #[inline]
     pub fn element_at(&self, address: u32) -> (&Primitive, usize) {
+        // Spares a ray into a large mesh one trip to memory.
+        if let [only @ Primitive { topology: Topology::Triangles, .. }] = self.mesh.primitives.as_slice() {
+            return (only, address as usize);
+        }
         let cluster = &self.clusters[(address / CLUSTER_SIZE) as usize];
         let primitive = &self.mesh.primitives[cluster.primitive as usize];
         let element = cluster.elements.start + address % CLUSTER_SIZE / primitive.topology.addresses_per_element();

@@ -114,6 +114,13 @@ impl Primitive {
         &self.indices[element * corners..][..corners]
     }
 
+    /// Each vertex that an element has, once.
+    pub(super) fn used_vertices(&self) -> impl Iterator<Item = u32> {
+        let mut used = vec![false; self.positions.len()];
+        self.indices.iter().for_each(|&index| used[index as usize] = true);
+        (0..).zip(used).filter_map(|(index, used)| used.then_some(index))
+    }
+
     pub(crate) fn influences_per_vertex(&self) -> usize {
         self.influences.len().checked_div(self.positions.len()).unwrap_or(0)
     }

@@ -48,11 +48,7 @@ impl Posed<'_> {
 
     /// The exact bounds, from every vertex that is drawn.
     pub fn exact_bounds(&self) -> Bounds {
-        let of = |primitive: &Primitive| {
-            let mut used = vec![false; primitive.positions.len()];
-            primitive.indices.iter().for_each(|&index| used[index as usize] = true);
-            Bounds::of((0..).zip(used).filter(|&(_, used)| used).map(|(index, _)| self.world_vertex(primitive, index)))
-        };
+        let of = |primitive: &Primitive| Bounds::of(primitive.used_vertices().map(|i| self.world_vertex(primitive, i)));
         self.mesh.mesh.primitives.iter().map(of).fold(Bounds::EMPTY, Bounds::union)
     }
 }
@@ -169,5 +165,6 @@ impl Scene {
 pub(crate) const ALPHA_TOLERANCE: f32 = 1e-6;
 
 fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
-    corners.iter().zip(barycentric.to_array()).map(|(&index, weight)| Some(uvs.get(index as usize)? * weight)).sum()
+    let weighted = corners.iter().zip(barycentric.to_array()).map(|(&index, weight)| uvs[index as usize] * weight);
+    (!uvs.is_empty()).then(|| weighted.sum())
 }
