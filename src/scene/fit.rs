@@ -21,10 +21,12 @@ pub(super) struct Fit {
 
 impl Fit {
     fn of_mesh(mesh: &ClusteredMesh) -> Self {
+        let primitives = &mesh.mesh.primitives;
+        let used: Vec<Vec<u32>> = primitives.iter().map(|primitive| primitive.used_vertices().collect()).collect();
         Self::of_points(mesh.bounds.to_f64(), || {
-            mesh.mesh.primitives.iter().flat_map(|primitive| {
+            primitives.iter().zip(&used).flat_map(|(primitive, used)| {
                 let frames = primitive.keyframes.iter().map(|frame| &frame.positions).chain([&primitive.positions]);
-                frames.flat_map(|frame| primitive.indices.iter().map(|&index| frame[index as usize].as_dvec3()))
+                frames.flat_map(|frame| used.iter().map(|&index| frame[index as usize].as_dvec3()))
             })
         })
     }
@@ -79,8 +81,13 @@ impl Scene {
             let envelope = self.lasting_local_bounds(object);
             return self.lasting_bounds(object).grown(radius_around(envelope, &object.transform));
         }
-        let solids = [Method::Sphere, Method::Box, Method::Capsule].map(|method| self.fitted_solid(object, method));
-        solids.iter().flatten().map(Solid::bounds).fold(Bounds::EMPTY, Bounds::union)
+        let (mesh, placement) = (&self.meshes[object.mesh.index()], self.placement(object));
+        let (bounds, fit) = (mesh.bounds.to_f64(), mesh.fit.get_or_init(|| Fit::of_mesh(mesh)));
+        let (matrix, stretch) = (placement.matrix3, stretch(&placement.matrix3));
+        let capsule = (matrix * fit.capsule_arm).abs() + fit.capsule_radius * stretch;
+        let reach = capsule.max(matrix.abs() * bounds.size() / 2.0).max(DVec3::splat(fit.sphere_radius * stretch));
+        let centre = placement.transform_point3(bounds.centre());
+        Bounds { min: centre - reach, max: centre + reach }.grown(bounds.reach().max_element() * stretch * 2.0 * SLACK)
     }
 }
 

@@ -186,6 +186,10 @@ impl Scene {
         own.iter().map(|proxy| self.place(proxy, object).bounds()).fold(Bounds::EMPTY, Bounds::union)
     }
 
+    pub(crate) fn has_own_proxies(&self, slot: u32) -> bool {
+        self.proxies.contains_key(&slot)
+    }
+
     /// The slots of objects whose own proxies a rig moves.
     pub(crate) fn animated_proxies(&self) -> impl Iterator<Item = u32> {
         self.proxies.keys().copied().filter(|&slot| self.objects.entries[slot as usize].object.pose.is_some())

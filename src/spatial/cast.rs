@@ -5,16 +5,16 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::Spatial;
 use super::beam::{Beam, Inverse, UNLIMITED};
-use super::objects::ObjectTree;
+use super::objects::{Contents, ObjectTree};
+use super::packet::Sieve;
 use super::solids::first_crossing;
-use super::triangles::Leaf;
-use super::watertight::{Sight, blend};
+use super::watertight::{Crossing, Sight, blend};
 use crate::query::{Filter, Hit, Method};
-use crate::scene::{CLUSTER_SIZE, Object, Picking, Ray, Scene};
+use crate::scene::{CLUSTER_SIZE, Object, Picking, Posed, Ray, Scene};
 
 /// Bounds the relative error of a distance or a world position. Surfaces no further apart are at one depth.
 const ROUNDING: f64 = 1e-13;
@@ -51,7 +51,7 @@ impl Spatial {
         let Some(sight) = Sight::new(ray) else { return Vec::new() };
         let objects = match method {
             Method::Ray => &self.objects,
-            _ => self.proxies.get_or_init(|| ObjectTree::new(scene, Scene::proxy_bounds)),
+            _ => self.proxies.get_or_init(|| ObjectTree::new(scene, Contents::Proxies)),
         };
         let cast = Cast { spatial: self, scene, method, filter, origin_reach: ray.origin.abs().max_element(), sight };
         if all { cast.stack(objects) } else { cast.nearest(objects) }
@@ -135,36 +135,40 @@ impl<'a> Cast<'a> {
 
     fn try_triangles(&self, best: &mut Option<Contact<'a>>, slot: u32, object: &Object) {
         let posed = self.scene.posed(object);
-        let (tree, transform) = (self.spatial.triangles.of(object, &posed), &posed.world_from_local);
+        let (triangles, transform) = (self.spatial.triangles.of(object, &posed), &posed.world_from_local);
         let limit = self.limit_behind(best);
-        let mut try_leaf = |item: u32| {
-            let Leaf { address, primitive, elements } = Leaf::new(posed.mesh, item);
-            let double_sided = self.scene.materials[primitive.material.index()].double_sided;
-            let front = f64::from(!double_sided) * if posed.mirrored { -1.0 } else { 1.0 };
-            for (element, address) in elements.zip(address..) {
-                let corner = |corner: usize| posed.world_vertex(primitive, primitive.indices[element * 3 + corner]);
-                let corners = [corner(0), corner(1), corner(2)];
-                let Some(crossing) = self.sight.crosses(&corners, front) else { continue };
-                let (barycentric, is_glass) = (crossing.barycentric, address / CLUSTER_SIZE >= posed.mesh.first_glass);
-                let part = Part::Triangle { is_glass, address, barycentric, corners };
-                let contact = Contact { distance: crossing.distance, slot, part };
-                if self.beats(&contact, best)
-                    && !self.scene.is_cut(blend(&corners, barycentric))
-                    && self.scene.is_covered(primitive, element, barycentric.as_vec3())
-                {
-                    *best = Some(contact);
-                }
-            }
+        let mut try_item = |item: u32, sieve: &Sieve| {
+            triangles.visit(item, &posed, sieve, |address, [a, b, c]| {
+                let world = |corner: Vec3| transform.transform_point3(corner.as_dvec3());
+                self.try_triangle(best, slot, &posed, address, [world(a), world(b), world(c)]);
+            });
             self.limit_behind(best)
         };
         if let Some(inverse) = Inverse::of(transform) {
             let away = (self.sight.ray.origin - transform.translation).abs().max_element();
             let width = inverse.gain * (self.origin_reach * ROUNDING + away * INVERSE_ROUNDING);
-            let beam = Beam::new(inverse.ray(&self.sight.ray), width, inverse.gain * INVERSE_ROUNDING);
-            tree.trace(&beam, limit, try_leaf);
+            let (ray, spread) = (inverse.ray(&self.sight.ray), inverse.gain * INVERSE_ROUNDING);
+            let sieve = Sieve::new(&ray, width, spread, posed.local_bounds.reach().max_element());
+            triangles.tree.trace(&Beam::new(ray, width, spread), limit, |item| try_item(item, &sieve));
         } else {
             let beam = self.beam_from(transform.translation);
-            tree.search(|boxes| beam.meets_turned(boxes, transform.matrix3), |item| _ = try_leaf(item));
+            let meets = |boxes: &_| beam.meets_turned(boxes, transform.matrix3);
+            triangles.tree.search(meets, |item| _ = try_item(item, &Sieve::OPEN));
+        }
+    }
+
+    #[inline]
+    fn try_triangle(&self, best: &mut Option<Contact>, slot: u32, posed: &Posed, address: u32, corners: [DVec3; 3]) {
+        let Some(Crossing { distance, barycentric, is_clockwise }) = self.sight.crosses(&corners) else { return };
+        let (primitive, element) = posed.mesh.element_at(address);
+        let is_glass = address / CLUSTER_SIZE >= posed.mesh.first_glass;
+        let contact = Contact { distance, slot, part: Part::Triangle { is_glass, address, barycentric, corners } };
+        if (is_clockwise == posed.mirrored || self.scene.materials[primitive.material.index()].double_sided)
+            && self.beats(&contact, best)
+            && !self.scene.is_cut(blend(&corners, barycentric))
+            && self.scene.is_covered(primitive, element, barycentric.as_vec3())
+        {
+            *best = Some(contact);
         }
     }
 

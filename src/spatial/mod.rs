@@ -7,7 +7,10 @@ mod clusters;
 mod cull;
 mod objects;
 mod overlap;
+mod packet;
 mod solids;
+#[cfg(test)]
+mod tests;
 mod triangles;
 mod volume;
 mod watertight;

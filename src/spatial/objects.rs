@@ -4,35 +4,53 @@
 
 use glam::DVec3;
 
-use super::bvh::{EditableTree, Extent, Tree};
+use super::bvh::{EditableTree, Extent, Tree, aside};
 use super::cull::GPU_ROUNDING;
-use crate::scene::{Aabb, Bounds, Changes, Object, Scene};
+use crate::scene::{Bounds, Changes, Entry, Object, Scene};
 
 /// About how many objects have a say in where the tree's origin is.
 const ORIGIN_SAMPLES: usize = 63;
 
-/// Gives the world box of the object in a slot.
-pub(super) type BoundsOf = fn(&Scene, u32, &Object) -> Bounds;
-
-pub(super) struct ObjectTree {
-    pub origin: DVec3,
-    slots: EditableTree,
-    bounds_of: BoundsOf,
+/// What the boxes of an [`ObjectTree`] hold.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Contents {
+    #[default]
+    Geometry,
+    Proxies,
 }
 
-impl Default for ObjectTree {
-    fn default() -> Self {
-        Self { origin: DVec3::ZERO, slots: EditableTree::default(), bounds_of: drawn_bounds }
+impl Contents {
+    /// The object in a slot, if there is one and it has anything to put a box around.
+    #[inline]
+    fn occupant(self, scene: &Scene, slot: u32) -> Option<&Object> {
+        let Entry { id, object, .. } = &scene.objects.entries[slot as usize];
+        let has_geometry = !scene.meshes[object.mesh.index()].clusters.is_empty();
+        (id.is_some() && (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot)))).then_some(object)
+    }
+
+    #[inline]
+    fn bounds(self, scene: &Scene, slot: u32) -> Bounds {
+        let object = &scene.objects.entries[slot as usize].object;
+        match self {
+            Self::Geometry => drawn_bounds(scene, object),
+            Self::Proxies => scene.proxy_bounds(slot, object),
+        }
     }
 }
 
+#[derive(Default)]
+pub(super) struct ObjectTree {
+    pub origin: DVec3,
+    slots: EditableTree,
+    contents: Contents,
+}
+
 impl ObjectTree {
-    pub fn new(scene: &Scene, bounds_of: BoundsOf) -> Self {
-        let entries = &scene.objects.entries;
-        let origin = typical_position(scene);
-        let slots = (0..entries.len() as u32).filter_map(|slot| occupant(scene, slot).map(|_| slot)).collect();
-        let extent_of = |slot: u32| relative(bounds_of(scene, slot, &entries[slot as usize].object), origin);
-        Self { origin, slots: EditableTree::new(Tree::build_aside(slots, extent_of), entries.len()), bounds_of }
+    pub fn new(scene: &Scene, contents: Contents) -> Self {
+        let (count, origin) = (scene.objects.entries.len(), typical_position(scene));
+        let slots = (0..count as u32).filter(|&slot| contents.occupant(scene, slot).is_some());
+        let tree = aside(count, || Tree::build(slots, |slot| relative(contents.bounds(scene, slot), origin)));
+        Self { origin, slots: EditableTree::new(tree, count), contents }
     }
 
     /// Follows `changes`, and the animation of the slots in `moved`.
@@ -41,11 +59,11 @@ impl ObjectTree {
         if changes.all_objects || edits > scene.object_count() / 2 || (edits > 0 && self.slots.is_worn()) {
             // Freed first, so that two trees never exist at once.
             self.slots = EditableTree::default();
-            *self = Self::new(scene, self.bounds_of);
+            *self = Self::new(scene, self.contents);
             return;
         }
         for &slot in changes.slots.iter().chain(moved) {
-            let bounds = occupant(scene, slot).map(|object| (self.bounds_of)(scene, slot, object));
+            let bounds = self.contents.occupant(scene, slot).map(|_| self.contents.bounds(scene, slot));
             self.slots.set(slot, bounds.map(|bounds| relative(bounds, self.origin)));
         }
     }
@@ -62,27 +80,25 @@ impl ObjectTree {
 }
 
 /// Holds an object as the GPU draws it at any time, rounding included.
-fn drawn_bounds(scene: &Scene, _slot: u32, object: &Object) -> Bounds {
+#[inline]
+fn drawn_bounds(scene: &Scene, object: &Object) -> Bounds {
     let (local, placement) = (scene.lasting_local_bounds(object), scene.placement(object));
     let rounding = (placement.matrix3.abs() * local.reach()).max_element() * 2.0 * GPU_ROUNDING;
     local.transformed(&placement).grown(rounding)
 }
 
-/// The object in a slot, if there is one and its mesh has anything in it.
-fn occupant(scene: &Scene, slot: u32) -> Option<&Object> {
-    let entry = &scene.objects.entries[slot as usize];
-    (entry.id.is_some() && !scene.meshes[entry.object.mesh.index()].clusters.is_empty()).then_some(&entry.object)
-}
-
+#[inline]
 fn relative(bounds: Bounds, origin: DVec3) -> Extent {
     let rounding = bounds.reach().max_element() * 4.0 * f64::EPSILON;
-    Aabb::around(Bounds { min: bounds.min - origin, max: bounds.max - origin }.grown(rounding)).into()
+    Extent::around(Bounds { min: bounds.min - origin, max: bounds.max - origin }.grown(rounding))
 }
 
 /// The median of some objects' places, which a stray one far away does not move.
 fn typical_position(scene: &Scene) -> DVec3 {
     let slots = scene.objects.entries.len();
-    let sample = (0..slots as u32).step_by(slots / ORIGIN_SAMPLES + 1).filter_map(|slot| occupant(scene, slot));
+    let sample = (0..slots as u32)
+        .step_by(slots / ORIGIN_SAMPLES + 1)
+        .filter_map(|slot| Contents::Geometry.occupant(scene, slot));
     let mut places: Vec<DVec3> = sample.map(|object| scene.lasting_bounds(object).centre()).collect();
     DVec3::from_array([0, 1, 2].map(|axis| {
         places.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));

@@ -1,23 +1,21 @@
 //! The lowest level, which only CPU rays need: a tree of each mesh's triangles, built when a ray first reaches it.
 //!
-//! A keyframed mesh has one tree, whose boxes hold every frame. A skinned or morphed mesh's tree is refitted
-//! for each pose that a ray reaches, and kept until the time changes.
+//! A still mesh's tree holds packets. An animated mesh's holds addresses, and a triangle is posed only when the ray
+//! reaches its box. With keyframes, the boxes hold every frame. With a skin or morphs, they are refitted for each pose
+//! that a ray comes to, and kept until the time changes.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::Vec3;
 
-use super::bvh::{Extent, Tree};
+use super::bvh::{Extent, Tree, aside, in_groups};
+use super::packet::{PACKET_SIZE, Packet, Sieve};
 use crate::scene::{CLUSTER_SIZE, Changes, ClusteredMesh, Object, Posed, Primitive, Scene, Topology};
-
-/// Two triangles in a row share a leaf if their joint box has at most this times the area of their own two.
-const PAIRING_WASTE: f32 = 1.25;
 
 #[derive(Default)]
 pub(super) struct TriangleTrees {
-    of_meshes: Vec<OnceLock<Tree>>,
-    of_poses: Vec<OnceLock<Tree>>,
+    of_meshes: Vec<OnceLock<TriangleTree>>,
+    of_poses: Vec<OnceLock<TriangleTree>>,
 }
 
 impl TriangleTrees {
@@ -29,72 +27,83 @@ impl TriangleTrees {
         self.of_poses.resize_with(scene.poses().len(), OnceLock::new);
     }
 
-    /// A tree in the coordinates of [`Posed::vertex`]. Its items are read with [`Leaf`].
     #[inline]
-    pub fn of(&self, object: &Object, posed: &Posed) -> &Tree {
-        let at_rest = self.of_meshes[object.mesh.index()].get_or_init(|| build(posed.mesh));
+    pub fn of(&self, object: &Object, posed: &Posed) -> &TriangleTree {
+        let at_rest = self.of_meshes[object.mesh.index()].get_or_init(|| TriangleTree::new(posed.mesh));
         match object.pose.filter(|_| posed.deformation.is_some()) {
-            Some(pose) => self.of_poses[pose.index()].get_or_init(|| refit(at_rest, posed)),
+            Some(pose) => self.of_poses[pose.index()].get_or_init(|| at_rest.refitted(posed)),
             None => at_rest,
         }
     }
 }
 
-/// One triangle, or two in a row. As an item, it is the first one's address with a bit for the second below it.
-pub(super) struct Leaf<'a> {
-    pub address: u32,
-    pub primitive: &'a Primitive,
-    pub elements: Range<usize>,
+pub(super) struct TriangleTree {
+    /// In the coordinates of [`Posed::vertex`].
+    pub tree: Tree,
+    /// What the tree's items index. If there are none, the items are addresses.
+    packets: Vec<Packet>,
 }
 
-impl<'a> Leaf<'a> {
+impl TriangleTree {
+    fn new(mesh: &ClusteredMesh) -> Self {
+        let clusters = mesh.clusters.iter().zip((0..).step_by(CLUSTER_SIZE as usize));
+        let addresses = clusters
+            .filter(|(cluster, _)| mesh.mesh.primitives[cluster.primitive as usize].topology == Topology::Triangles)
+            .flat_map(|(cluster, first)| first..first + cluster.elements.len() as u32);
+        let extent_of = |address: u32| lasting_extent(mesh, address);
+        aside(mesh.clusters.len() * CLUSTER_SIZE as usize, || {
+            if mesh.deforms || mesh.frames > 0 {
+                return Self { tree: Tree::build(addresses, extent_of), packets: Vec::new() };
+            }
+            let stored = |address: u32| corners(mesh, address, |primitive, index| primitive.positions[index as usize]);
+            let packets = in_groups(addresses, extent_of, PACKET_SIZE, |group| Packet::new(group, stored));
+            let extents: Vec<Extent> = packets.iter().map(Packet::extent).collect();
+            Self { tree: Tree::build(0..packets.len() as u32, |packet| extents[packet as usize]), packets }
+        })
+    }
+
+    fn refitted(&self, posed: &Posed) -> Self {
+        let (mesh, primitives) = (posed.mesh, &posed.mesh.mesh.primitives);
+        let pose = |of: &Primitive| (0..of.positions.len() as u32).map(|index| posed.vertex(of, index)).collect();
+        let positions: Vec<Vec<Vec3>> = primitives.iter().map(pose).collect();
+        let tree = self.tree.refitted(|address| {
+            let positions = &positions[mesh.clusters[(address / CLUSTER_SIZE) as usize].primitive as usize];
+            extent(corners(mesh, address, |_, index| positions[index as usize]))
+        });
+        Self { tree, packets: Vec::new() }
+    }
+
+    /// Visits the address and the posed corners of an item's triangles, but for some that the sieve rules out.
     #[inline]
-    pub fn new(mesh: &'a ClusteredMesh, item: u32) -> Self {
-        let (primitive, first) = mesh.element_at(item >> 1);
-        Self { address: item >> 1, primitive, elements: first..first + 1 + (item & 1) as usize }
-    }
-
-    fn extent_in(&self, positions: &[Vec3]) -> Extent {
-        let indices = &self.primitive.indices[self.elements.start * 3..self.elements.end * 3];
-        indices.iter().fold(Extent::EMPTY, |all, &index| all.union(Extent::point(positions[index as usize])))
-    }
-
-    fn lasting_extent(&self) -> Extent {
-        let frames = self.primitive.keyframes.iter().map(|frame| self.extent_in(&frame.positions));
-        let extent = frames.fold(self.extent_in(&self.primitive.positions), Extent::union);
-        if self.primitive.keyframes.is_empty() {
-            return extent;
+    pub fn visit(&self, item: u32, posed: &Posed, sieve: &Sieve, mut visit: impl FnMut(u32, [Vec3; 3])) {
+        match self.packets.get(item as usize) {
+            Some(packet) => packet.sift(sieve, visit),
+            None => visit(item, corners(posed.mesh, item, |primitive, index| posed.vertex(primitive, index))),
         }
-        // A blend of two frames can round to just beyond both.
-        let rounding = extent.min.abs().max(extent.max.abs()) * 4.0 * f32::EPSILON;
-        Extent { min: extent.min - rounding, max: extent.max + rounding }
     }
 }
 
-fn build(mesh: &ClusteredMesh) -> Tree {
-    let extent_of = |item: u32| Leaf::new(mesh, item).lasting_extent();
-    let mut items = Vec::new();
-    for (cluster, first) in mesh.clusters.iter().zip((0..).step_by(CLUSTER_SIZE as usize)) {
-        if mesh.mesh.primitives[cluster.primitive as usize].topology != Topology::Triangles {
-            continue;
-        }
-        let singles = (first..first + cluster.elements.len() as u32).map(|address: u32| address << 1);
-        let mut singles = singles.map(|item| (item, extent_of(item))).peekable();
-        while let Some((item, own)) = singles.next() {
-            let is_close =
-                |(_, next): &(u32, Extent)| own.union(*next).area() <= (own.area() + next.area()) * PAIRING_WASTE;
-            items.push(item | u32::from(singles.next_if(is_close).is_some()));
-        }
-    }
-    Tree::build_aside(items, extent_of)
+#[inline]
+fn corners(mesh: &ClusteredMesh, address: u32, vertex: impl Fn(&Primitive, u32) -> Vec3) -> [Vec3; 3] {
+    let (primitive, element) = mesh.element_at(address);
+    let indices = &primitive.indices[element * 3..][..3];
+    [vertex(primitive, indices[0]), vertex(primitive, indices[1]), vertex(primitive, indices[2])]
 }
 
-fn refit(at_rest: &Tree, posed: &Posed) -> Tree {
-    let pose =
-        |primitive: &Primitive| (0..primitive.positions.len() as u32).map(|i| posed.vertex(primitive, i)).collect();
-    let positions: Vec<Vec<Vec3>> = posed.mesh.mesh.primitives.iter().map(pose).collect();
-    at_rest.refitted(|item| {
-        let leaf = Leaf::new(posed.mesh, item);
-        leaf.extent_in(&positions[posed.mesh.clusters[(leaf.address / CLUSTER_SIZE) as usize].primitive as usize])
-    })
+#[inline]
+fn extent([a, b, c]: [Vec3; 3]) -> Extent {
+    Extent::point(a).union(Extent::point(b)).union(Extent::point(c))
+}
+
+/// Holds a triangle at rest and in every keyframe.
+#[inline]
+fn lasting_extent(mesh: &ClusteredMesh, address: u32) -> Extent {
+    let within = |positions: &[Vec3]| extent(corners(mesh, address, |_, index| positions[index as usize]));
+    let primitive = mesh.element_at(address).0;
+    let Some(all) = primitive.keyframes.iter().map(|frame| within(&frame.positions)).reduce(Extent::union) else {
+        return within(&primitive.positions);
+    };
+    // A blend of two frames can round to just beyond both.
+    let rounding = all.min.abs().max(all.max.abs()) * 4.0 * f32::EPSILON;
+    Extent { min: all.min - rounding, max: all.max + rounding }
 }

@@ -18,6 +18,8 @@ pub(super) struct Sight {
 pub(super) struct Crossing {
     pub distance: f64,
     pub barycentric: DVec3,
+    /// How the corners wind, seen from the ray's origin.
+    pub is_clockwise: bool,
 }
 
 impl Sight {
@@ -29,17 +31,16 @@ impl Sight {
         ray.origin.is_finite().then_some(Self { ray: Ray { direction, ..ray }, across: [right, up] })
     }
 
-    /// Where the ray meets a triangle. `front` is 1 to hit it only if it is seen counter-clockwise,
-    /// -1 only if clockwise, and 0 either way.
+    /// Where the ray meets a triangle, from either side.
     #[inline]
-    pub fn crosses(&self, corners: &[DVec3; 3], front: f64) -> Option<Crossing> {
+    pub fn crosses(&self, corners: &[DVec3; 3]) -> Option<Crossing> {
         let offsets = [corners[0] - self.ray.origin, corners[1] - self.ray.origin, corners[2] - self.ray.origin];
         let project = |offset: DVec3| DVec2::new(offset.dot(self.across[0]), offset.dot(self.across[1]));
         let (a, b, c) = (project(offsets[0]), project(offsets[1]), project(offsets[2]));
         let sides = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
         let area = sides.element_sum();
         let is_outside = (sides.min_element() < 0.0) & (sides.max_element() > 0.0);
-        if is_outside | (area * front < 0.0) | (area == 0.0) {
+        if is_outside | (area == 0.0) {
             return None;
         }
         // Seen edge-on, the sides are all rounding and could agree although the ray passes beyond the corners.
@@ -48,7 +49,7 @@ impl Sight {
         }
         let barycentric = (sides / area).abs();
         let distance = blend(&offsets, barycentric).dot(self.ray.direction);
-        (distance > 0.0).then_some(Crossing { distance, barycentric })
+        (distance > 0.0).then_some(Crossing { distance, barycentric, is_clockwise: area < 0.0 })
     }
 }
 

@@ -195,3 +195,59 @@ fn cheapest_lane(node: &Node, extent: Extent) -> usize {
     let costs = [0, 1, 2, 3].map(cost);
     (1..4).fold(0, |best, lane| if costs[lane] < costs[best] { lane } else { best })
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3A;
+
+    use super::*;
+
+    fn unit_box(corner: Vec3A) -> Extent {
+        Extent { min: corner, max: corner + 1.0 }
+    }
+
+    /// Checks the links and boxes below a node, lists the items, and returns the depth.
+    fn audit(tree: &EditableTree, at: u32, items: &mut [Option<Extent>]) -> usize {
+        let node = &tree.tree.nodes[at as usize];
+        let depth_below = |lane: usize| match (node.children[lane], as_item(node.children[lane])) {
+            (_, Some(item)) => {
+                assert_eq!(tree.holders[item as usize], at);
+                assert_eq!(items[item as usize].replace(node.boxes.get(lane)), None);
+                0
+            }
+            (child, None) => {
+                let below = &tree.tree.nodes[child as usize];
+                assert_eq!((below.parent, below.boxes.union()), (at, node.boxes.get(lane)));
+                audit(tree, child, items)
+            }
+        };
+        1 + node.used_lanes().map(depth_below).max().unwrap_or(0)
+    }
+
+    #[test]
+    fn endless_churn_leaves_the_tree_right_shallow_and_small() {
+        const ITEMS: u32 = 5000;
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut anywhere = || unit_box(Vec3A::new(rng.f32(), rng.f32(), rng.f32()) * 40.0);
+        let mut boxes: Vec<_> = (0..ITEMS).map(|_| Some(anywhere())).collect();
+        let mut tree = EditableTree::new(Tree::build(0..ITEMS, |item| boxes[item as usize].unwrap()), ITEMS as usize);
+        for round in 0..30 {
+            for item in 0..ITEMS {
+                let extent = match round % 6 {
+                    // In a row, which makes a list of a tree that is never rebalanced.
+                    0 => Some(unit_box(Vec3A::X * (round * ITEMS + item) as f32)),
+                    1 => Some(unit_box(Vec3A::ZERO)),
+                    2 => item.is_multiple_of(3).then(&mut anywhere),
+                    3 => None,
+                    _ => Some(anywhere()),
+                };
+                boxes[item as usize] = extent;
+                tree.set(item, extent);
+            }
+            let mut found = vec![None; ITEMS as usize];
+            let depth = audit(&tree, tree.tree.root, &mut found);
+            assert!(found == boxes, "round {round}");
+            assert!(depth <= 32 && tree.tree.nodes.len() < ITEMS as usize, "{depth} deep, {}", tree.tree.nodes.len());
+        }
+    }
+}

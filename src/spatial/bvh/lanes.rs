@@ -19,6 +19,14 @@ impl Extent {
         Self { min: point, max: point }
     }
 
+    /// A box that holds `bounds`, which must not be empty. Quicker than [`Aabb::around`], and a little looser.
+    #[inline]
+    pub fn around(bounds: Bounds) -> Self {
+        let (min, max) = (bounds.min.as_vec3a().min(Vec3A::MAX), bounds.max.as_vec3a().max(Vec3A::MIN));
+        let rounding = |side: Vec3A| side.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
+        Self { min: min - rounding(min), max: max + rounding(max) }
+    }
+
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
@@ -94,7 +102,7 @@ impl Lanes {
 #[inline]
 pub fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = mask.trailing_zeros() as usize & 3;
+        let lane = mask.trailing_zeros() as usize;
         (mask != 0).then(|| {
             mask &= mask - 1;
             lane

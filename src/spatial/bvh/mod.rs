@@ -6,7 +6,9 @@
 mod build;
 mod edit;
 mod lanes;
+mod sweep;
 
+pub(super) use build::{aside, in_groups};
 pub(super) use edit::EditableTree;
 pub(super) use lanes::{Extent, Lanes, set_bits};
 
@@ -16,12 +18,12 @@ use super::beam::Beam;
 const ITEM: u32 = 1 << 31;
 /// No child, or no parent.
 const NONE: u32 = u32::MAX;
-/// How many postponed children a trace holds before it recurses.
-const STACK: usize = 32;
+/// How many children wait their turn before a walk recurses instead.
+const WAITING: usize = 32;
 
 /// Exactly two cache lines.
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
+#[repr(C, align(128))]
 struct Node {
     boxes: Lanes,
     children: [u32; 4],
@@ -73,12 +75,24 @@ impl Tree {
         self.search_from(self.root, &test, &mut visit);
     }
 
+    /// Goes level by level, so that the processor can fetch several nodes at once and has few branches to guess.
     fn search_from(&self, node: u32, test: &impl Fn(&Lanes) -> u32, visit: &mut impl FnMut(u32)) {
-        let node = &self.nodes[node as usize];
-        for child in set_bits(test(&node.boxes)).map(|lane| node.children[lane]) {
-            match as_item(child) {
-                Some(item) => visit(item),
-                None => self.search_from(child, test, visit),
+        let (nodes, mut queue) = (&*self.nodes, [node; WAITING]);
+        let (mut head, mut tail) = (0, 1);
+        while head != tail {
+            let child = queue[head % WAITING];
+            head += 1;
+            if let Some(item) = as_item(child) {
+                visit(item);
+            } else if tail - head + 4 > WAITING {
+                self.search_from(child, test, visit);
+            } else {
+                let node = &nodes[child as usize];
+                let passed = test(&node.boxes) as usize;
+                for (lane, &child) in node.children.iter().enumerate() {
+                    queue[tail % WAITING] = child;
+                    tail += passed >> lane & 1;
+                }
             }
         }
     }
@@ -89,17 +103,17 @@ impl Tree {
     }
 
     fn trace_from(&self, mut child: u32, beam: &Beam, mut limit: f32, visit: &mut impl FnMut(u32) -> f32) -> f32 {
-        let mut postponed = [(0.0, 0); STACK];
+        let mut postponed = [(0.0, 0); WAITING];
         let mut count = 0;
         loop {
             if let Some(item) = as_item(child) {
                 limit = visit(item);
-            } else if count + 4 > STACK {
+            } else if count + 4 > WAITING {
                 limit = self.trace_from(child, beam, limit, visit);
             } else {
                 let node = &self.nodes[child as usize];
                 let (reached, entries) = beam.enters(&node.boxes, limit);
-                let mut reached = set_bits(reached).map(|lane| (entries[lane], node.children[lane]));
+                let mut reached = set_bits(reached).map(|lane| (entries[lane % 4], node.children[lane % 4]));
                 if let Some(mut nearest) = reached.next() {
                     for other in reached {
                         let closer = other.0 < nearest.0;
