@@ -9,6 +9,7 @@ use glam::{DVec3, Vec3};
 
 use super::Spatial;
 use super::beam::{Beam, Inverse, UNLIMITED};
+use super::bvh::aside;
 use super::objects::{Contents, ObjectTree};
 use super::packet::Sieve;
 use super::solids::first_crossing;
@@ -51,7 +52,7 @@ impl Spatial {
         let Some(sight) = Sight::new(ray) else { return Vec::new() };
         let objects = match method {
             Method::Ray => &self.objects,
-            _ => self.proxies.get_or_init(|| ObjectTree::new(scene, Contents::Proxies)),
+            _ => self.proxies.get_or_init(|| aside(scene.object_count(), || ObjectTree::new(scene, Contents::Proxies))),
         };
         let cast = Cast { spatial: self, scene, method, filter, origin_reach: ray.origin.abs().max_element(), sight };
         if all { cast.stack(objects) } else { cast.nearest(objects) }

@@ -4,12 +4,14 @@
 
 use glam::DVec3;
 
-use super::bvh::{EditableTree, Extent, Tree, aside};
+use super::bvh::{EditableTree, Extent, Tree};
 use super::cull::GPU_ROUNDING;
 use crate::scene::{Bounds, Changes, Entry, Object, Scene};
 
 /// About how many objects have a say in where the tree's origin is.
 const ORIGIN_SAMPLES: usize = 63;
+/// Up to one object in this many, it is cheaper to edit the tree for each than to go over it all.
+const FEW: usize = 8;
 
 /// What the boxes of an [`ObjectTree`] hold.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -49,23 +51,42 @@ impl ObjectTree {
     pub fn new(scene: &Scene, contents: Contents) -> Self {
         let (count, origin) = (scene.objects.entries.len(), typical_position(scene));
         let slots = (0..count as u32).filter(|&slot| contents.occupant(scene, slot).is_some());
-        let tree = aside(count, || Tree::build(slots, |slot| relative(contents.bounds(scene, slot), origin)));
+        let tree = Tree::build(slots, |slot| relative(contents.bounds(scene, slot), origin));
         Self { origin, slots: EditableTree::new(tree, count), contents }
     }
 
     /// Follows `changes`, and the animation of the slots in `moved`.
     pub fn update(&mut self, scene: &Scene, changes: &Changes, moved: &[u32]) {
         let edits = changes.slots.len() + moved.len();
-        if changes.all_objects || edits > scene.object_count() / 2 || (edits > 0 && self.slots.is_worn()) {
+        if edits == 0 && !changes.all_objects {
+            return;
+        }
+        let is_few = !changes.all_objects && edits <= scene.object_count() / FEW;
+        if self.slots.is_worn() || !(is_few || self.refit(scene)) {
             // Freed first, so that two trees never exist at once.
             self.slots = EditableTree::default();
             *self = Self::new(scene, self.contents);
-            return;
+        } else if is_few {
+            changes.slots.iter().chain(moved).for_each(|&slot| self.place(scene, slot));
         }
-        for &slot in changes.slots.iter().chain(moved) {
-            let bounds = self.contents.occupant(scene, slot).map(|_| self.contents.bounds(scene, slot));
-            self.slots.set(slot, bounds.map(|bounds| relative(bounds, self.origin)));
+    }
+
+    fn place(&mut self, scene: &Scene, slot: u32) {
+        let bounds = self.contents.occupant(scene, slot).map(|_| self.contents.bounds(scene, slot));
+        self.slots.set(slot, bounds.map(|bounds| relative(bounds, self.origin)));
+    }
+
+    /// Catches up with every object while keeping the tree's shape. Returns false if a new tree would be better.
+    fn refit(&mut self, scene: &Scene) -> bool {
+        let Self { origin, contents, .. } = *self;
+        let came_or_went = |&slot: &u32| contents.occupant(scene, slot).is_some() != self.slots.holds(slot);
+        let few = scene.object_count() / FEW;
+        let changed: Vec<u32> = (0..scene.objects.entries.len() as u32).filter(came_or_went).take(few + 1).collect();
+        if changed.len() > few {
+            return false;
         }
+        changed.into_iter().for_each(|slot| self.place(scene, slot));
+        self.slots.refit(|slot| relative(contents.bounds(scene, slot), origin))
     }
 
     /// Its items are slots.

@@ -64,7 +64,9 @@ pub fn aside<T: Send>(items: usize, build: impl FnOnce() -> T + Send) -> T {
     if items <= CHUNK {
         return build();
     }
-    let in_own_pool = || rayon::ThreadPoolBuilder::new().build().expect("threads can be started").install(build);
+    let threads = items.div_ceil(4 * CHUNK).min(rayon::current_num_threads());
+    let in_own_pool =
+        || rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(build);
     std::thread::scope(|scope| scope.spawn(in_own_pool).join()).unwrap_or_else(|e| std::panic::resume_unwind(e))
 }
 

@@ -3,16 +3,23 @@
 //! An item goes in where it grows the boxes least. That alone would let the tree decay, so a subtree is rebuilt once
 //! it has taken as many insertions as it had items: small ones often, large ones seldom.
 
+use rayon::prelude::*;
+
 use super::{Extent, ITEM, NONE, Node, Tree, as_item};
 
 /// The credit of even the smallest subtree.
 const LEAST_CREDIT: u32 = 16;
+
+/// Refitting may grow the typical node's area by this power of two before a new tree pays.
+const MOST_LOOSENING: f64 = 0.75;
 
 pub struct EditableTree {
     tree: Tree,
     /// The node that holds each item.
     holders: Vec<u32>,
     free_nodes: Vec<u32>,
+    /// What [`Self::tighten`] found before the first refit.
+    first_looseness: Option<f64>,
 }
 
 impl Default for EditableTree {
@@ -24,7 +31,8 @@ impl Default for EditableTree {
 impl EditableTree {
     /// Takes over a tree whose items are below `item_limit`.
     pub fn new(tree: Tree, item_limit: usize) -> Self {
-        let mut editable = Self { tree, holders: vec![NONE; item_limit], free_nodes: Vec::new() };
+        let mut editable =
+            Self { tree, holders: vec![NONE; item_limit], free_nodes: Vec::new(), first_looseness: None };
         editable.link(editable.tree.root);
         editable
     }
@@ -36,6 +44,46 @@ impl EditableTree {
     /// Whether the whole tree is due to be rebuilt, which is left to its owner.
     pub fn is_worn(&self) -> bool {
         self.tree.nodes[self.tree.root as usize].credit == 0
+    }
+
+    pub fn holds(&self, item: u32) -> bool {
+        self.holders.get(item as usize).is_some_and(|&holder| holder != NONE)
+    }
+
+    /// Gives every item a new box where it is in the tree. Returns whether the tree is still a good one.
+    pub fn refit(&mut self, extent_of: impl Fn(u32) -> Extent + Sync) -> bool {
+        let first = self.first_looseness.unwrap_or_else(|| self.tighten());
+        self.first_looseness = Some(first);
+        self.tree.nodes.par_iter_mut().enumerate().with_min_len(512).for_each(|(at, node)| {
+            for lane in node.used_lanes() {
+                // A free node still lists the items that it once had.
+                if let Some(item) =
+                    as_item(node.children[lane]).filter(|&item| self.holders[item as usize] == at as u32)
+                {
+                    node.boxes.set(lane, extent_of(item));
+                }
+            }
+        });
+        self.tighten() <= first + MOST_LOOSENING
+    }
+
+    /// Fits each node's box to its children's. Returns the mean logarithm of their areas, which no giant dominates.
+    fn tighten(&mut self) -> f64 {
+        fn below(nodes: &mut [Node], at: usize, total: &mut f64) -> Extent {
+            for lane in nodes[at].used_lanes() {
+                let child = nodes[at].children[lane];
+                if as_item(child).is_none() {
+                    let extent = below(nodes, child as usize, total);
+                    nodes[at].boxes.set(lane, extent);
+                }
+            }
+            let extent = nodes[at].boxes.union();
+            *total += f64::from(extent.area().max(f32::MIN_POSITIVE).log2().min(128.0));
+            extent
+        }
+        let mut total = 0.0;
+        below(&mut self.tree.nodes, self.tree.root as usize, &mut total);
+        total / (self.tree.nodes.len() - self.free_nodes.len()) as f64
     }
 
     /// Gives an item a new box, whether or not it was in the tree. `None` takes it out.
@@ -222,6 +270,19 @@ mod tests {
             }
         };
         1 + node.used_lanes().map(depth_below).max().unwrap_or(0)
+    }
+
+    #[test]
+    fn a_refit_serves_a_drift_but_not_a_shuffle() {
+        let place = |item: u32| Vec3A::new((item % 50) as f32, 0.0, (item / 50) as f32) * 2.0;
+        let mut tree = EditableTree::new(Tree::build(0..2500, |item| unit_box(place(item))), 2500);
+        (0..500).for_each(|item| tree.set(item, None));
+        let drifted = |item: u32| unit_box(place(item) + 9.0 + (item % 3) as f32 * 0.1);
+        assert!(tree.refit(drifted));
+        let mut found = vec![None; 2500];
+        audit(&tree, tree.tree.root, &mut found);
+        assert!(found.into_iter().eq((0..2500).map(|item| (item >= 500).then(|| drifted(item)))));
+        assert!(!tree.refit(|item| unit_box(place(item * 771 % 2500))));
     }
 
     #[test]

@@ -60,18 +60,24 @@ impl World {
         self.spatial.update(&self.scene, &changes);
     }
 
-    /// Adds, moves and removes a few objects, and changes the time.
+    /// Adds, moves and removes an object or two, and sometimes moves them all or changes the time.
     pub fn stir(&mut self) {
-        for _ in 0..3 {
-            self.add_object();
-            let (moved, transform) = (self.any_id(), self.transform());
-            self.scene.update(moved, |object| object.transform = transform).unwrap();
-            let (nudged, step) = (self.any_id(), self.vector() * 0.05);
-            self.scene.update(nudged, |object| object.transform.translation += step).unwrap();
-            let removed = self.any_id();
-            self.scene.remove(removed).unwrap();
+        if self.rng.u8(..4) == 0 {
+            let (everyone, step): (Vec<_>, _) = (self.scene.objects().map(|(id, _)| id).collect(), self.vector() * 0.3);
+            for id in everyone {
+                self.scene.update(id, |object| object.transform.translation += step).unwrap();
+            }
         }
-        self.scene.set_time(Some(self.rng.f64() * 3.0));
+        self.add_object();
+        let (moved, transform) = (self.any_id(), self.transform());
+        self.scene.update(moved, |object| object.transform = transform).unwrap();
+        let (nudged, step) = (self.any_id(), self.vector() * 0.05);
+        self.scene.update(nudged, |object| object.transform.translation += step).unwrap();
+        let removed = self.any_id();
+        self.scene.remove(removed).unwrap();
+        if self.rng.bool() {
+            self.scene.set_time(Some(self.rng.f64() * 3.0));
+        }
         self.sync();
     }
 
