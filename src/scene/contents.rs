@@ -307,6 +307,11 @@ impl Scene {
         self.materials.get(id.index())
     }
 
+    /// A texture; `None` if the handle is another scene's.
+    pub fn texture(&self, id: TextureId) -> Option<&Texture> {
+        self.textures.get(id.index())
+    }
+
     /// The cameras that came with the scene.
     pub fn cameras(&self) -> &[NamedCamera] {
         &self.cameras
