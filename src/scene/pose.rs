@@ -100,7 +100,18 @@ impl PoseRecipe {
             mirrored: node.matrix3.determinant() < 0.0,
             bounds: Bounds::EMPTY,
         };
+        // So does one whose vertices would overflow single precision, before or after they are placed.
+        let reach = |&(target, weight): &(u32, f32)| {
+            let Aabb { min, max } = self.extents.morphs[target as usize];
+            max.max(-min).max_element() * weight.abs()
+        };
         pose.bounds = self.bounds(&pose);
+        let range = Bounds { min: DVec3::splat(-1e30), max: DVec3::splat(1e30) };
+        if !(pose.morphs.iter().map(reach).sum::<f32>() < 1e30 && range.contains(&pose.bounds)) {
+            pose.morphs.clear();
+            pose.joints.iter_mut().chain([&mut pose.matrix]).for_each(|matrix| *matrix = Affine3A::ZERO);
+            pose.bounds = self.bounds(&pose);
+        }
         let grew = !self.envelope.contains(&pose.bounds);
         if grew {
             let spare = DVec3::splat(pose.bounds.size().max_element() * 0.05);
