@@ -156,7 +156,7 @@ impl<'a> Text<'a> {
     fn solid(&mut self, job: &Job) -> Result<Option<Solid>> {
         let (mut solid, mut facet) = (None::<Solid>, Vec::new());
         while let Some(word) = self.tokens.next() {
-            match &*Keyword::new(word) {
+            match &*self.keyword(word) {
                 b"vertex" => facet.push(DVec3::new(self.number()?, self.number()?, self.number()?)),
                 b"outer" | b"loop" | b"normal" | b"color" => {}
                 b"facet" | b"endloop" | b"endfacet" => {
@@ -171,9 +171,7 @@ impl<'a> Text<'a> {
                 }
                 b"solid" if solid.is_none() => solid = Some(Solid { name: self.name(), corners: Vec::new() }),
                 b"solid" => return Err(invalid!("a solid starts before the last one has ended")),
-                // Some writers put a space in "endsolid", and in the other closing words.
-                b"end" if self.tokens.next().is_none_or(|word| !word.eq_ignore_ascii_case(b"solid")) => {}
-                closing if closing == b"end" || closing.starts_with(b"endsolid") => {
+                closing if closing.starts_with(b"endsolid") => {
                     ensure!(facet.is_empty(), "the solid ends within a facet");
                     self.name();
                     return Ok(Some(solid.unwrap_or_default()));
@@ -192,6 +190,14 @@ impl<'a> Text<'a> {
             ));
         }
         Ok(solid)
+    }
+
+    /// Some writers put a space in the closing words.
+    fn keyword(&mut self, word: &[u8]) -> Keyword {
+        if word.eq_ignore_ascii_case(b"end") {
+            return Keyword::new(&[word, self.tokens.next().unwrap_or(b"solid")].concat());
+        }
+        Keyword::new(word)
     }
 
     fn number(&mut self) -> Result<f64> {

@@ -129,9 +129,10 @@ impl<'a> Words<'a> {
         &line[..end]
     }
 
-    /// The words up to a `#`.
+    /// The words up to a `#`, unless that is within a number such as `1.#INF`.
     pub fn before_comment(self) -> Self {
-        Self(self.0.split(|&byte| byte == b'#').next().unwrap_or_default())
+        let start = (0..self.0.len()).find(|&at| self.0[at] == b'#' && !self.0[..at].ends_with(b"1."));
+        Self(&self.0[..start.unwrap_or(self.0.len())])
     }
 
     fn skip_blanks(&mut self) {

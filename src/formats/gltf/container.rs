@@ -1,6 +1,7 @@
 //! Gets the document out of a glTF or GLB file.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::schema::{Asset, Document};
 use crate::formats::error::{Result, Within, ensure, invalid};
@@ -50,7 +51,7 @@ fn parse_json(bytes: &[u8]) -> Result<Document> {
     let text = decode_name(&bytes);
     let text = text.trim_matches(|char: char| char.is_whitespace() || char.is_control());
     ensure!(text.starts_with('{'), "it is not glTF: it starts with neither a GLB header nor a JSON object");
-    let document = serde_json::from_str::<Document>(text);
+    let document = serde_json::from_str::<Document>(text).or_else(|error| parse_sloppy(text, error));
     let version = match &document {
         Ok(document) => document.asset.version.clone(),
         Err(_) => serde_json::from_str::<AnyVersion>(text).ok().and_then(|any| any.asset.version),
@@ -59,6 +60,29 @@ fn parse_json(bytes: &[u8]) -> Result<Document> {
     let document = document.map_err(|error| invalid!("the JSON is not valid glTF: {error}"))?;
     ensure!(version.is_some() || !document.meshes.is_empty(), "it is not glTF: the JSON has no asset version");
     Ok(document)
+}
+
+/// Reads nulls as absent and lets the last of a repeated key win, as JavaScript viewers do. It takes more memory and
+/// loses the places of faults, so it is only for files that need it.
+fn parse_sloppy(text: &str, error: serde_json::Error) -> serde_json::Result<Document> {
+    fn drop_nulls(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+            Value::Object(fields) => {
+                fields.retain(|_, field| !field.is_null());
+                fields.iter_mut().filter(|(key, _)| *key != "extras").for_each(|(_, field)| drop_nulls(field));
+            }
+            _ => {}
+        }
+    }
+
+    let message = error.to_string();
+    if !message.starts_with("invalid type: null") && !message.starts_with("duplicate field") {
+        return Err(error);
+    }
+    let mut value = serde_json::from_str(text)?;
+    drop_nulls(&mut value);
+    serde_json::from_value(value).map_err(|other| if other.to_string().contains("null") { error } else { other })
 }
 
 fn check_version(version: &str) -> Result<()> {
