@@ -1,0 +1,4 @@
+//! Fuzzes the PLY reader.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| vkpick_fuzz::model("fuzz.ply", data));
