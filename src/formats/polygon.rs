@@ -7,6 +7,14 @@ use glam::{DVec2, DVec3};
 const MOST_CORNERS_CLIPPED: usize = 20_000;
 const MOST_CORNERS_UNCHECKED: usize = 32;
 
+/// The pairs of edges that a file's large polygons may have side by side, at first and for each corner. The time to
+/// check and to clip them goes with that number.
+const FIRST_PAIRS: usize = 200_000_000;
+const PAIRS_PER_CORNER: usize = 1024;
+
+/// Each slit to a hole brings an outline back to a point once more.
+const MOST_VISITS: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Triangulator {
     points: Vec<DVec3>,
@@ -15,6 +23,8 @@ pub(super) struct Triangulator {
     earcut: Earcut<f64>,
     /// How many concave polygons were filled as if they were convex.
     fanned: usize,
+    corners_checked: usize,
+    pairs_checked: usize,
 }
 
 impl Triangulator {
@@ -46,7 +56,7 @@ impl Triangulator {
             return false;
         }
         let count = self.outline.len();
-        if count > MOST_CORNERS_CLIPPED || (count > MOST_CORNERS_UNCHECKED && is_tangled(&self.outline)) {
+        if count > MOST_CORNERS_CLIPPED || (count > MOST_CORNERS_UNCHECKED && self.is_tangled()) {
             self.fanned += 1;
             return false;
         }
@@ -61,22 +71,35 @@ impl Triangulator {
         true
     }
 
+    /// Whether the outline crosses or retraces itself, or is too costly to tell. It may touch itself, as along a slit.
+    fn is_tangled(&mut self) -> bool {
+        let ends = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
+        let mut edges: Vec<_> = ends.filter(|(a, b)| a != b).map(|(&a, &b)| [a, b]).collect();
+        edges.sort_unstable_by_key(|edge| edge.map(|end| end.to_array().map(f64::to_bits)));
+        let is_retraced =
+            |leaving: &[[DVec2; 2]]| leaving.len() > MOST_VISITS || leaving.windows(2).any(|e| e[0] == e[1]);
+        if edges.chunk_by(|a, b| a[0] == b[0]).any(is_retraced) {
+            return true;
+        }
+        edges.iter_mut().filter(|[a, b]| a.x > b.x).for_each(|edge| edge.swap(0, 1));
+        edges.sort_unstable_by(|a, b| a[0].x.total_cmp(&b[0].x));
+        self.corners_checked += edges.len();
+        let allowed = FIRST_PAIRS + self.corners_checked * PAIRS_PER_CORNER;
+        let separates =
+            |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
+        edges.iter().enumerate().any(|(index, &edge)| {
+            let later = &edges[index + 1..];
+            let beside = &later[..later.partition_point(|other| other[0].x < edge[1].x)];
+            self.pairs_checked += beside.len();
+            self.pairs_checked > allowed || beside.iter().any(|&other| separates(edge, other) && separates(other, edge))
+        })
+    }
+
     pub fn warning(&self) -> Option<String> {
         (self.fanned > 0).then(|| {
-            let cause = format!("they cross themselves or have over {MOST_CORNERS_CLIPPED} corners");
+            let cause =
+                format!("they cross themselves, are too intricate, or have over {MOST_CORNERS_CLIPPED} corners");
             format!("{} concave polygons were filled as if convex: {cause}", self.fanned)
         })
     }
-}
-
-/// Whether two edges cross. They may touch, as along the slit that joins a hole to its outline.
-fn is_tangled(outline: &[DVec2]) -> bool {
-    let ends = outline.iter().zip(outline.iter().cycle().skip(1));
-    let mut edges: Vec<_> = ends.map(|(&a, &b)| if a.x <= b.x { [a, b] } else { [b, a] }).collect();
-    edges.sort_unstable_by(|a, b| a[0].x.total_cmp(&b[0].x));
-    let separates = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
-    edges.iter().enumerate().any(|(index, &edge)| {
-        let mut overlapping = edges[index + 1..].iter().take_while(|other| other[0].x < edge[1].x);
-        overlapping.any(|&other| separates(edge, other) && separates(other, edge))
-    })
 }

@@ -61,7 +61,9 @@ fn a_concave_polygon_is_filled_exactly_and_keeps_its_winding() {
     let letter_u = vec![[0.0, 0.0], [3.0, 0.0], [3.0, 3.0], [2.0, 3.0], [2.0, 1.0], [1.0, 1.0], [1.0, 3.0], [0.0, 3.0]];
     let teeth = (0..=100).map(|x| [f64::from(x), f64::from(1 + x % 2 * 2)]);
     let saw = [[100.0, 0.0], [0.0, 0.0]].into_iter().chain(teeth).rev().collect();
-    for (mut outline, area) in [(dart, 4.0), (letter_u, 7.0), (saw, 200.0)] {
+    let frame = (0..=40).map(|x| [f64::from(x), 0.0]).chain([[40.0, 4.0], [0.0, 4.0], [0.0, 0.0]]);
+    let with_hole = frame.chain([[1.0, 1.0], [1.0, 3.0], [3.0, 3.0], [3.0, 1.0], [1.0, 1.0]]).collect();
+    for (mut outline, area) in [(dart, 4.0), (letter_u, 7.0), (saw, 200.0), (with_hole, 156.0)] {
         for turn in 0..8 {
             outline.rotate_left(1);
             let mut outline = outline.clone();
@@ -78,7 +80,10 @@ fn a_concave_polygon_is_filled_exactly_and_keeps_its_winding() {
 fn a_large_polygon_that_crosses_itself_warns() {
     let mut random = fastrand::Rng::with_seed(1);
     let scribble: Vec<_> = (0..5000).map(|_| [random.f64(), random.f64()]).collect();
-    assert_eq!(load_warning("a.obj", polygon(&scribble), "cross themselves").triangle_count(), 4998);
+    let retraced = [[0.0, 0.0], [2.0, 1.0], [4.0, 0.0], [2.0, 3.0]].repeat(1250);
+    for outline in [scribble, retraced] {
+        assert_eq!(load_warning("a.obj", polygon(&outline), "cross themselves").triangle_count(), 4998);
+    }
 }
 
 #[test]
