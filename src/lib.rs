@@ -1,10 +1,33 @@
-//! Exact object picking for Vulkan.
+//! Exact object picking for Vulkan: you pick what you see, at any scene size, without stalling a frame.
+//!
+//! There are two levels.
+//!
+//! - **The core**, [`pick`], adds picking to your own ash renderer. With `default-features = false` it is all there is.
+//! - **The engine**, `Engine`, loads or builds a scene, draws it to an image or a window, and picks in it by any of
+//!   eight methods, in safe Rust.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `gpu-allocator` | lets the core take its memory from your `gpu_allocator::vulkan::Allocator` |
+//! | `engine` | `Engine`, scenes, loaders and demos |
+//! | `viewer` | drawing to windows, and a ready window with pointer handlers |
+//! | `cli` (default) | the `vkpick` command and its inspector |
+//! | `compile-shaders` | compiles the GLSL with shaderc, for contributors; otherwise the committed SPIR-V is used |
 
 #[cfg(feature = "engine")]
 pub mod demo;
 #[cfg(feature = "engine")]
+mod engine;
+#[cfg(feature = "engine")]
 pub mod formats;
+#[cfg(feature = "engine")]
+mod gpu;
+pub mod pick;
 mod query;
+#[cfg(test)]
+mod reflect;
+#[cfg(feature = "engine")]
+mod render;
 #[cfg(feature = "viewer")]
 mod report;
 #[cfg(feature = "engine")]
@@ -12,10 +35,17 @@ pub mod scene;
 #[cfg(feature = "engine")]
 mod spatial;
 
+pub use ash;
+#[cfg(feature = "engine")]
+pub use engine::{Engine, Error, Highlight, Image, Masks, Options, Reply, Status, Ticket};
 #[cfg(feature = "engine")]
 pub use glam;
 #[cfg(feature = "engine")]
+pub use gpu::{DeviceInfo, GpuError, devices};
+#[cfg(feature = "engine")]
 pub use query::{Answer, Filter, Hit, Method, ObjectId, Query, Region, SelectMode};
 pub use query::{Pixel, Rect};
+#[cfg(feature = "engine")]
+pub use render::Look;
 #[cfg(feature = "engine")]
 pub use spatial::Volume;

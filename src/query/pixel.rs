@@ -100,6 +100,12 @@ impl Rect {
         (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Pixel::new(x, y)))
     }
 
+    /// The smallest rectangle that holds both.
+    pub(crate) fn union(self, other: Self) -> Self {
+        let min = Pixel::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y));
+        Self { min, max: Pixel::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)) }
+    }
+
     pub(crate) fn pixel_count(self) -> usize {
         (self.width() as usize).saturating_mul(self.height() as usize)
     }

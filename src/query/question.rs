@@ -96,6 +96,7 @@ pub struct Query {
     pub(crate) method: Method,
     pub(crate) filter: Filter,
     pub(crate) all: bool,
+    pub(crate) capacity: Option<u32>,
     pub(crate) radius: Option<f64>,
     pub(crate) through: bool,
     pub(crate) enclosed: bool,
@@ -120,6 +121,7 @@ impl Query {
             method: Method::default(),
             filter: Filter::default(),
             all: false,
+            capacity: None,
             radius: None,
             through: false,
             enclosed: false,
@@ -136,6 +138,12 @@ impl Query {
     /// For a pixel: every object under it, each once, near to far.
     pub fn all(self) -> Self {
         Self { all: true, ..self }
+    }
+
+    /// For [`all`](Self::all), asked without waiting: how many surfaces to make room for; 1024 by default.
+    /// If more cover the pixel, the ticket fails and says how many. A blocking query finds its own room.
+    pub fn capacity(self, surfaces: u32) -> Self {
+        Self { capacity: Some(surfaces), ..self }
     }
 
     /// For a pixel: every object visible within `pixels` of it, closest to it first and then nearest first.
@@ -179,6 +187,11 @@ impl Query {
     /// For [`Method::Color`]: answers with the commonest object within `reach` pixels to each side.
     pub fn dominant(self, reach: u32) -> Self {
         Self { dominant: Some(reach), ..self }
+    }
+
+    /// The pixel of a pixel query.
+    pub(crate) fn at(&self) -> Option<Pixel> {
+        if let Target::Pixel(at) = self.target { Some(at) } else { None }
     }
 
     /// Why this query cannot be answered in any scene, if its options do not go together.

@@ -196,6 +196,12 @@ impl View {
         (depth > 0.0).then(|| self.centre + self.focal * across / if self.is_orthographic() { 1.0 } else { depth })
     }
 
+    /// The same picture at a fraction of the resolution.
+    pub(crate) fn scaled(&self, scale: f64) -> Self {
+        let size = self.size.map(|side| (f64::from(side) * scale).ceil() as u32);
+        Self { size, focal: self.focal * scale, centre: self.centre * scale, ..*self }
+    }
+
     pub(crate) fn is_orthographic(&self) -> bool {
         matches!(self.camera.projection, Projection::Orthographic { .. })
     }

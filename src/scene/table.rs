@@ -92,7 +92,7 @@ impl ObjectTable {
 pub(crate) struct Changes {
     /// Slots that were filled, emptied or edited, in any order and perhaps repeated.
     pub slots: Vec<u32>,
-    /// Any object may have changed, and `slots` is empty.
+    /// Any object may have changed, whatever `slots` says.
     pub all_objects: bool,
     /// A slot was added or given another mesh.
     pub layout: bool,
@@ -107,6 +107,16 @@ pub(crate) struct Changes {
 impl Changes {
     pub fn everything() -> Self {
         Self { slots: Vec::new(), all_objects: true, layout: true, poses: true, envelopes: true, any: true }
+    }
+
+    /// Adds what has happened since.
+    pub fn merge(&mut self, later: &Self, slot_count: usize) {
+        later.slots.iter().for_each(|&slot| self.touch(slot, slot_count));
+        self.all_objects |= later.all_objects;
+        self.layout |= later.layout;
+        self.poses |= later.poses;
+        self.envelopes |= later.envelopes;
+        self.any |= later.any;
     }
 
     pub fn touch(&mut self, slot: u32, slot_count: usize) {

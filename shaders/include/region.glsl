@@ -1,0 +1,35 @@
+// A region of the image, and the objects found in it. Mirrors render/region.rs.
+#include "tasks.glsl"
+
+const uint FIND_TOUCHING = 1u, FIND_LEAVING = 2u;
+
+layout(push_constant) uniform RegionConstants {
+    ivec2 corner; // The region's bounds.
+    ivec2 size;
+    Words sums; // For each row and each column up to and including size.x: how many pixels before it are in.
+    WritableWords touching; // A bit for each slot.
+    WritableWords leaving;
+    Runs runs;
+    uint is_rectangle; // If set, there are no sums.
+    uint wanted;
+    uint run_count;
+    uint first_task;
+    uint task_count;
+    uint stride;
+    int band_rows; // How many rows one invocation may visit.
+} region;
+
+// How many of a row's pixels from `first` to `last`, relative to the corner, are in the region.
+int pixels_in(int row, int first, int last) {
+    if (region.is_rectangle != 0u) return last - first + 1;
+    int start = row * (region.size.x + 1);
+    return int(region.sums.at[start + last + 1] - region.sums.at[start + first]);
+}
+
+bool is_marked(WritableWords bits, uint slot) {
+    return has(bits.at[slot / 32u], 1u << (slot % 32u));
+}
+
+void mark(WritableWords bits, uint slot) {
+    if (!is_marked(bits, slot)) atomicOr(bits.at[slot / 32u], 1u << (slot % 32u));
+}

@@ -1,0 +1,157 @@
+//! Sends queries to the GPU by their method. A job is what is left to read when the GPU has finished.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use crate::pick::{self, Request};
+use crate::query::{Method, Pixel, PixelSet, Query, Rect, Region, Target};
+use crate::render::{Extent, HitRecord, KeyWindows, Readback, Renderer, Result, Source, Stage};
+
+pub(super) enum Job {
+    /// The query lies outside the image.
+    Nothing,
+    Pick {
+        ticket: pick::Ticket,
+        readable_by_frames: bool,
+    },
+    /// The main pass's hits at every pixel of `area`, from the record `first` on.
+    Hits {
+        records: Arc<Readback<HitRecord>>,
+        first: usize,
+        area: Rect,
+    },
+    /// The colour keys of `window`, from the pixel `first` on. Both it and `centre` are at the query's scale.
+    Keys {
+        windows: Arc<KeyWindows>,
+        first: usize,
+        window: Rect,
+        centre: Pixel,
+    },
+    /// A bit for each slot.
+    Region(Readback<u32>),
+}
+
+impl Job {
+    /// Where a frame can read the result before the CPU can.
+    pub fn source(&self) -> Option<Source<'static>> {
+        match self {
+            Self::Nothing => Some(Source::Known(&[])),
+            Self::Pick { ticket, readable_by_frames: true } => Some(Source::Pick(*ticket)),
+            Self::Region(bits) => Some(Source::Bits(bits.address(), bits.count() as u32)),
+            _ => None,
+        }
+    }
+}
+
+/// What becomes of a pick that runs out of room.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overflow {
+    /// The caller waits and asks again, so a single round with room for a few surfaces is tried first.
+    Retried,
+    /// It is the answer, so a nearest pick takes the rounds that never overflow.
+    Final,
+}
+
+/// Whether two queries can share submissions.
+pub(super) fn go_together(a: &Query, b: &Query) -> bool {
+    let is_single_pixel = |query: &Query| matches!(query.target, Target::Pixel(_)) && query.radius.is_none();
+    is_single_pixel(a) && is_single_pixel(b) && (a.method, a.scale, &a.filter) == (b.method, b.scale, &b.filter)
+}
+
+/// The pixels of a region or a radius.
+pub(super) fn pixels_of(query: &Query, image: Rect) -> Option<PixelSet> {
+    match &query.target {
+        Target::Region(region) => region.pixels(image),
+        Target::Pixel(at) => {
+            Region::Circle { centre: DVec2::new(at.x.into(), at.y.into()), radius: query.radius.unwrap_or(0.0) }
+                .pixels(image)
+        }
+    }
+}
+
+/// Submits queries that [go together](go_together), or a single one, and returns a job for each.
+pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], overflow: Overflow) -> Result<Vec<Job>> {
+    let query = &queries[0];
+    let extent = match query.method {
+        Method::Mrt => Extent::Image,
+        Method::SsboFull => Extent::Unculled,
+        _ => Extent::Area,
+    };
+    if !go_together(query, query) {
+        let Some(pixels) = pixels_of(query, stage.view.rect()) else { return Ok(vec![Job::Nothing]) };
+        let job = match query.target {
+            Target::Region(_) => Job::Region(renderer.find_in_region(stage, query, &pixels, extent)?),
+            Target::Pixel(_) => {
+                let records = Arc::new(renderer.read_hits(stage, &query.filter, &[pixels.bounds], extent)?);
+                Job::Hits { records, first: 0, area: pixels.bounds }
+            }
+        };
+        return Ok(vec![job]);
+    }
+
+    let pixels = queries.iter().filter_map(|query| query.at().map(|at| (query, at)));
+    match query.method {
+        Method::Mrt => {
+            let areas: Vec<_> = pixels.map(|(_, at)| Rect::from(at).intersection(stage.view.rect())).collect();
+            let records = Arc::new(renderer.read_hits(stage, &query.filter, &inside(&areas), extent)?);
+            let jobs = in_turn(&areas, |_, first, area| Job::Hits { records: records.clone(), first, area });
+            renderer.retire(records);
+            Ok(jobs)
+        }
+        Method::Color => {
+            let view = stage.view.scaled(query.scale);
+            let scaled = |value: i32| ((f64::from(value) + 0.5) * query.scale).floor() as i32;
+            let (centres, areas): (Vec<_>, Vec<_>) = pixels
+                .map(|(query, at)| {
+                    let centre = Pixel::new(scaled(at.x), scaled(at.y));
+                    let window = Rect::around(centre, query.dominant.unwrap_or(0)).intersection(view.rect());
+                    (centre, window.filter(|_| stage.view.rect().contains(at)))
+                })
+                .unzip();
+            let windows =
+                Arc::new(renderer.read_keys(Stage { view: &view, ..stage }, &query.filter, &inside(&areas))?);
+            let jobs = in_turn(&areas, |index, first, window| Job::Keys {
+                windows: windows.clone(),
+                first,
+                window,
+                centre: centres[index],
+            });
+            renderer.retire(windows);
+            Ok(jobs)
+        }
+        method => {
+            let requests: Vec<_> = pixels.map(|(query, at)| request(query, at, overflow)).collect();
+            let tickets = renderer.pick(stage, &query.filter, method == Method::Ssbo, &requests)?;
+            let readable = |query: &Query| overflow == Overflow::Final && !query.all;
+            Ok(tickets
+                .into_iter()
+                .zip(queries)
+                .map(|(ticket, query)| Job::Pick { ticket, readable_by_frames: readable(query) })
+                .collect())
+        }
+    }
+}
+
+fn request(query: &Query, at: Pixel, overflow: Overflow) -> Request {
+    match overflow {
+        Overflow::Retried => Request::all(at, 39),
+        Overflow::Final if query.all => Request::all(at, query.capacity.unwrap_or(1024)),
+        Overflow::Final => Request::nearest(at),
+    }
+}
+
+fn inside(areas: &[Option<Rect>]) -> Vec<Rect> {
+    areas.iter().flatten().copied().collect()
+}
+
+/// Makes a job of each area that is in the image, from its index and the number of pixels before it.
+fn in_turn(areas: &[Option<Rect>], job: impl Fn(usize, usize, Rect) -> Job) -> Vec<Job> {
+    let mut pixels = 0;
+    let next = |(index, area): (usize, &Option<Rect>)| {
+        let first = pixels;
+        pixels += area.map_or(0, Rect::pixel_count);
+        area.map_or(Job::Nothing, |area| job(index, first, area))
+    };
+    areas.iter().enumerate().map(next).collect()
+}

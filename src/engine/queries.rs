@@ -1,0 +1,93 @@
+//! Blocking queries.
+
+use super::decode::Moment;
+use super::jobs::{self, Overflow};
+use super::state::Gpu;
+use super::{Engine, Error};
+use crate::pick;
+use crate::query::{Answer, Query};
+use crate::render;
+
+/// How many queries of a batch are on the GPU at once.
+const WAVE: usize = 2048;
+
+impl Engine {
+    /// Answers a query, and waits for it. In a frame loop, use [`request`](Self::request).
+    pub fn pick(&mut self, query: &Query) -> Result<Answer, Error> {
+        self.check(query)?;
+        if query.method.runs_on_cpu() {
+            return Ok(self.caster().answer(query));
+        }
+        let mut answers = Vec::with_capacity(1);
+        self.on_gpu(|mut gpu| gpu.answer(std::slice::from_ref(query), &mut answers))?;
+        Ok(answers.remove(0))
+    }
+
+    /// Answers many queries, in order. Neighbours with the same method and filter share submissions, which makes
+    /// each many times cheaper than a [`pick`](Self::pick) of its own.
+    pub fn pick_many(&mut self, queries: &[Query]) -> Result<Vec<Answer>, Error> {
+        queries.iter().try_for_each(|query| self.check(query))?;
+        let mut answers = Vec::with_capacity(queries.len());
+        for batch in queries.chunk_by(jobs::go_together) {
+            if batch[0].method.runs_on_cpu() {
+                self.caster().answer_all(batch, &mut answers);
+            } else {
+                self.on_gpu(|mut gpu| batch.chunks(WAVE).try_for_each(|wave| gpu.answer(wave, &mut answers)))?;
+            }
+        }
+        Ok(answers)
+    }
+
+    pub(super) fn check(&self, query: &Query) -> Result<(), Error> {
+        match query.conflict() {
+            Some(reason) => Err(Error::Unsupported(reason.into())),
+            None if query.method.runs_on_cpu() => self.refuse_cpu_on_flock(),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Gpu<'_> {
+    fn answer(&mut self, queries: &[Query], answers: &mut Vec<Answer>) -> render::Result<()> {
+        let first = answers.len();
+        let mut overflowed = Vec::new();
+        self.run(queries, Overflow::Retried, |index, result| {
+            if let Err(pick::Error::Overflow { needed }) = result {
+                overflowed.push((index, needed));
+                answers.push(Answer::default());
+                return Ok(());
+            }
+            answers.push(result?);
+            Ok(())
+        })?;
+
+        // A deep stack needs much room, so those go one at a time.
+        for retries in overflowed.chunk_by(|a, b| !queries[a.0].all && !queries[b.0].all) {
+            let roomier: Vec<_> =
+                retries.iter().map(|&(index, needed)| queries[index].clone().capacity(needed)).collect();
+            self.run(&roomier, Overflow::Final, |retry, result| {
+                answers[first + retries[retry].0] = result?;
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn run(
+        &mut self,
+        queries: &[Query],
+        overflow: Overflow,
+        mut take: impl FnMut(usize, Result<Answer, pick::Error>) -> render::Result<()>,
+    ) -> render::Result<()> {
+        let jobs = jobs::submit(self.renderer, self.stage, queries, overflow)?;
+        let moment = Moment::now(self.stage.scene, self.stage.view);
+        if let Err(failure) = self.renderer.wait(self.renderer.submitted()) {
+            self.renderer.retire(jobs);
+            return Err(failure);
+        }
+        let mut finished = queries.iter().zip(&jobs).enumerate();
+        finished.try_for_each(|(index, (query, job))| {
+            take(index, moment.answer(self.renderer, self.stage.scene, query, job))
+        })
+    }
+}

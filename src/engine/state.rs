@@ -1,0 +1,249 @@
+//! The engine's state, and how it reaches the GPU.
+
+use std::sync::Arc;
+
+use super::selection::Selection;
+use super::tickets::Ledger;
+use super::{Error, Options};
+use crate::gpu::Validation;
+use crate::query::{Filter, Method, Query};
+use crate::render::{self, Look, Renderer, Settings, Stage};
+use crate::scene::{Camera, Changes, Scene, View};
+use crate::spatial::Spatial;
+
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+/// Draws a scene and picks in it. It opens Vulkan only when that is first needed, so the CPU methods need no driver.
+///
+/// ```
+/// use vkpick::glam::Vec3;
+/// use vkpick::scene::{Camera, Object, Primitive, Scene};
+/// use vkpick::{Engine, Query};
+///
+/// let mut scene = Scene::new();
+/// let mesh = scene.add_mesh(Primitive::triangles(vec![Vec3::NEG_X, Vec3::X, Vec3::Y], vec![0, 1, 2]))?;
+/// let sail = scene.add_named("sail", Object::new(mesh))?;
+///
+/// let mut engine = Engine::new(scene);
+/// engine.set_size([200, 200])?;
+/// engine.set_camera(Camera::look_at([0.0, 0.3, 4.0], [0.0, 0.3, 0.0]))?;
+/// let answer = engine.pick(&Query::pixel((100, 100)))?;
+/// assert_eq!(answer.hit().map(|hit| hit.id), Some(sail));
+/// assert_eq!(engine.ids()?[100 * 200 + 100], sail.get());
+/// # Ok::<(), vkpick::Error>(())
+/// ```
+pub struct Engine {
+    /// First, so that it waits for the GPU before the ledger's buffers go.
+    pub(super) renderer: Option<Renderer>,
+    pub(super) ledger: Ledger,
+    pub(super) selection: Selection,
+    pub(super) scene: Scene,
+    pub(super) spatial: Spatial,
+    pub(super) view: View,
+    #[cfg(feature = "viewer")]
+    pub(super) window: Option<Arc<dyn crate::gpu::Window>>,
+    look: Look,
+    options: Options,
+    /// The scene that `spatial` and the selection belong to.
+    identity: u64,
+    /// What the renderer has not been told yet.
+    unsent: Changes,
+    validation: Option<Arc<Validation>>,
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").field("scene", &self.scene).field("view", &self.view).finish_non_exhaustive()
+    }
+}
+
+/// What work on the GPU has at hand.
+pub(super) struct Gpu<'a> {
+    pub renderer: &'a mut Renderer,
+    pub stage: Stage<'a>,
+    pub ledger: &'a mut Ledger,
+    pub selection: &'a mut Selection,
+}
+
+impl Engine {
+    /// An engine with a 1280x720 image and the scene's [default camera](Scene::default_camera).
+    pub fn new(scene: Scene) -> Self {
+        Self::with_options(scene, Options::default())
+    }
+
+    /// As [`new`](Self::new), with a choice of device and checks.
+    pub fn with_options(mut scene: Scene, options: Options) -> Self {
+        let view = [scene.default_camera(DEFAULT_SIZE), Camera::default()]
+            .into_iter()
+            .find_map(|camera| View::new(camera, DEFAULT_SIZE).ok());
+        scene.changes = Changes::everything();
+        Self {
+            renderer: None,
+            ledger: Ledger::default(),
+            selection: Selection::default(),
+            identity: scene.identity.0,
+            scene,
+            spatial: Spatial::default(),
+            view: view.expect("the default camera is valid"),
+            #[cfg(feature = "viewer")]
+            window: None,
+            look: Look::default(),
+            validation: options.validate.then(Arc::default),
+            options,
+            unsent: Changes::default(),
+        }
+    }
+
+    /// The scene.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The scene, to change its objects, time or cuts. Queries that are under way are not disturbed.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.scene
+    }
+
+    /// Shows another scene from the same view, with nothing selected, and returns the old one.
+    /// Queries that are under way are first answered in the old one.
+    pub fn set_scene(&mut self, scene: Scene) -> Scene {
+        self.settle();
+        let old = std::mem::replace(&mut self.scene, scene);
+        self.notice_new_scene();
+        old
+    }
+
+    /// The camera and the image's size.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Sets the camera and the image's size.
+    pub fn set_view(&mut self, view: View) {
+        self.view = view;
+    }
+
+    /// Moves the camera. It costs nothing for each object.
+    pub fn set_camera(&mut self, camera: Camera) -> Result<(), Error> {
+        self.view = View::new(camera, self.view.size())?;
+        Ok(())
+    }
+
+    /// Sets the image's width and height, keeping the camera.
+    pub fn set_size(&mut self, size: [u32; 2]) -> Result<(), Error> {
+        self.view = View::new(*self.view.camera(), size)?;
+        Ok(())
+    }
+
+    /// How the picture looks.
+    pub fn look(&self) -> &Look {
+        &self.look
+    }
+
+    /// How the picture looks, to change it.
+    pub fn look_mut(&mut self) -> &mut Look {
+        &mut self.look
+    }
+
+    /// Does now what the first query by `method` would otherwise wait for: opening the device, building trees,
+    /// uploading the scene, compiling shaders and stepping a flock.
+    pub fn prepare(&mut self, method: Method) -> Result<(), Error> {
+        let [x, y] = self.view.size().map(|side| side as i32 / 2);
+        if method.runs_on_cpu() {
+            self.refuse_cpu_on_flock()?;
+            self.sync();
+            self.spatial.cast(&self.scene, self.view.ray((x, y)), method, true, &Filter::default());
+            return Ok(());
+        }
+        // Beside the image there is nothing to draw, so only the set-up is left.
+        self.pick(&Query::pixel((-1, -1)).method(method))?;
+        self.on_gpu(|gpu| gpu.renderer.wait(gpu.renderer.submitted()))
+    }
+
+    /// The name of the Vulkan device, once it is open.
+    pub fn device_name(&self) -> Option<&str> {
+        self.renderer.as_ref().map(|renderer| renderer.device().physical.info.name.as_str())
+    }
+
+    /// How many bytes of GPU memory the engine holds.
+    pub fn gpu_memory(&self) -> u64 {
+        self.renderer.as_ref().map_or(0, |renderer| renderer.device().allocated_bytes())
+    }
+
+    /// Closes the device. Under [validation](Options::validate), it fails on any error or leak.
+    pub fn finish(self) -> Result<(), Error> {
+        let validation = self.validation.clone();
+        drop(self);
+        Ok(validation.map_or(Ok(()), |validation| validation.check())?)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn empty_submit(&mut self) -> Result<(), Error> {
+        self.on_gpu(|gpu| gpu.renderer.empty_submit())
+    }
+
+    /// Milliseconds for each pass of the last frame, with [`Options::timestamps`].
+    #[cfg(feature = "cli")]
+    pub(crate) fn pass_times(&self) -> Vec<(&'static str, f64)> {
+        self.renderer.as_ref().map(Renderer::pass_times).unwrap_or_default()
+    }
+
+    /// A scene can also be swapped through `scene_mut`.
+    pub(super) fn notice_new_scene(&mut self) {
+        if std::mem::replace(&mut self.identity, self.scene.identity.0) != self.identity {
+            self.scene.changes = Changes::everything();
+            self.spatial = Spatial::default();
+            self.selection.clear();
+        }
+    }
+
+    /// Hands the scene's changes to all that follows it.
+    pub(super) fn sync(&mut self) {
+        self.notice_new_scene();
+        if self.scene.changes.any {
+            let changes = std::mem::take(&mut self.scene.changes);
+            self.spatial.update(&self.scene, &changes);
+            self.selection.forget_removed(&self.scene);
+            self.unsent.merge(&changes, self.scene.objects.entries.len());
+        }
+    }
+
+    /// Runs work on a renderer that is open and up to date. After a failure its state is unknown, so it is closed.
+    pub(super) fn on_gpu<T>(&mut self, work: impl FnOnce(Gpu) -> render::Result<T>) -> Result<T, Error> {
+        self.sync();
+        if self.renderer.is_none() {
+            self.renderer = Some(self.open()?);
+        }
+        let renderer = self.renderer.as_mut().expect("it was just opened");
+        let stage = Stage { scene: &self.scene, spatial: &self.spatial, view: &self.view, look: &self.look };
+        let updated = renderer.update(&self.scene, &std::mem::take(&mut self.unsent));
+        let result = updated
+            .and_then(|()| work(Gpu { renderer, stage, ledger: &mut self.ledger, selection: &mut self.selection }));
+        if let Err(failure) = &result {
+            self.close(failure);
+        }
+        self.validation.as_ref().map_or(Ok(()), |validation| validation.check())?;
+        Ok(result?)
+    }
+
+    pub(super) fn close(&mut self, failure: &render::Failure) {
+        self.renderer = None;
+        self.ledger.fail_all(failure, &mut self.selection);
+    }
+
+    fn open(&self) -> render::Result<Renderer> {
+        let Options { ref device, atomics64, frame_culling, timestamps, .. } = self.options;
+        let settings = Settings {
+            device: device.as_deref(),
+            validation: self.validation.clone(),
+            atomics64,
+            frame_culling,
+            timestamps,
+        };
+        #[cfg(feature = "viewer")]
+        if let Some(window) = &self.window {
+            return Renderer::for_window(&settings, window);
+        }
+        Renderer::headless(&settings)
+    }
+}

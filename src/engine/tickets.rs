@@ -1,0 +1,229 @@
+//! Queries that never wait: each returns a ticket, and every ticket ends.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::decode::Moment;
+use super::jobs::{self, Job, Overflow};
+use super::selection::Selection;
+use super::{Engine, Error};
+use crate::pick;
+use crate::query::{Answer, Query, SelectMode};
+use crate::render::{self, Failure, Highlights, MAX_TICKETS, Renderer, Source};
+use crate::scene::{Scene, View};
+
+/// Stands for a [request](Engine::request) until it is answered. Later requests have greater tickets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(u64);
+
+/// What a request's result does to the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Highlight {
+    /// Nothing.
+    #[default]
+    None,
+    /// Its best hit becomes the hovered object.
+    Hover,
+    /// Its best hit, or a region's objects, change the selection.
+    Select(SelectMode),
+}
+
+/// An answer, with the view and the time that it was asked in.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// What was found.
+    pub answer: Answer,
+    /// The camera and the image's size.
+    pub view: View,
+    /// The scene's time.
+    pub time: Option<f64>,
+}
+
+/// Where a ticket stands. `Done` and `Failed` end it.
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "it is returned and matched, never stored")]
+pub enum Status {
+    /// The GPU has not got to it yet.
+    Pending,
+    /// It is answered, perhaps with a miss.
+    Done(Reply),
+    /// It will never be answered.
+    Failed(Error),
+}
+
+struct Running {
+    ticket: Ticket,
+    query: Query,
+    highlight: Highlight,
+    moment: Moment,
+    job: Job,
+    serial: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// Oldest first.
+    running: VecDeque<Running>,
+    unclaimed: HashMap<Ticket, Result<Reply, Error>>,
+    issued: u64,
+}
+
+impl Ledger {
+    fn issue(&mut self, highlight: Highlight, selection: &mut Selection) -> Ticket {
+        self.issued += 1;
+        let ticket = Ticket(self.issued);
+        match highlight {
+            Highlight::None => {}
+            Highlight::Hover => selection.await_hover(ticket),
+            Highlight::Select(mode) => selection.await_edit(mode, ticket),
+        }
+        ticket
+    }
+
+    fn end(&mut self, ticket: Ticket, highlight: Highlight, result: Result<Reply, Error>, selection: &mut Selection) {
+        let objects = result.as_ref().ok().map(|Reply { answer, .. }| match answer.at {
+            Some(_) => &answer.objects[..answer.objects.len().min(1)],
+            None => &answer.objects[..],
+        });
+        selection.answer(ticket, highlight == Highlight::Hover, objects);
+        self.unclaimed.insert(ticket, result);
+    }
+
+    fn find(&self, ticket: Ticket) -> Option<&Running> {
+        self.running.binary_search_by_key(&ticket, |running| running.ticket).ok().map(|index| &self.running[index])
+    }
+
+    /// Answers the requests that the GPU has finished.
+    pub fn collect(&mut self, renderer: &mut Renderer, scene: &Scene, selection: &mut Selection) -> render::Result<()> {
+        let finished = renderer.poll()?;
+        while let Some(Running { ticket, query, highlight, moment, job, .. }) =
+            self.running.pop_front_if(|running| running.serial <= finished)
+        {
+            let result = if moment.scene_identity == scene.identity.0 {
+                moment.answer(renderer, scene, &query, &job).map_err(Error::from)
+            } else {
+                if let Job::Pick { ticket, .. } = job {
+                    renderer.pick_result(ticket);
+                }
+                Err(Error::Unsupported(
+                    "the scene was swapped while the query was under way: use Engine::set_scene".into(),
+                ))
+            };
+            self.end(
+                ticket,
+                highlight,
+                result.map(|answer| Reply { answer, view: moment.view, time: moment.time }),
+                selection,
+            );
+            // A later frame may still be reading a region's bits.
+            if matches!(job, Job::Region(_)) {
+                renderer.retire(job);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn fail_all(&mut self, failure: &Failure, selection: &mut Selection) {
+        while let Some(running) = self.running.pop_front() {
+            self.end(running.ticket, running.highlight, Err(failure.clone().into()), selection);
+        }
+    }
+
+    pub fn highlights<'a>(&self, selection: &'a Selection, scene: &Scene) -> Highlights<'a> {
+        selection.highlights(|ticket| {
+            let running = self.find(ticket)?;
+            // A region's bits name slots, which a removal may have passed on.
+            let same_slots = running.moment.removals == scene.objects.removals;
+            running.job.source().filter(|source| same_slots || !matches!(source, Source::Bits(..)))
+        })
+    }
+}
+
+impl Engine {
+    /// Starts a query in the current view and scene, without waiting for the GPU. [Poll](Self::poll) every ticket
+    /// until it ends.
+    ///
+    /// With the default method, the very next frame shows the `highlight` straight from the GPU's result.
+    /// [`selection`](Self::selection) and [`hovered`](Self::hovered) follow when the answer reaches the CPU.
+    ///
+    /// ```
+    /// use vkpick::{Engine, Highlight, Query, SelectMode, Status};
+    /// # use vkpick::{glam::Vec3, scene::{Object, Primitive, Scene}};
+    /// # let mut scene = Scene::new();
+    /// # let mesh = scene.add_mesh(Primitive::triangles(vec![Vec3::NEG_X, Vec3::X, Vec3::Y], vec![0, 1, 2]))?;
+    /// # scene.add(Object::new(mesh))?;
+    /// let mut engine = Engine::new(scene);
+    /// engine.set_size([160, 90])?;
+    /// let click = engine.request(&Query::pixel((80, 45)), Highlight::Select(SelectMode::Replace))?;
+    /// let reply = loop {
+    ///     engine.draw()?;
+    ///     match engine.poll(click) {
+    ///         Status::Pending => continue,
+    ///         Status::Done(reply) => break reply,
+    ///         Status::Failed(error) => return Err(error),
+    ///     }
+    /// };
+    /// assert_eq!(engine.selection(), [reply.answer.hits[0].id]);
+    /// # Ok::<(), vkpick::Error>(())
+    /// ```
+    pub fn request(&mut self, query: &Query, highlight: Highlight) -> Result<Ticket, Error> {
+        self.check(query)?;
+        if query.method.runs_on_cpu() {
+            let reply = Reply { answer: self.caster().answer(query), view: self.view, time: self.scene.time() };
+            let ticket = self.ledger.issue(highlight, &mut self.selection);
+            self.ledger.end(ticket, highlight, Ok(reply), &mut self.selection);
+            return Ok(ticket);
+        }
+        self.on_gpu(|gpu| {
+            if gpu.ledger.running.len() >= MAX_TICKETS {
+                gpu.renderer.wait(gpu.renderer.submitted())?;
+                gpu.ledger.collect(gpu.renderer, gpu.stage.scene, gpu.selection)?;
+            }
+            let job = jobs::submit(gpu.renderer, gpu.stage, std::slice::from_ref(query), Overflow::Final)?.remove(0);
+            let (ticket, moment) =
+                (gpu.ledger.issue(highlight, gpu.selection), Moment::now(gpu.stage.scene, gpu.stage.view));
+            gpu.ledger.running.push_back(Running {
+                ticket,
+                query: query.clone(),
+                highlight,
+                moment,
+                job,
+                serial: gpu.renderer.submitted(),
+            });
+            Ok(ticket)
+        })
+    }
+
+    /// A request's result if it is ready. It never waits, and needs no frame to be drawn.
+    pub fn poll(&mut self, ticket: Ticket) -> Status {
+        self.collect(None);
+        match self.ledger.unclaimed.remove(&ticket) {
+            Some(Ok(reply)) => Status::Done(reply),
+            Some(Err(error)) => Status::Failed(error),
+            None if self.ledger.find(ticket).is_some() => Status::Pending,
+            None => Status::Failed(pick::Error::UnknownTicket.into()),
+        }
+    }
+
+    /// Waits for a request's result.
+    pub fn wait(&mut self, ticket: Ticket) -> Result<Reply, Error> {
+        self.collect(self.ledger.find(ticket).map(|running| running.serial));
+        self.ledger.unclaimed.remove(&ticket).unwrap_or(Err(pick::Error::UnknownTicket.into()))
+    }
+
+    /// Answers every request that is under way.
+    pub(super) fn settle(&mut self) {
+        self.collect(self.ledger.running.back().map(|running| running.serial));
+    }
+
+    /// Answers what has finished, after waiting for a submission if one is given. A failure ends every ticket.
+    fn collect(&mut self, awaited: Option<u64>) {
+        self.notice_new_scene();
+        let Some(renderer) = self.renderer.as_mut().filter(|_| !self.ledger.running.is_empty()) else { return };
+        let waited = awaited.map_or(Ok(()), |serial| renderer.wait(serial));
+        if let Err(failure) = waited.and_then(|()| self.ledger.collect(renderer, &self.scene, &mut self.selection)) {
+            self.close(&failure);
+        }
+    }
+}

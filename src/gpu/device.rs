@@ -1,0 +1,154 @@
+//! The logical device and its memory.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::{khr, vk};
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
+
+use super::physical::{self, CanPresent, Physical};
+use super::{Context, GpuError, Instance, Result, fault};
+
+const MIB: u64 = 1 << 20;
+
+pub(crate) struct DeviceOptions<'a> {
+    /// A number, or part of a name.
+    pub wanted: Option<&'a str>,
+    pub allow_atomics64: bool,
+    /// `None` without a window.
+    pub can_present: Option<CanPresent<'a>>,
+}
+
+pub(crate) struct Device {
+    pub raw: ash::Device,
+    pub physical: Physical,
+    pub queue: vk::Queue,
+    /// The Vulkan 1.0 features that are enabled.
+    pub features: vk::PhysicalDeviceFeatures,
+    pub atomics64: bool,
+    /// `None` only while the device is made or dropped.
+    allocator: Option<Arc<Mutex<Allocator>>>,
+    pub instance: Arc<Instance>,
+}
+
+impl Device {
+    pub fn new(instance: Arc<Instance>, options: &DeviceOptions) -> Result<Arc<Self>> {
+        let physical = physical::choose(&instance, options.wanted, options.can_present.unwrap_or(&|_, _| true))?;
+        let atomics64 = options.allow_atomics64 && physical.info.atomics64;
+        let features = vk::PhysicalDeviceFeatures::default()
+            .fragment_stores_and_atomics(true)
+            .draw_indirect_first_instance(true)
+            .shader_int64(atomics64);
+        let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(true)
+            .shader_buffer_int64_atomics(atomics64);
+        let mut features_13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
+
+        // SAFETY: the handle is this instance's.
+        let offered =
+            unsafe { instance.raw.enumerate_device_extension_properties(physical.raw) }.to("list extensions")?;
+        let portable =
+            offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME));
+        let wanted = [(khr::swapchain::NAME, options.can_present.is_some()), (khr::portability_subset::NAME, portable)];
+        let extensions: Vec<_> =
+            wanted.into_iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.as_ptr()).collect();
+        let queues =
+            [vk::DeviceQueueCreateInfo::default().queue_family_index(physical.queue_family).queue_priorities(&[1.0])];
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut features_12)
+            .push_next(&mut features_13);
+        // SAFETY: the device was chosen for having these features and this queue.
+        let (raw, queue) = unsafe {
+            let raw = instance.raw.create_device(physical.raw, &info, None).to("open the device")?;
+            let queue = raw.get_device_queue(physical.queue_family, 0);
+            (raw, queue)
+        };
+
+        let mut device = Self { raw, physical, queue, features, atomics64, allocator: None, instance };
+        let mut debug_settings = AllocatorDebugSettings::default();
+        debug_settings.log_leaks_on_shutdown = false;
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: device.instance.raw.clone(),
+            device: device.raw.clone(),
+            physical_device: device.physical.raw,
+            debug_settings,
+            buffer_device_address: true,
+            // Host blocks are pinned, so they count as the process's memory from the start.
+            allocation_sizes: AllocationSizes::new(32 * MIB, 8 * MIB),
+        });
+        device.allocator =
+            Some(Arc::new(Mutex::new(allocator.map_err(|error| GpuError::OutOfMemory(error.to_string()))?)));
+        Ok(Arc::new(device))
+    }
+
+    /// Whether the "GPU" is the CPU, where spinning steals its time and shaders cost most.
+    pub fn is_software(&self) -> bool {
+        self.physical.info.kind == "software"
+    }
+
+    pub fn shared_allocator(&self) -> &Arc<Mutex<Allocator>> {
+        self.allocator.as_ref().expect("the device is whole")
+    }
+
+    pub fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.shared_allocator().lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator().generate_report().total_allocated_bytes
+    }
+
+    pub(super) fn check_size(&self, name: &str, bytes: u64) -> Result<()> {
+        let (limit, device) = (self.physical.max_allocation, &self.physical.info.name);
+        if bytes <= limit {
+            return Ok(());
+        }
+        let (needed, limit) = (bytes.div_ceil(MIB), limit / MIB);
+        Err(GpuError::TooLarge(format!(
+            "{needed} MiB are needed for {name}, but {device} allocates at most {limit} MiB at once"
+        )))
+    }
+
+    pub(super) fn allocate(
+        &self,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let injected = fault::inject("allocate", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY).ok();
+        let allocation = injected.and_then(|()| self.allocator().allocate(&description).ok());
+        allocation.ok_or_else(|| {
+            let (needed, used) = (requirements.size.div_ceil(MIB), self.allocated_bytes().div_ceil(MIB));
+            GpuError::OutOfMemory(format!("{needed} MiB are needed for {name}, beside {used} MiB in use"))
+        })
+    }
+
+    pub(super) fn free(&self, allocation: Allocation) {
+        self.allocator().free(allocation).expect("the allocation is this device's");
+    }
+
+    /// Waits for all work. A lost device counts as idle.
+    pub fn wait_idle(&self) {
+        // SAFETY: only the renderer that owns the device uses its queue, and it is making this call.
+        let _ = unsafe { self.raw.device_wait_idle() };
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        if let (Some(validation), Some(_)) = (&self.instance.validation, &self.allocator) {
+            for leak in self.allocator().generate_report().allocations {
+                validation.report(format!("{} bytes of {} leaked", leak.size, leak.name));
+            }
+        }
+        self.allocator = None;
+        // SAFETY: every child object holds the device, so all are gone.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}

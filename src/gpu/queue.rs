@@ -1,0 +1,178 @@
+//! Submissions: their command buffers, their order, and what must outlive them.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ash::vk;
+
+use super::{Commands, Context, Device, PipelineLayout, Result, fault};
+
+/// Blocking on a fence costs more than a whole pick, so short waits poll.
+const POLL_FOR: Duration = Duration::from_millis(20);
+
+struct Submission {
+    pool: vk::CommandPool,
+    commands: vk::CommandBuffer,
+    fence: vk::Fence,
+    device: Arc<Device>,
+}
+
+impl Submission {
+    fn new(device: &Arc<Device>) -> Result<Self> {
+        let mut made = Self {
+            pool: Default::default(),
+            commands: Default::default(),
+            fence: Default::default(),
+            device: device.clone(),
+        };
+        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(device.physical.queue_family);
+        // SAFETY: the descriptions are complete, and the family is the device's.
+        unsafe {
+            made.pool = device.raw.create_command_pool(&pool, None).to("create a command pool")?;
+            let one = vk::CommandBufferAllocateInfo::default().command_pool(made.pool).command_buffer_count(1);
+            made.commands = device.raw.allocate_command_buffers(&one).to("allocate a command buffer")?[0];
+            made.fence = device.raw.create_fence(&vk::FenceCreateInfo::default(), None).to("create a fence")?;
+        }
+        Ok(made)
+    }
+}
+
+impl Drop for Submission {
+    fn drop(&mut self) {
+        // SAFETY: the queue waits for the GPU before it drops its submissions.
+        unsafe {
+            self.device.raw.destroy_fence(self.fence, None);
+            self.device.raw.destroy_command_pool(self.pool, None);
+        }
+    }
+}
+
+/// Submissions are numbered from 1, and finish in order.
+pub(crate) struct Queue {
+    device: Arc<Device>,
+    layout: vk::PipelineLayout,
+    recording: Option<Submission>,
+    pending: VecDeque<Submission>,
+    spare: Vec<Submission>,
+    /// Each is dropped when the submission with its number has finished.
+    retired: VecDeque<(u64, Box<dyn Any + Send>)>,
+    submitted: u64,
+}
+
+impl Queue {
+    pub fn new(device: &Arc<Device>, layout: &PipelineLayout) -> Self {
+        let (pending, retired) = Default::default();
+        Self {
+            device: device.clone(),
+            layout: layout.raw,
+            recording: None,
+            pending,
+            spare: Vec::new(),
+            retired,
+            submitted: 0,
+        }
+    }
+
+    pub fn submitted(&self) -> u64 {
+        self.submitted
+    }
+
+    /// The last submission that is known to have finished.
+    pub fn finished(&self) -> u64 {
+        self.submitted - self.pending.len() as u64
+    }
+
+    /// Starts the next submission. It never waits: there are as many command buffers as are in flight.
+    pub fn begin(&mut self) -> Result<Commands> {
+        let submission = match self.recording.take().or_else(|| self.spare.pop()) {
+            Some(submission) => submission,
+            None => Submission::new(&self.device)?,
+        };
+        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the submission is not pending.
+        unsafe {
+            self.device
+                .raw
+                .reset_command_pool(submission.pool, vk::CommandPoolResetFlags::empty())
+                .to("reset commands")?;
+            self.device.raw.begin_command_buffer(submission.commands, &once).to("begin commands")?;
+        }
+        let raw = self.recording.insert(submission).commands;
+        Ok(Commands { raw, serial: self.submitted + 1, layout: self.layout, device: self.device.clone() })
+    }
+
+    pub fn submit(&mut self, commands: Commands) -> Result<u64> {
+        self.submit_between(commands, &[], &[])
+    }
+
+    pub(super) fn submit_between(
+        &mut self,
+        commands: Commands,
+        after: &[vk::Semaphore],
+        then: &[vk::Semaphore],
+    ) -> Result<u64> {
+        let submission = self.recording.take().expect("commands come from `begin`");
+        let (buffers, stages) = ([commands.raw], [vk::PipelineStageFlags::ALL_COMMANDS]);
+        let info = vk::SubmitInfo::default()
+            .command_buffers(&buffers)
+            .wait_semaphores(after)
+            .wait_dst_stage_mask(&stages[..after.len()])
+            .signal_semaphores(then);
+        fault::inject("submit", vk::Result::ERROR_DEVICE_LOST).to("submit")?;
+        // SAFETY: the commands are complete, the fence is not pending, and only this queue submits.
+        unsafe {
+            self.device.raw.end_command_buffer(commands.raw).to("end commands")?;
+            self.device.raw.reset_fences(&[submission.fence]).to("reset a fence")?;
+            self.device.raw.queue_submit(self.device.queue, &[info], submission.fence).to("submit")?;
+        }
+        self.pending.push_back(submission);
+        self.submitted += 1;
+        Ok(self.submitted)
+    }
+
+    /// Keeps something alive until the GPU has finished all that is submitted or being recorded.
+    pub fn retire(&mut self, thing: impl Any + Send) {
+        self.retired.push_back((self.submitted + u64::from(self.recording.is_some()), Box::new(thing)));
+    }
+
+    /// Notes what has finished, without waiting.
+    pub fn poll(&mut self) -> Result<u64> {
+        while let Some(oldest) = self.pending.front() {
+            // SAFETY: the fence is alive.
+            if !unsafe { self.device.raw.get_fence_status(oldest.fence) }.to("check a fence")? {
+                break;
+            }
+            self.spare.extend(self.pending.pop_front());
+        }
+        while self.retired.front().is_some_and(|&(serial, _)| serial <= self.finished()) {
+            self.retired.pop_front();
+        }
+        Ok(self.finished())
+    }
+
+    pub fn wait(&mut self, serial: u64) -> Result<()> {
+        fault::inject("wait", vk::Result::ERROR_DEVICE_LOST).to("wait")?;
+        let start = Instant::now();
+        while self.poll()? < serial {
+            if self.device.is_software() || start.elapsed() > POLL_FOR {
+                let fence = [self.pending[(serial - self.finished() - 1) as usize].fence];
+                // SAFETY: the fence is pending, so the wait ends when it signals or the device is lost.
+                unsafe { self.device.raw.wait_for_fences(&fence, true, u64::MAX) }.to("wait for the GPU")?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn submit_and_wait(&mut self, commands: Commands) -> Result<()> {
+        let serial = self.submit(commands)?;
+        self.wait(serial)
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.device.wait_idle();
+    }
+}

@@ -1,0 +1,39 @@
+//! What can go wrong in the picking core.
+
+use ash::vk;
+
+/// Why the picker could not be made, or a request could not be answered.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device was created without a feature that is needed.
+    #[error("picking needs the Vulkan feature {0}: enable it on the device, and say so in the picker's Config")]
+    MissingFeature(&'static str),
+    /// A Vulkan call failed.
+    #[error("a Vulkan call for picking failed: {0}")]
+    Vulkan(#[from] vk::Result),
+    /// No host-visible, coherent memory could be had.
+    #[error("cannot allocate the pick buffer: {0}")]
+    Memory(String),
+    /// Every ticket is open.
+    #[error("all {0} pick tickets are open: poll or cancel some, or raise Config::max_tickets")]
+    TooManyTickets(u32),
+    /// The pick buffer has no room for the request now.
+    #[error("the pick buffer has no room for {bytes} more bytes: poll open tickets, or raise Config::buffer_bytes")]
+    BufferFull {
+        /// What the request needs.
+        bytes: usize,
+    },
+    /// More fragments reached the pixel than the request for all hits had room for.
+    #[error("{needed} surfaces cover the pixel, more than the request had room for: ask again with that capacity")]
+    Overflow {
+        /// The capacity that would have been enough.
+        needed: u32,
+    },
+    /// The frame with the request will never finish.
+    #[error("the frame that held the pick was lost")]
+    FrameLost,
+    /// The ticket has already ended.
+    #[error("the pick ticket has already ended")]
+    UnknownTicket,
+}

@@ -1,0 +1,81 @@
+//! Engines under validation, and comparisons of whole images.
+
+use vkpick::scene::{Camera, Scene};
+use vkpick::{Answer, Engine, Highlight, Method, Options, Pixel, Query};
+
+pub const SIZE: [u32; 2] = [64, 48];
+
+pub fn options() -> Options {
+    let mut options = Options::default();
+    options.validate = true;
+    options
+}
+
+pub fn engine(scene: Scene, camera: Camera) -> Engine {
+    engine_with(scene, camera, options())
+}
+
+pub fn engine_with(scene: Scene, camera: Camera, options: Options) -> Engine {
+    let mut engine = Engine::with_options(scene, options);
+    engine.set_size(SIZE).unwrap();
+    engine.set_camera(camera).unwrap();
+    engine
+}
+
+/// Looks down -Z at the origin.
+pub fn front() -> Camera {
+    Camera::look_at([0.0, 0.0, 10.0], [0.0; 3])
+}
+
+pub fn pixels(engine: &Engine) -> Vec<Pixel> {
+    engine.view().rect().pixels().collect()
+}
+
+pub fn id_of(answer: &Answer) -> u32 {
+    answer.hit().map_or(0, |hit| hit.id.get())
+}
+
+pub fn pick_everywhere(engine: &mut Engine, query: impl Fn(Query) -> Query) -> Vec<Answer> {
+    let queries: Vec<_> = pixels(engine).into_iter().map(Query::pixel).map(query).collect();
+    engine.pick_many(&queries).unwrap()
+}
+
+pub fn picked_ids(engine: &mut Engine, method: Method) -> Vec<u32> {
+    pick_everywhere(engine, |query| query.method(method)).iter().map(id_of).collect()
+}
+
+/// Asks for every `step`th pixel without waiting in between, and checks each against the mask.
+pub fn assert_requests_match(engine: &mut Engine, mask: &[u32], step: usize) {
+    let request = |pixel| engine.request(&Query::pixel(pixel), Highlight::None).unwrap();
+    let all: Vec<_> =
+        vkpick::Rect::new((0, 0), (SIZE[0] as i32 - 1, SIZE[1] as i32 - 1)).pixels().step_by(step).collect();
+    let tickets: Vec<_> = all.into_iter().map(request).collect();
+    let found: Vec<_> = tickets.into_iter().map(|ticket| id_of(&engine.wait(ticket).unwrap().answer)).collect();
+    assert_same("requests", &found, &mask.iter().copied().step_by(step).collect::<Vec<_>>());
+}
+
+#[track_caller]
+pub fn assert_same(what: &str, found: &[u32], wanted: &[u32]) {
+    assert_eq!(found.len(), wanted.len());
+    let wrong: Vec<_> = (0..found.len()).filter(|&index| found[index] != wanted[index]).collect();
+    if let Some(&first) = wrong.first() {
+        panic!("{what}: {} wrong, the first at {first}: {} for {}", wrong.len(), found[first], wanted[first]);
+    }
+}
+
+pub fn distinct(ids: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    let mut ids: Vec<_> = ids.into_iter().filter(|&id| id != 0).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids
+}
+
+/// The default pick equals the main pass's ID at every pixel, and the picture holds enough for that to mean something.
+#[track_caller]
+pub fn assert_exact(engine: &mut Engine, least_objects: usize) -> Vec<u32> {
+    let mask = engine.ids().unwrap();
+    let seen = distinct(mask.iter().copied()).len();
+    assert!(seen >= least_objects, "only {seen} objects are in view");
+    assert_same("ssbo", &picked_ids(engine, Method::Ssbo), &mask);
+    mask
+}
