@@ -1,0 +1,72 @@
+//! The JSON lines of `--print-events`, and with `VKPICK_TRACE_FRAMES` set, one more after each frame for tests.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use super::session::Session;
+use crate::report::{hit_json, write_json_line};
+use crate::{Hit, ObjectId, Pixel};
+
+pub(super) struct Events {
+    /// How many failures of the device have been survived.
+    pub recoveries: u32,
+    prints: bool,
+    traces: bool,
+    is_ready: bool,
+}
+
+impl Events {
+    pub fn new(prints: bool) -> Self {
+        Self {
+            recoveries: 0,
+            prints,
+            traces: prints && std::env::var_os("VKPICK_TRACE_FRAMES").is_some(),
+            is_ready: false,
+        }
+    }
+}
+
+impl Session {
+    pub fn announce_selection(&mut self, hit: Option<&Hit>) {
+        if self.events.prints {
+            self.print(&json!({ "event": "select", "selected": self.selected_numbers(), "hit": hit.map(hit_json) }));
+        }
+    }
+
+    /// `corner` is where the scene's part of the window starts.
+    pub fn announce_frame(&mut self, window_size: [u32; 2], corner: Pixel) {
+        if self.events.prints && self.files.generation > 0 && !std::mem::replace(&mut self.events.is_ready, true) {
+            self.print(&json!({ "event": "ready" }));
+        }
+        if self.events.traces {
+            self.print(&json!({
+                "event": "frame",
+                "window": window_size,
+                "corner": [corner.x, corner.y],
+                "size": self.engine.view().size(),
+                "scale": self.mouse.gestures.scale_factor,
+                "view": self.view_args(),
+                "loads": self.files.generation,
+                "selected": self.selected_numbers(),
+                "highlighted": self.engine.selection_len(),
+                "hovered": self.picks.hovered.as_ref().map(|(_, hit)| hit.id.get()),
+                "recoveries": self.events.recoveries,
+                "hidden": self.hidden,
+                "measured": self.ruler.span().map(|span| span.length()),
+                "notice": self.notice.as_ref().map(|notice| &notice.text),
+                "prompt": self.dialogs.prompt.as_ref().map(|(_, typed)| typed),
+            }));
+        }
+    }
+
+    fn selected_numbers(&self) -> Vec<u32> {
+        self.selection.objects.iter().copied().map(ObjectId::get).collect()
+    }
+
+    /// When the reader has gone, the window closes quietly.
+    fn print(&mut self, event: &Value) {
+        let mut out = std::io::stdout().lock();
+        self.wishes.quit |= write_json_line(&mut out, event).and_then(|()| out.flush()).is_err();
+    }
+}

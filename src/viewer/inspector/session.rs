@@ -1,0 +1,194 @@
+//! What the user works on: the scene, the camera, the selection and the state of every tool.
+
+use std::time::{Duration, Instant};
+
+use super::bindings::Tool;
+use super::dialog::Dialogs;
+use super::events::Events;
+use super::loading::Files;
+use super::measure::Ruler;
+use super::mouse::Mouse;
+use super::outline::Outline;
+use super::picks::Picks;
+use super::playback::Player;
+use super::selection::{History, Selection};
+use super::{AnyError, ViewerOptions, Wake};
+use crate::interact::CameraControl;
+use crate::report::printable;
+use crate::scene::{Bounds, Camera, NodeId, Scene};
+use crate::{Engine, Error, Hit, Method, ObjectId};
+
+/// Which of the window's parts are on.
+pub(super) struct Shown {
+    pub tree: bool,
+    pub sidebar: bool,
+    pub stats: bool,
+    pub help: bool,
+    pub proxies: bool,
+}
+
+/// A line for the user. Good news goes by itself; a problem stays until it is dismissed.
+pub(super) struct Notice {
+    pub text: String,
+    pub until: Option<Instant>,
+}
+
+/// What the session wants of the event loop, which takes each wish as it carries it out.
+#[derive(Default)]
+pub(super) struct Wishes {
+    pub redraw: bool,
+    pub quit: bool,
+    pub focus_search: bool,
+    pub clipboard: Option<String>,
+    /// The engine may have started over on a fresh device.
+    pub resend_textures: bool,
+    /// Errors that the session cannot deal with by telling the user.
+    pub failures: Vec<Error>,
+}
+
+pub(super) struct Session {
+    pub engine: Engine,
+    /// Of the whole scene as it was loaded.
+    pub bounds: Bounds,
+    pub triangles: u64,
+    pub hidden: usize,
+    /// Built when the tree is first shown.
+    pub outline: Option<Outline>,
+    /// Counts changes to the scene, to what is visible and to the selection, for whatever is derived from them.
+    pub revision: u64,
+
+    pub control: CameraControl,
+    pub first_camera: Camera,
+    /// The field of view to go back to from an orthographic view.
+    pub fov_degrees: f64,
+
+    pub method: Method,
+    pub radius: Option<f64>,
+    pub tool: Tool,
+    pub x_ray: bool,
+    pub enclosed: bool,
+    pub mouse: Mouse,
+    pub picks: Picks,
+    pub selection: Selection,
+    pub history: History,
+    /// Everything under the last click, near to far.
+    pub stack: Vec<Hit>,
+    pub ruler: Ruler,
+    pub player: Player,
+
+    pub files: Files,
+    pub dialogs: Dialogs,
+    pub events: Events,
+    pub has_ui: bool,
+    pub shown: Shown,
+    pub notice: Option<Notice>,
+    pub wishes: Wishes,
+}
+
+impl Session {
+    /// Starts on an empty scene. The real one arrives through [`Files`].
+    pub fn new(mut options: ViewerOptions, wake: Wake) -> Result<Self, AnyError> {
+        let has_ui = !options.no_ui;
+        options.engine.timestamps |= has_ui;
+        let mut engine = Engine::with_options(Scene::new(), options.engine.clone());
+        engine.set_size(options.size)?;
+        *engine.look_mut() = options.look.clone();
+        // The demos bring their own ground.
+        engine.look_mut().grid |= has_ui && options.scene.is_none();
+        let control = CameraControl { up: options.look.up, ..CameraControl::default() };
+        Ok(Self {
+            engine,
+            bounds: Bounds::EMPTY,
+            triangles: 0,
+            hidden: 0,
+            outline: None,
+            revision: 0,
+            control,
+            first_camera: Camera::default(),
+            fov_degrees: 45.0,
+            method: options.method,
+            radius: options.radius,
+            tool: Tool::default(),
+            x_ray: false,
+            enclosed: false,
+            mouse: Mouse::default(),
+            picks: Picks::default(),
+            selection: Selection::default(),
+            history: History::default(),
+            stack: Vec::new(),
+            ruler: Ruler::default(),
+            player: Player::new(options.play),
+            dialogs: Dialogs::new(wake.clone()),
+            events: Events::new(options.print_events),
+            has_ui,
+            shown: Shown { tree: true, sidebar: true, stats: false, help: false, proxies: options.show_proxies },
+            notice: None,
+            wishes: Wishes::default(),
+            files: Files::new(options, wake)?,
+        })
+    }
+
+    pub fn scene(&self) -> &Scene {
+        self.engine.scene()
+    }
+
+    /// An object's name, or a stand-in, as it is safe to show.
+    pub fn label(&self, id: ObjectId) -> String {
+        let instance = self.scene().object(id).and_then(|object| object.instance);
+        match (name_of(self.scene(), id), instance) {
+            (Some(name), Some(instance)) => format!("{} [{instance}]", printable(name)),
+            (Some(name), None) => printable(name),
+            (None, _) => format!("Object {id}"),
+        }
+    }
+
+    pub fn group_label(&self, node: NodeId) -> String {
+        let node = self.scene().node(node);
+        let name = node.and_then(|node| node.name.as_deref()).filter(|name| !name.is_empty());
+        let numbered = node.and_then(|node| node.source_index).map(|index| format!("Node {index}"));
+        name.map(printable).or(numbered).unwrap_or("Group".into())
+    }
+
+    pub fn title(&self) -> String {
+        let selected = match *self.selection.objects {
+            [] => None,
+            [id] => Some(format!("{} (ID {id})", self.label(id))),
+            ref many => Some(format!("{} objects", many.len())),
+        };
+        let parts: Vec<_> = [Some("vkpick".into()), self.files.name(), selected].into_iter().flatten().collect();
+        parts.join(" - ")
+    }
+
+    /// Moves the camera. A move that would make it degenerate is ignored.
+    pub fn set_camera(&mut self, camera: Camera) {
+        self.wishes.redraw |= self.engine.set_camera(camera).is_ok();
+    }
+
+    pub fn tell(&mut self, text: impl Into<String>) {
+        let text = printable(&text.into());
+        log::info!("{text}");
+        self.notice = Some(Notice { text, until: Some(Instant::now() + Duration::from_secs(4)) });
+        self.wishes.redraw |= self.has_ui;
+    }
+
+    pub fn complain(&mut self, problem: impl std::fmt::Display) {
+        let text = printable(&problem.to_string());
+        log::warn!("{text}");
+        self.notice = Some(Notice { text, until: None });
+        self.wishes.redraw |= self.has_ui;
+    }
+
+    /// Tells the user of a refusal, and hands any other error to the event loop.
+    pub fn fail(&mut self, error: Error) {
+        match error {
+            Error::Scene(_) | Error::Unsupported(_) => self.complain(error),
+            _ => self.wishes.failures.push(error),
+        }
+    }
+}
+
+/// An object's name, or else its mesh's: CAD exports often name only those.
+pub(super) fn name_of(scene: &Scene, id: ObjectId) -> Option<&str> {
+    let mesh_name = || scene.mesh(scene.object(id)?.mesh)?.name.as_deref();
+    scene.name(id).filter(|name| !name.is_empty()).or_else(mesh_name).filter(|name| !name.is_empty())
+}

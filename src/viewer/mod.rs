@@ -1,0 +1,12 @@
+//! Windows: a plain one for your own scene and handlers, and the command's inspector.
+
+mod error;
+#[cfg(feature = "cli")]
+mod inspector;
+mod platform;
+mod window;
+
+pub use error::Error;
+#[cfg(feature = "cli")]
+pub(crate) use inspector::{ViewerOptions, run};
+pub use window::Window;

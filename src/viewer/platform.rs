@@ -1,0 +1,111 @@
+//! What both kinds of window need from winit: opening, input in our own terms, and when to give up.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::Window;
+
+use super::Error;
+use crate::interact::{Button, Input, Modifiers};
+use crate::{Engine, Pixel};
+
+/// How long the event loop sleeps between looks at a pick in flight.
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(2);
+
+pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
+    EventLoop::new().map_err(|error| {
+        let set = |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|value| !value.is_empty())?));
+        match error {
+            winit::error::EventLoopError::Os(_) | winit::error::EventLoopError::NotSupported(_) => {
+                log::debug!("{error}");
+                Error::NoDisplay(match set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")) {
+                    Some(display) => format!("the display ({display}) does not answer or its libraries are missing"),
+                    None => "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)".into(),
+                })
+            }
+            other => Error::WindowSystem(other.to_string()),
+        }
+    })
+}
+
+/// Opens a window of the engine's size, and lets the engine draw to it.
+pub(super) fn open(event_loop: &ActiveEventLoop, title: &str, engine: &mut Engine) -> Result<Arc<Window>, Error> {
+    let size: PhysicalSize<u32> = engine.view().size().into();
+    let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
+    let window = Arc::new(event_loop.create_window(attributes).map_err(|e| Error::WindowSystem(e.to_string()))?);
+    engine.attach_window(window.clone())?;
+    Ok(window)
+}
+
+/// The size to draw at; `None` while there is nothing to draw to.
+pub(super) fn drawable_size(window: &Window) -> Option<[u32; 2]> {
+    let size: [u32; 2] = window.inner_size().into();
+    (!size.contains(&0)).then_some(size)
+}
+
+/// The pointer input in a window event, with pixels counted from the window's corner.
+pub(super) fn pointer_input(event: &WindowEvent) -> Option<Input> {
+    Some(match *event {
+        WindowEvent::CursorMoved { position: PhysicalPosition { x, y }, .. } => {
+            Input::Move(Pixel::from_logical(x, y, 1.0))
+        }
+        WindowEvent::MouseInput { state, button, .. } => {
+            let button = match button {
+                MouseButton::Left => Button::Left,
+                MouseButton::Right => Button::Right,
+                MouseButton::Middle => Button::Middle,
+                _ => return None,
+            };
+            if state == ElementState::Pressed { Input::Press(button) } else { Input::Release(button) }
+        }
+        WindowEvent::ModifiersChanged(modifiers) => {
+            let keys = modifiers.state();
+            let control = if cfg!(target_os = "macos") { keys.super_key() } else { keys.control_key() };
+            Input::Modifiers(Modifiers::new(keys.shift_key(), control, keys.alt_key()))
+        }
+        WindowEvent::CursorLeft { .. } => Input::Leave,
+        WindowEvent::Focused(false) => Input::Cancel,
+        _ => return None,
+    })
+}
+
+/// How much a turn of the wheel or a pinch magnifies.
+pub(super) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
+    const PER_NOTCH: f64 = 1.15;
+    const PIXELS_PER_NOTCH: f64 = 50.0;
+    match *event {
+        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, y), .. } => Some(PER_NOTCH.powf(y.into())),
+        WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(delta), .. } => {
+            Some(PER_NOTCH.powf(delta.y / PIXELS_PER_NOTCH))
+        }
+        WindowEvent::PinchGesture { delta, .. } => Some(delta.exp()),
+        _ => None,
+    }
+}
+
+/// Counts the engine's failures since the last good frame. After each, the engine starts over on a fresh device.
+#[derive(Default)]
+pub(super) struct Recovery {
+    failures: u32,
+}
+
+impl Recovery {
+    const ATTEMPTS: u32 = 8;
+
+    /// Gives the error back unless another attempt may help.
+    pub fn tolerate(&mut self, error: crate::Error) -> Result<(), Error> {
+        self.failures += 1;
+        if self.failures > Self::ATTEMPTS || !(error.is_device_lost() || error.is_out_of_memory()) {
+            return Err(error.into());
+        }
+        log::info!("starting over after this error: {error}");
+        Ok(())
+    }
+
+    pub fn frame_shown(&mut self) {
+        self.failures = 0;
+    }
+}
