@@ -36,7 +36,8 @@ pub(super) fn open(event_loop: &ActiveEventLoop, title: &str, engine: &mut Engin
     let size: PhysicalSize<u32> = engine.view().size().into();
     let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
     let window = Arc::new(event_loop.create_window(attributes).map_err(|e| Error::WindowSystem(e.to_string()))?);
-    engine.attach_window(window.clone())?;
+    // The first frame tries again after a failure that may pass.
+    engine.attach_window(window.clone()).or_else(|error| Recovery::default().tolerate(error))?;
     Ok(window)
 }
 
@@ -86,6 +87,11 @@ pub(super) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
     }
 }
 
+/// Whether trying again, on a fresh device, may work.
+pub(super) fn may_pass(error: &crate::Error) -> bool {
+    error.is_device_lost() || error.is_out_of_memory()
+}
+
 /// Counts the engine's failures since the last good frame. After each, the engine starts over on a fresh device.
 #[derive(Default)]
 pub(super) struct Recovery {
@@ -98,7 +104,7 @@ impl Recovery {
     /// Gives the error back unless another attempt may help.
     pub fn tolerate(&mut self, error: crate::Error) -> Result<(), Error> {
         self.failures += 1;
-        if self.failures > Self::ATTEMPTS || !(error.is_device_lost() || error.is_out_of_memory()) {
+        if self.failures > Self::ATTEMPTS || !may_pass(&error) {
             return Err(error.into());
         }
         log::info!("starting over after this error: {error}");

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
-use winit::event::{ElementState, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
@@ -66,6 +66,16 @@ impl App {
 
     fn handle(&mut self, window: &Window, event: &WindowEvent) -> Result<(), Error> {
         self.session.mouse.gestures.scale_factor = window.scale_factor();
+        let is_press = match event {
+            WindowEvent::KeyboardInput { event, .. } => event.state.is_pressed(),
+            WindowEvent::MouseInput { state, .. } => state.is_pressed(),
+            _ => false,
+        };
+        // Who gets a press may depend on one before it that the panels have not seen yet, such as in a text field.
+        if is_press && self.panels.as_ref().is_some_and(|panels| panels.has_backlog(&self.session)) {
+            platform::drawable_size(window).map_or(Ok(()), |size| self.lay_out(window, size))?;
+            self.session.wishes.redraw = true;
+        }
         let mut for_panels = true;
         match event {
             WindowEvent::RedrawRequested => return self.draw(window),
@@ -77,7 +87,7 @@ impl App {
                 fit(&mut self.session, (*size).into(), &mut self.margins)?;
                 self.session.wishes.redraw = true;
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state == ElementState::Pressed => {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if is_press => {
                 let action = bindings::for_key(self.session.mouse.modifiers, event);
                 let panels_want = |action| self.panels.as_ref().is_some_and(|panels| panels.wants_key(action));
                 if let Some(action) = action.filter(|&action| !panels_want(action)) {
@@ -130,29 +140,33 @@ impl App {
         if self.scene_has_pointer && matches!(input, Input::Press(_) | Input::Release(_)) {
             self.session.pointer(input);
         }
-        !self.scene_has_pointer
+        // egui would miss the release of a drag that has left the window.
+        !self.scene_has_pointer && input != Input::Leave
+    }
+
+    fn lay_out(&mut self, window: &Window, size: [u32; 2]) -> Result<(), Error> {
+        let mut place = |session: &mut Session, margins| {
+            self.margins = margins;
+            fit(session, size, &mut self.margins)?;
+            session.aim_at_new_scene().map_err(Error::Open)
+        };
+        match &mut self.panels {
+            Some(panels) => panels.lay_out(window, &mut self.session, place),
+            None => place(&mut self.session, [[0; 2]; 2]),
+        }
     }
 
     fn draw(&mut self, window: &Window) -> Result<(), Error> {
         let Some(size) = platform::drawable_size(window) else { return Ok(()) };
-        let (session, margins, started) = (&mut self.session, &mut self.margins, Instant::now());
+        let (session, started) = (&mut self.session, Instant::now());
         session.wishes.redraw = false;
         // A click's own frame shows the pose that was clicked.
         let ticked = !session.picks.has_clicks() && session.player.tick(session.engine.scene_mut(), started);
-        let mut place = |session: &mut Session, wanted| {
-            *margins = wanted;
-            fit(session, size, margins)?;
-            session.aim_at_new_scene().map_err(Error::Open)
-        };
+        self.lay_out(window, size)?;
+        let session = &mut self.session;
         let presented = match &mut self.panels {
-            Some(panels) => {
-                panels.lay_out(window, session, place)?;
-                panels.present(&mut session.engine, size, margins[0])
-            }
-            None => {
-                place(session, [[0; 2]; 2])?;
-                session.engine.present_with_ui(size, [0, 0], None)
-            }
+            Some(panels) => panels.present(&mut session.engine, size, self.margins[0]),
+            None => session.engine.present_with_ui(size, [0, 0], None),
         };
         if let Err(error) = presented {
             session.wishes.failures.push(error);

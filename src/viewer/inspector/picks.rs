@@ -128,11 +128,11 @@ impl Session {
         let pick = &mut self.picks.queue[index];
         (pick.ticket, pick.attempts) = (None, pick.attempts + 1);
         self.picks.must_send_selection = true;
-        let may_pass = error.is_device_lost() || error.is_out_of_memory();
+        let may_pass = crate::viewer::platform::may_pass(&error);
         if !may_pass || pick.attempts >= MAX_ATTEMPTS {
             let purpose = pick.purpose;
             self.picks.queue.remove(index);
-            if purpose == Purpose::Stack && matches!(error, Error::Unsupported(_) | Error::Pick(_)) {
+            if purpose == Purpose::Stack && !may_pass && !matches!(error, Error::Gpu(_)) {
                 return log::debug!("the objects behind the click are not listed: {error}");
             }
             if may_pass {

@@ -178,12 +178,9 @@ impl Session {
         self.wishes.redraw |= self.has_ui;
     }
 
-    /// Tells the user of a refusal, and hands any other error to the event loop.
+    /// Tells the user of a refusal, and hands a failure of the device to the event loop.
     pub fn fail(&mut self, error: Error) {
-        match error {
-            Error::Scene(_) | Error::Unsupported(_) => self.complain(error),
-            _ => self.wishes.failures.push(error),
-        }
+        if matches!(error, Error::Gpu(_)) || error.is_out_of_memory() { self.wishes.failures.push(error) } else { self.complain(error) }
     }
 }
 

@@ -21,7 +21,7 @@ use winit::window::Window;
 
 use super::bindings::Action;
 use super::session::Session;
-use crate::engine::UiFrame;
+use crate::gpu::UiFrame;
 use crate::viewer::Error;
 use crate::{Engine, Pixel};
 
@@ -80,6 +80,12 @@ impl Panels {
         std::mem::replace(&mut self.pointer, at).is_some() != at.is_some() && self.take_event(window, &event)
     }
 
+    /// Whether something has been pressed that the panels have yet to act on.
+    pub fn has_backlog(&self, session: &Session) -> bool {
+        let is_press = |event: &_| matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
+        session.wishes.focus_search || self.input.egui_input().events.iter().any(is_press)
+    }
+
     /// Whether a button that went down on a panel is still held.
     pub fn holds_button(&self) -> bool {
         self.input.is_any_pointer_button_down()
@@ -132,6 +138,7 @@ impl Panels {
                 ui.copy_text(text);
             }
         });
+        session.wishes.focus_search = false;
         self.input.handle_platform_output(window, output.platform_output);
         self.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
         self.textures.append(output.textures_delta);

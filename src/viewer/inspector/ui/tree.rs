@@ -51,7 +51,7 @@ impl Tree {
     fn search_field(&mut self, ui: &mut Ui, session: &mut Session) {
         let field = TextEdit::singleline(&mut self.search).hint_text("Search by name or ID").margin(vec2(8.0, 4.0));
         let field = ui.add(field.desired_width(ui.available_width()));
-        if std::mem::take(&mut session.wishes.focus_search) {
+        if session.wishes.focus_search {
             field.request_focus();
         }
         let ended_by = |key| field.lost_focus() && ui.input(|input| input.key_pressed(key));
