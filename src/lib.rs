@@ -22,6 +22,8 @@ mod engine;
 pub mod formats;
 #[cfg(feature = "engine")]
 mod gpu;
+#[cfg(feature = "engine")]
+pub mod interact;
 pub mod pick;
 mod query;
 #[cfg(test)]
@@ -34,10 +36,12 @@ mod report;
 pub mod scene;
 #[cfg(feature = "engine")]
 mod spatial;
+#[cfg(feature = "viewer")]
+pub mod viewer;
 
 pub use ash;
 #[cfg(feature = "engine")]
-pub use engine::{Engine, Error, Highlight, Image, Masks, Options, Reply, Status, Ticket};
+pub use engine::{Engine, Error, Highlight, Image, Masks, Options, Pointer, Reply, Status, Ticket};
 #[cfg(feature = "engine")]
 pub use glam;
 #[cfg(feature = "engine")]

@@ -92,7 +92,7 @@ impl Session {
         options.engine.timestamps |= has_ui;
         let mut engine = Engine::with_options(Scene::new(), options.engine.clone());
         engine.set_size(options.size)?;
-        *engine.look_mut() = options.look.clone();
+        *engine.look_mut() = options.look;
         // The demos bring their own ground.
         engine.look_mut().grid |= has_ui && options.scene.is_none();
         let control = CameraControl { up: options.look.up, ..CameraControl::default() };
@@ -180,7 +180,11 @@ impl Session {
 
     /// Tells the user of a refusal, and hands a failure of the device to the event loop.
     pub fn fail(&mut self, error: Error) {
-        if matches!(error, Error::Gpu(_)) || error.is_out_of_memory() { self.wishes.failures.push(error) } else { self.complain(error) }
+        if matches!(error, Error::Gpu(_)) || error.is_out_of_memory() {
+            self.wishes.failures.push(error)
+        } else {
+            self.complain(error)
+        }
     }
 }
 
