@@ -14,6 +14,9 @@
 //! | `cli` (default) | the `vkpick` command and its inspector |
 //! | `compile-shaders` | compiles the GLSL with shaderc, for contributors; otherwise the committed SPIR-V is used |
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 #[cfg(feature = "engine")]
 pub mod demo;
 #[cfg(feature = "engine")]

@@ -1,0 +1,192 @@
+//! The measurements. Before each, the camera moves and the time advances, so that nothing can be reused.
+//! Things that will be compared take turns, because a GPU's speed drifts.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::figures::{self, Figures, MEBIBYTE, Spread};
+use crate::scene::{Camera, FLOCK_STEP};
+use crate::{Engine, Highlight, Method, Query};
+
+const WARM_UP_PICKS: usize = 100;
+const WARM_UP_FRAMES: usize = 5;
+const BATCHES: usize = 25;
+const SELECTIONS: usize = 50;
+
+/// Ends a measurement after a number of rounds, or after the round in which its time runs out.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub count: usize,
+    pub time: Duration,
+}
+
+impl Limit {
+    fn rounds(self) -> impl Iterator<Item = usize> {
+        let start = Instant::now();
+        (0..self.count).take_while(move |&round| round == 0 || start.elapsed() < self.time)
+    }
+}
+
+pub(super) struct Plan {
+    pub method: Method,
+    /// One for each pixel.
+    pub queries: Vec<Query>,
+    pub select: Option<Query>,
+    pub picks: Limit,
+    pub frames: Limit,
+    /// The time for each measurement that has no limit of its own.
+    pub patience: Duration,
+}
+
+/// An engine whose camera and clock never stand still.
+struct Moving<'a> {
+    engine: &'a mut Engine,
+    method: Method,
+    camera: Camera,
+    start: f64,
+    steps: u32,
+}
+
+impl Moving<'_> {
+    /// Turns the camera by about a pixel, and moves the time on by exactly one step of a flock.
+    fn advance(&mut self) -> Result<()> {
+        self.steps += 1;
+        let ([right, up, _], (sin, cos)) = (self.camera.axes(), f64::from(self.steps).sin_cos());
+        let sway = (right * cos + up * sin) * self.camera.eye.distance(self.camera.target) * 1e-3;
+        self.engine.set_camera(Camera { eye: self.camera.eye + sway, ..self.camera })?;
+        self.engine.scene_mut().set_time(Some(self.start + (f64::from(self.steps) + 0.5) * FLOCK_STEP));
+        Ok(())
+    }
+
+    /// A flock's step belongs to the frame, so a query's time leaves it out.
+    fn advance_for_query(&mut self) -> Result<()> {
+        self.advance()?;
+        if self.engine.scene().flock.is_some() {
+            self.engine.prepare(self.method)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the seconds that `work` took, and its result.
+    fn time<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, crate::Error>) -> Result<(f64, T)> {
+        let start = Instant::now();
+        let result = work(self.engine)?;
+        Ok((start.elapsed().as_secs_f64(), result))
+    }
+}
+
+impl Plan {
+    pub fn carry_out(&self, engine: &mut Engine, load: Duration) -> Result<Figures> {
+        let (scene, method, camera) = (engine.scene(), self.method, *engine.view().camera());
+        let mut figures = Figures {
+            method: method.name(),
+            objects: scene.object_count(),
+            triangles: scene.triangle_count(),
+            load_s: load.as_secs_f64(),
+            ..Figures::default()
+        };
+        let mut moving = Moving { start: scene.time().unwrap_or(0.0), engine, method, camera, steps: 0 };
+        self.time_picks(&mut moving, &mut figures)?;
+        self.time_batches(&mut moving, &mut figures)?;
+        self.time_selections(&mut moving, &mut figures)?;
+        self.time_frames(&mut moving, &mut figures)?;
+        figures.device = engine.device_name().unwrap_or("CPU").to_owned();
+        figures.gpu_memory_mb = engine.gpu_memory() as f64 / MEBIBYTE;
+        figures.peak_rss_mb = figures::peak_rss_mb();
+        Ok(figures)
+    }
+
+    fn query(&self, round: usize) -> &Query {
+        &self.queries[round % self.queries.len()]
+    }
+
+    fn warm_up(&self, count: usize) -> Limit {
+        Limit { count, time: self.patience / 8 }
+    }
+
+    fn time_picks(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        for (_, query) in self.warm_up(WARM_UP_PICKS).rounds().zip(self.queries.iter().rev()) {
+            moving.advance_for_query()?;
+            moving.engine.pick(query)?;
+        }
+        let (mut floors, mut picks) = (Vec::new(), Vec::new());
+        for round in self.picks.rounds() {
+            moving.advance_for_query()?;
+            if !self.method.runs_on_cpu() {
+                floors.push(moving.time(Engine::empty_submit)?.0 * 1e6);
+            }
+            let (seconds, answer) = moving.time(|engine| engine.pick(self.query(round)))?;
+            picks.push(seconds * 1e6);
+            figures.hits += answer.hits.len();
+        }
+        (figures.picks, figures.floor_us, figures.pick_us) = (picks.len(), Spread::of(floors), Spread::of(picks));
+        Ok(())
+    }
+
+    fn time_batches(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        // A batch may cost as much as its picks one by one, so a slow method gets only as many as it had time for.
+        let slowest = figures.pick_us.map_or(0.0, |spread| spread.median / 1e6);
+        let affordable = (self.picks.time.as_secs_f64() / slowest) as usize;
+        let batch = &self.queries[..affordable.clamp(1, self.queries.len())];
+        let mut samples = Vec::new();
+        for _ in (Limit { count: BATCHES, time: self.patience / 2 }).rounds() {
+            moving.advance_for_query()?;
+            samples.push(moving.time(|engine| engine.pick_many(batch))?.0 * 1e6 / batch.len() as f64);
+        }
+        (figures.batch_size, figures.batch_us) = (batch.len(), Spread::of(without_warm_up(samples)));
+        Ok(())
+    }
+
+    fn time_selections(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        let Some(query) = &self.select else { return Ok(()) };
+        let mut samples = Vec::new();
+        for _ in (Limit { count: SELECTIONS, time: self.patience }).rounds() {
+            moving.advance_for_query()?;
+            samples.push(moving.time(|engine| engine.pick(query))?.0 * 1e3);
+        }
+        figures.select_ms = Spread::of(without_warm_up(samples));
+        Ok(())
+    }
+
+    fn time_frames(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        for round in self.warm_up(WARM_UP_FRAMES.min(self.frames.count)).rounds() {
+            moving.advance()?;
+            hover_frame(moving.engine, self.query(round))?;
+        }
+        let (mut plain, mut hovering) = (Vec::new(), Vec::new());
+        let mut passes: Vec<(&str, Vec<f64>)> = Vec::new();
+        for round in self.frames.rounds() {
+            moving.engine.set_hovered(None);
+            moving.advance()?;
+            plain.push(moving.time(Engine::draw)?.0 * 1e3);
+            for (pass, milliseconds) in moving.engine.pass_times() {
+                match passes.iter_mut().find(|(known, _)| *known == pass) {
+                    Some((_, samples)) => samples.push(milliseconds),
+                    None => passes.push((pass, vec![milliseconds])),
+                }
+            }
+            moving.advance()?;
+            hovering.push(moving.time(|engine| hover_frame(engine, self.query(round)))?.0 * 1e3);
+        }
+        figures.passes_ms = passes.into_iter().map(|(pass, samples)| (pass, Spread::of(samples))).collect();
+        figures.frames = plain.len();
+        (figures.frame_ms, figures.hover_frame_ms) = (Spread::of(plain), Spread::of(hovering));
+        Ok(())
+    }
+}
+
+fn hover_frame(engine: &mut Engine, query: &Query) -> Result<(), crate::Error> {
+    let ticket = engine.request(&query.clone().hover(), Highlight::Hover)?;
+    engine.draw()?;
+    // The pick came before the frame, so this only collects its answer.
+    engine.wait(ticket).map(drop)
+}
+
+/// The first round grows buffers and builds pipelines. It counts only if there was no time for another.
+fn without_warm_up(mut samples: Vec<f64>) -> Vec<f64> {
+    if samples.len() > 1 {
+        samples.remove(0);
+    }
+    samples
+}

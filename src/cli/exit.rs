@@ -1,0 +1,32 @@
+//! How a command ends: its last words and its exit status.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::report::printable;
+
+/// Options that are wrong whatever the files hold, beyond what the argument parser checks.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct Usage(String);
+
+pub(super) fn usage(message: impl ToString) -> anyhow::Error {
+    Usage(message.to_string()).into()
+}
+
+pub(super) fn status(result: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    // With standard error closed too, there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "error: {}", printable(&sentence(&error)));
+    let refused = matches!(error.downcast_ref(), Some(crate::Error::Unsupported(_)));
+    ExitCode::from(if refused || error.is::<Usage>() { 2 } else { 1 })
+}
+
+/// An error followed by those of its causes that it does not already quote.
+pub(super) fn sentence(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(ToString::to_string);
+    causes.fold(error.to_string(), |said, cause| if said.contains(&cause) { said } else { format!("{said}: {cause}") })
+}

@@ -1,0 +1,119 @@
+//! The `vkpick` command: a file for each subcommand, and the options and file handling that they share.
+
+mod bench;
+mod devices;
+mod exit;
+mod info;
+mod lines;
+mod masks;
+mod output;
+mod pick;
+mod progress;
+mod render;
+mod select;
+mod setup;
+mod shot;
+mod source;
+mod values;
+mod verify;
+mod view;
+mod views;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::report::printable;
+
+const EXAMPLES: &str = "\
+Examples:
+  vkpick                                     Open the built-in gallery
+  vkpick model.glb                           Inspect a model
+  vkpick --demo crowd --flock                Click among 50,000 walking creatures
+  vkpick pick model.glb --at 640,360         Print what is at a pixel
+  vkpick render model.glb --ids ids.npy      Write an exact object mask
+
+Exit status: 0 for success (a miss too), 1 for failure, 2 for wrong usage.";
+
+/// Pick exactly what you see in a 3D scene. Without a command, opens the viewer.
+#[derive(Parser)]
+#[command(name = "vkpick", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::View,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Pick(pick::Pick),
+    Select(select::Select),
+    Render(render::Render),
+    Info(info::Info),
+    Devices(devices::Devices),
+    Bench(bench::Bench),
+    Verify(verify::Verify),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(vkpick completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command with the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    start_logging();
+    exit::status(match cli.command {
+        None => cli.view.run(),
+        Some(Command::Pick(pick)) => pick.run(),
+        Some(Command::Select(select)) => select.run(),
+        Some(Command::Render(render)) => render.run(),
+        Some(Command::Info(info)) => info.run(),
+        Some(Command::Devices(devices)) => devices.run(),
+        Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::Verify(verify)) => verify.run(),
+        Some(Command::Completions { shell }) => print_completions(shell),
+    })
+}
+
+fn start_logging() {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKPICK_LOG", "vkpick=warn"))
+        .format(|out, record| {
+            let level = match record.level() {
+                log::Level::Error => "error",
+                log::Level::Warn => "warning",
+                _ => "note",
+            };
+            writeln!(out, "{level}: {}", printable(&record.args().to_string()))
+        })
+        .init();
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // The generator panics if it cannot write, as on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "vkpick", &mut script);
+    output::print(|out| out.write_all(&script))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_example_in_the_help_parses() {
+        Cli::command().debug_assert();
+        let root = Cli::command();
+        for command in root.get_subcommands().chain([&root]).filter(|command| command.get_name() != "completions") {
+            let help = command.get_after_help().expect("every command has examples").to_string();
+            for example in help.lines().filter(|line| line.starts_with("  vkpick")) {
+                let words = example.trim().split("  ").next().unwrap().split(' ');
+                assert!(Cli::try_parse_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! `vkpick pick`: what is at some pixels.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::lines::Lines;
+use super::output::{self, List};
+use super::setup::Setup;
+use super::values::{self, At};
+use crate::report::{HitJson, write_json_line};
+use crate::{Engine, Method, Query};
+
+const EXAMPLES: &str = "\
+Examples:
+  vkpick pick --at 640,360                               The middle of the gallery
+  vkpick pick model.glb --at 640,360 --all               Everything under a pixel
+  vkpick pick model.glb --pixels - --method ray          Answer X,Y lines, without a GPU
+  vkpick pick fox.md2 --time 0.4 --at 600,300 --radius 8";
+
+/// Print what is at each pixel, as a line of JSON
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("where").required(true).args(["at", "pixels"]))]
+pub(super) struct Pick {
+    /// A pixel, counted from the top left; may be repeated
+    #[arg(long, value_name = "X,Y", value_parser = values::whole_numbers::<2>, allow_hyphen_values = true)]
+    at: Vec<At>,
+    /// A file with an X,Y on each line; - is standard input, answered as it arrives
+    #[arg(long, value_name = "FILE")]
+    pixels: Option<PathBuf>,
+    /// List every object under the pixel, near to far
+    #[arg(long)]
+    all: bool,
+    /// List every object visible within this many pixels, closest first
+    #[arg(long, value_name = "PX", value_parser = values::number, allow_negative_numbers = true)]
+    radius: Option<f64>,
+    /// How to pick; ray, sphere, box and capsule need no GPU
+    #[arg(long, value_name = "M", value_parser = values::method(), default_value_t)]
+    method: Method,
+    /// With --method color: draw at this fraction of the resolution
+    #[arg(long, value_name = "FRACTION", value_parser = values::number, allow_negative_numbers = true)]
+    pick_scale: Option<f64>,
+    /// With --method color: answer with the commonest object up to PX pixels to each side
+    #[arg(long, value_name = "PX")]
+    dominant: Option<u32>,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+#[derive(Serialize)]
+struct Line<T> {
+    at: At,
+    hits: T,
+}
+
+impl Pick {
+    pub fn run(self) -> Result<()> {
+        self.setup.check_query(&self.query([0, 0]))?;
+        self.setup.check()?;
+        let lines = self.pixels.as_deref().map(Lines::open).transpose()?;
+        let mut engine = self.setup.engine()?;
+        match lines {
+            Some(lines) => self.answer_lines(&mut engine, lines)?,
+            None => self.answer(&mut engine, &self.at)?,
+        }
+        Ok(engine.finish()?)
+    }
+
+    fn answer_lines(&self, engine: &mut Engine, mut lines: Lines) -> Result<()> {
+        // Whoever is feeding a pipe learns of a missing driver now, and does not wait for the upload later.
+        engine.prepare(self.method)?;
+        loop {
+            let mut pixels = Vec::new();
+            let more = lines.read_pixels(&mut pixels);
+            self.answer(engine, &pixels)?;
+            if !more? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn answer(&self, engine: &mut Engine, pixels: &[At]) -> Result<()> {
+        let queries: Vec<_> = pixels.iter().map(|&at| self.query(at)).collect();
+        let answers = engine.pick_many(&queries)?;
+        output::print(|out| {
+            pixels.iter().zip(&answers).try_for_each(|(&at, answer)| {
+                write_json_line(&mut *out, &Line { at, hits: List(answer.hits.iter().map(HitJson::new)) })
+            })
+        })
+    }
+
+    fn query(&self, at: At) -> Query {
+        let Self { all, radius, method, dominant, .. } = *self;
+        let scale = self.pick_scale.unwrap_or(1.0);
+        Query { all, radius, method, dominant, scale, ..Query::pixel(values::pixel(at)) }
+    }
+}

@@ -1,0 +1,105 @@
+//! The options of every command that takes a scene, and the engine that they describe.
+
+use anyhow::{Context, Result};
+
+use super::exit::usage;
+use super::shot::Shot;
+use super::source::Source;
+use crate::scene::Scene;
+use crate::{Engine, Look, Options, Query};
+
+#[derive(Clone, clap::Args)]
+pub(super) struct Setup {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub shot: Shot,
+    #[command(flatten)]
+    device: Device,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Vulkan")]
+struct Device {
+    /// The device's number, or part of its name, as `vkpick devices` lists them
+    #[arg(long, value_name = "N|NAME")]
+    device: Option<String>,
+    /// Run under the validation layer, and fail on any error or leak
+    #[arg(long)]
+    validate: bool,
+    /// Pick as devices without 64-bit atomics do; the answers are the same
+    #[arg(long)]
+    no_atomics64: bool,
+    /// Draw every triangle of every frame; the picture is the same
+    #[arg(long)]
+    no_frame_culling: bool,
+}
+
+/// The options that change the picture, but no pick or mask.
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Look")]
+pub(super) struct Style {
+    /// Show the pick pass's ID attachment, a colour for each ID
+    #[arg(long)]
+    debug_view: bool,
+    /// Draw the triangles' edges over the picture
+    #[arg(long)]
+    wireframe: bool,
+    /// Darken creases with screen-space ambient occlusion
+    #[arg(long)]
+    ssao: bool,
+    /// Draw a grid on the ground
+    #[arg(long)]
+    grid: bool,
+}
+
+impl Style {
+    pub fn look(&self, shot: &Shot) -> Look {
+        let Self { debug_view, wireframe, ssao, grid } = *self;
+        Look { debug_view, wireframe, ssao, grid, up: shot.up().normalize(), ..Look::default() }
+    }
+}
+
+impl Setup {
+    pub fn check(&self) -> Result<()> {
+        self.source.check()?;
+        self.shot.check().map_err(usage)
+    }
+
+    /// Refuses a query that cannot work, before any time is spent on loading.
+    pub fn check_query(&self, query: &Query) -> Result<()> {
+        if self.source.flock && query.method.runs_on_cpu() {
+            return Err(usage(format!("a flock's positions live on the GPU, where {} cannot see them", query.method)));
+        }
+        query.conflict().map_or(Ok(()), |reason| Err(usage(reason)))
+    }
+
+    pub fn options(&self) -> Options {
+        let Device { device, validate, no_atomics64, no_frame_culling } = self.device.clone();
+        Options { device, validate, atomics64: !no_atomics64, frame_culling: !no_frame_culling, ..Options::default() }
+    }
+
+    /// The scene, loaded and posed.
+    pub fn scene(&self) -> Result<Scene> {
+        self.check()?;
+        self.prepare(self.source.load()?)
+    }
+
+    /// Applies every option that changes a scene to one that was just loaded.
+    pub fn prepare(&self, loaded: Scene) -> Result<Scene> {
+        let mut scene = self.source.complete(loaded).with_context(|| self.source.name())?;
+        self.shot.pose(&mut scene).with_context(|| self.source.name())?;
+        Ok(scene)
+    }
+
+    pub fn engine(&self) -> Result<Engine> {
+        self.engine_for(self.scene()?, self.options())
+    }
+
+    pub fn engine_for(&self, scene: Scene, options: Options) -> Result<Engine> {
+        let view = self.shot.view(&scene).with_context(|| self.source.name())?;
+        let mut engine = Engine::with_options(scene, options);
+        engine.set_view(view);
+        Ok(engine)
+    }
+}

@@ -1,0 +1,189 @@
+//! The camera and pose options, which are also the keys of a line of `--views`.
+
+use anyhow::{Context, Result, ensure};
+use glam::{DVec2, DVec3};
+use serde::{Deserialize, Deserializer};
+
+use super::values;
+use crate::scene::{Camera, Projection, Scene, Section, View};
+
+const DEFAULT_SIZE: [u32; 2] = [1280, 720];
+
+#[derive(Clone, Default, clap::Args, Deserialize)]
+#[command(next_help_heading = "Camera and pose")]
+#[serde(default, deny_unknown_fields, expecting = "an object of camera and pose options")]
+pub(super) struct Shot {
+    /// The image's size in pixels [default: 1280x720]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Where the camera is
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    eye: Option<[f64; 3]>,
+    /// A point that the camera looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    target: Option<[f64; 3]>,
+    /// Which way is up; 0,0,1 alone frames a Z-up model [default: 0,1,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
+    up: Option<[f64; 3]>,
+    /// The vertical field of view [default: 45]
+    #[arg(long, value_name = "DEG", value_parser = values::number, allow_hyphen_values = true)]
+    fov: Option<f64>,
+    /// Use parallel rays, and show this many world units from top to bottom
+    #[arg(long, value_name = "HEIGHT", value_parser = values::number, allow_hyphen_values = true)]
+    ortho: Option<f64>,
+    /// Use an OpenCV pinhole camera
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    intrinsics: Option<[f64; 4]>,
+    /// Use one of the scene's cameras, counted from 0 [default: its first, else a view of everything]
+    #[arg(long, value_name = "N")]
+    camera: Option<usize>,
+    /// Pose the scene at this time; clips loop [default: the rest pose]
+    #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
+    pub time: Option<f64>,
+    /// The clip to play [default: the first]
+    #[arg(long, value_name = "N|NAME")]
+    #[serde(deserialize_with = "name_or_number")]
+    pub animation: Option<String>,
+    /// Cut away every point p with N·p > D; up to four times
+    #[arg(long, value_name = "NX,NY,NZ,D", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
+    #[serde(deserialize_with = "planes")]
+    section: Option<Vec<[f64; 4]>>,
+}
+
+fn name_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "\"animation\" must be a clip's name or number")]
+    enum Clip {
+        Name(String),
+        Number(u32),
+    }
+    Ok(Option::deserialize(from)?.map(|clip| match clip {
+        Clip::Name(name) => name,
+        Clip::Number(number) => number.to_string(),
+    }))
+}
+
+fn planes<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<[f64; 4]>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "\"section\" must be four numbers, or a list of such planes")]
+    enum Planes {
+        One([f64; 4]),
+        Many(Vec<[f64; 4]>),
+    }
+    Ok(Option::deserialize(from)?.map(|planes| match planes {
+        Planes::One(plane) => vec![plane],
+        Planes::Many(planes) => planes,
+    }))
+}
+
+impl Shot {
+    /// This shot, with what it leaves open taken from `base`.
+    pub fn or(self, base: &Self) -> Self {
+        let mut base = base.clone();
+        if self.lens().is_some() {
+            (base.fov, base.ortho, base.intrinsics) = (None, None, None);
+        }
+        if self.camera.is_some() {
+            (base.eye, base.target) = (None, None);
+        } else if self.eye.is_some() {
+            base.camera = None;
+        }
+        Self {
+            size: self.size.or(base.size),
+            eye: self.eye.or(base.eye),
+            target: self.target.or(base.target),
+            up: self.up.or(base.up),
+            fov: self.fov.or(base.fov),
+            ortho: self.ortho.or(base.ortho),
+            intrinsics: self.intrinsics.or(base.intrinsics),
+            camera: self.camera.or(base.camera),
+            time: self.time.or(base.time),
+            animation: self.animation.or(base.animation),
+            section: self.section.or(base.section),
+        }
+    }
+
+    /// Checks all that does not depend on the scene.
+    pub fn check(&self) -> Result<()> {
+        let lenses = [self.fov.is_some(), self.ortho.is_some(), self.intrinsics.is_some()];
+        ensure!(lenses.iter().filter(|&&given| given).count() <= 1, "choose one of --fov, --ortho and --intrinsics");
+        ensure!(self.eye.is_some() == self.target.is_some(), "--eye and --target go together: give both");
+        ensure!(self.eye.is_none() || self.camera.is_none(), "choose either --camera, or --eye and --target");
+        View::new(self.adjusted(self.placed().unwrap_or_default()), self.size())?;
+        Ok(Scene::new().set_sections(&self.sections())?)
+    }
+
+    /// Checks that the scene has the clip and the camera.
+    pub fn check_against(&self, scene: &Scene) -> Result<()> {
+        self.clip(scene).and(self.own_camera(scene)).map(drop)
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
+
+    pub fn up(&self) -> DVec3 {
+        self.up.map_or(DVec3::Y, DVec3::from)
+    }
+
+    /// Sets the scene's clip, time and section planes.
+    pub fn pose(&self, scene: &mut Scene) -> Result<()> {
+        scene.set_clip(self.clip(scene)?)?;
+        scene.set_time(self.time);
+        Ok(scene.set_sections(&self.sections())?)
+    }
+
+    /// The camera for a posed scene, in an image of `size`.
+    pub fn camera(&self, scene: &Scene, size: [u32; 2]) -> Result<Camera> {
+        let own = self.own_camera(scene)?;
+        let overview = || {
+            let bounds = scene.bounds();
+            self.adjusted(Camera::overview(bounds, self.up(), size)).framing(bounds, size)
+        };
+        Ok(self.adjusted(self.placed().or(own).unwrap_or_else(overview)))
+    }
+
+    pub fn view(&self, scene: &Scene) -> Result<View> {
+        Ok(View::new(self.camera(scene, self.size())?, self.size())?)
+    }
+
+    fn own_camera(&self, scene: &Scene) -> Result<Option<Camera>> {
+        let cameras = scene.cameras();
+        let own = match self.camera {
+            Some(number) => Some(cameras.get(number).with_context(|| match cameras.len() {
+                0 => format!("there is no camera {number}: the scene has none"),
+                count => format!("there is no camera {number}: the scene has {count}, counted from 0"),
+            })?),
+            None => cameras.first().filter(|_| self.up.is_none()),
+        };
+        Ok(own.map(|own| own.camera))
+    }
+
+    fn clip(&self, scene: &Scene) -> Result<Option<usize>> {
+        Ok(self.animation.as_deref().map(|clip| scene.find_clip(clip)).transpose()?)
+    }
+
+    fn placed(&self) -> Option<Camera> {
+        Some(Camera::look_at(self.eye?, self.target?))
+    }
+
+    fn adjusted(&self, camera: Camera) -> Camera {
+        let (up, projection) = (self.up.map_or(camera.up, DVec3::from), self.lens().unwrap_or(camera.projection));
+        Camera { up, projection, ..camera }
+    }
+
+    fn lens(&self) -> Option<Projection> {
+        let pinhole = |[fx, fy, cx, cy]: [f64; 4]| Projection::Intrinsics {
+            focal: DVec2::new(fx, fy),
+            centre: DVec2::new(cx, cy),
+        };
+        let perspective = self.fov.map(|fov_degrees| Projection::Perspective { fov_degrees });
+        let parallel = self.ortho.map(|height| Projection::Orthographic { height });
+        perspective.or(parallel).or(self.intrinsics.map(pinhole))
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let section = |&[x, y, z, distance]: &[f64; 4]| Section { normal: DVec3::new(x, y, z), distance };
+        self.section.iter().flatten().map(section).collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! The options that say which scene to open.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::exit::usage;
+use super::{progress, values};
+use crate::demo::{self, Demo};
+use crate::formats::Loader;
+use crate::scene::{MAX_OBJECTS, Scene};
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Scene")]
+pub(super) struct Source {
+    /// glTF, GLB, OBJ, STL, PLY or MD2 files, which make one scene
+    #[arg(value_name = "FILE", help_heading = None)]
+    pub files: Vec<PathBuf>,
+    /// A built-in scene instead of files [default: gallery]
+    #[arg(long, value_name = "NAME", value_parser = values::demo(), conflicts_with_all = ["files", "scene", "skin"])]
+    demo: Option<Demo>,
+    /// How many creatures, teapots, or copies of the files to make a crowd of
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_OBJECTS as i64))]
+    pub count: Option<u32>,
+    /// Walk the crowd about on the GPU, over hills
+    #[arg(long)]
+    pub flock: bool,
+    /// Which of a glTF file's scenes to load, counted from 0
+    #[arg(long, value_name = "N", requires = "files")]
+    scene: Option<usize>,
+    /// The image to dress MD2 models in
+    #[arg(long, value_name = "IMAGE", requires = "files")]
+    skin: Option<PathBuf>,
+    /// Glass is hit where its alpha is at least this [default: 0.01]
+    #[arg(long, value_name = "A", value_parser = values::fraction, allow_negative_numbers = true)]
+    min_alpha: Option<f32>,
+    /// Fail on any loading warning
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Source {
+    /// The built-in scene, unless there are files.
+    pub fn demo(&self) -> Option<Demo> {
+        let implied = if self.count.is_some() || self.flock { Demo::Crowd } else { Demo::Gallery };
+        self.files.is_empty().then(|| self.demo.unwrap_or(implied))
+    }
+
+    pub fn is_crowd(&self) -> bool {
+        self.demo().map_or(self.count.is_some(), |demo| demo == Demo::Crowd)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.flock && !self.is_crowd() {
+            return Err(usage("--flock needs a crowd: use --demo crowd, or a file with --count"));
+        }
+        if self.count.is_some() && self.demo() == Some(Demo::Gallery) {
+            return Err(usage("the gallery has no --count: use --demo crowd, --demo teapots or a file"));
+        }
+        Ok(())
+    }
+
+    /// What to call the scene in a message.
+    pub fn name(&self) -> String {
+        match self.demo() {
+            Some(demo) => format!("the {} demo", demo.name()),
+            None => self.files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", "),
+        }
+    }
+
+    pub fn loader(&self) -> Loader {
+        let mut loader = Loader::new().strict(self.strict);
+        if let Some(scene) = self.scene {
+            loader = loader.scene(scene);
+        }
+        if let Some(skin) = &self.skin {
+            loader = loader.skin(skin);
+        }
+        loader
+    }
+
+    /// Builds the demo, or reads the files and prints their warnings. [`Self::complete`] comes next.
+    pub fn load(&self) -> Result<Scene> {
+        let scene = match self.demo() {
+            Some(Demo::Crowd) => demo::crowd(self.count.unwrap_or(demo::CROWD_COUNT), self.flock)?,
+            Some(Demo::Teapots) => demo::teapots(self.count.unwrap_or(demo::TEAPOT_COUNT))?,
+            Some(other) => demo::build(other),
+            None => progress::load(self.loader(), &self.files)?,
+        };
+        scene.warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(scene)
+    }
+
+    /// Applies the options that the loader does not know.
+    pub fn complete(&self, mut scene: Scene) -> Result<Scene> {
+        if let Some(count) = self.count.filter(|_| !self.files.is_empty()) {
+            scene = demo::crowd_of(scene, count, self.flock)?;
+        }
+        if let Some(alpha) = self.min_alpha {
+            scene.set_min_alpha(alpha)?;
+        }
+        Ok(scene)
+    }
+
+    /// The options, but for the files, that open this scene again.
+    pub fn arguments(&self) -> Vec<String> {
+        let valued = [
+            ("--demo", self.demo().map(|demo| demo.name().to_owned())),
+            ("--count", self.count.map(|count| count.to_string())),
+            ("--scene", self.scene.map(|scene| scene.to_string())),
+            ("--skin", self.skin.as_ref().map(|skin| skin.display().to_string())),
+            ("--min-alpha", self.min_alpha.map(|alpha| alpha.to_string())),
+        ];
+        let valued = valued.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?])).flatten();
+        valued.chain(self.flock.then(|| "--flock".to_owned())).collect()
+    }
+}

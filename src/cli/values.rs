@@ -1,0 +1,84 @@
+//! Parsers for the values of options. Each error is the end of a sentence that names the option.
+
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::DVec2;
+
+use crate::demo::Demo;
+use crate::query::{Method, Pixel, Rect, Region};
+use crate::scene::MAX_IMAGE_SIDE;
+
+type Parsed<T> = Result<T, String>;
+
+/// A pixel as it was given, which may be further out than a [`Pixel`] can be.
+pub(super) type At = [i64; 2];
+
+pub(super) fn pixel(at: At) -> Pixel {
+    let [x, y] = at.map(|coordinate| coordinate.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+    Pixel::new(x, y)
+}
+
+fn list<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {
+    text.split(separators).map(|item| item.trim().parse().ok()).collect()
+}
+
+fn finite_list(text: &str) -> Option<Vec<f64>> {
+    list(text, &[',']).filter(|numbers: &Vec<f64>| numbers.iter().all(|number| number.is_finite()))
+}
+
+pub(super) fn number(text: &str) -> Parsed<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "expected a finite number".into())
+}
+
+pub(super) fn fraction(text: &str) -> Parsed<f32> {
+    text.parse()
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number))
+        .ok_or_else(|| "expected a number from 0 to 1".into())
+}
+
+pub(super) fn numbers<const N: usize>(text: &str) -> Parsed<[f64; N]> {
+    let numbers = finite_list(text).and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| format!("expected {N} finite numbers with commas between them"))
+}
+
+pub(super) fn whole_numbers<const N: usize>(text: &str) -> Parsed<[i64; N]> {
+    let numbers = list(text, &[',']).and_then(|numbers| numbers.try_into().ok());
+    numbers.ok_or_else(|| format!("expected {N} whole numbers with commas between them"))
+}
+
+pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
+    let size: Option<[u32; 2]> = list(text, &['x', 'X']).and_then(|sides| sides.try_into().ok());
+    let size = size.filter(|size| size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side)));
+    size.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_IMAGE_SIDE}"))
+}
+
+pub(super) fn rect(text: &str) -> Parsed<Region> {
+    let [x0, y0, x1, y1] = whole_numbers(text)?;
+    Ok(Rect::new(pixel([x0, y0]), pixel([x1, y1])).into())
+}
+
+pub(super) fn circle(text: &str) -> Parsed<Region> {
+    let [x, y, radius] = numbers(text)?;
+    Ok(Region::Circle { centre: DVec2::new(x, y), radius })
+}
+
+pub(super) fn lasso(text: &str) -> Parsed<Region> {
+    let numbers = finite_list(text).filter(|numbers| numbers.len() >= 6 && numbers.len() % 2 == 0);
+    let numbers = numbers.ok_or("expected X,Y of at least three points, with commas between them")?;
+    Ok(Region::Lasso(numbers.chunks(2).map(DVec2::from_slice).collect()))
+}
+
+pub(super) fn method() -> impl TypedValueParser<Value = Method> {
+    one_of(Method::ALL, Method::name)
+}
+
+pub(super) fn demo() -> impl TypedValueParser<Value = Demo> {
+    one_of(Demo::ALL, Demo::name)
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    let find = move |given: String| all.iter().copied().find(|&value| name(value) == given).ok_or("unknown name");
+    PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(find)
+}

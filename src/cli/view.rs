@@ -1,0 +1,61 @@
+//! `vkpick [SCENE]`: opens the viewer.
+
+use anyhow::Result;
+
+use super::setup::{Setup, Style};
+use super::values;
+use crate::demo::Demo;
+use crate::viewer::{self, ViewerOptions};
+use crate::{Method, Query};
+
+#[derive(clap::Args)]
+pub(super) struct View {
+    /// Show only the scene, without panels
+    #[arg(long)]
+    no_ui: bool,
+    /// Print a line of JSON when the window is ready, and for each selection
+    #[arg(long)]
+    print_events: bool,
+    /// Load the files again when they change, keeping the camera
+    #[arg(long, requires = "files")]
+    watch: bool,
+    /// How clicks pick, at first
+    #[arg(long, value_name = "M", value_parser = values::method(), default_value_t)]
+    method: Method,
+    /// Let a click find the closest object within this many pixels
+    #[arg(long, value_name = "PX", value_parser = values::number, allow_negative_numbers = true)]
+    radius: Option<f64>,
+    #[command(flatten)]
+    style: Style,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+impl View {
+    pub fn run(self) -> Result<()> {
+        let Self { no_ui, print_events, watch, method, radius, style, setup } = self;
+        setup.check()?;
+        setup.check_query(&Query { method, radius, ..Query::pixel((0, 0)) })?;
+        let (source, shot) = (&setup.source, setup.shot.clone());
+        // The viewer shows an error without its causes, so they are joined to it.
+        let flattened = |error: anyhow::Error| super::exit::sentence(&error).into();
+        Ok(viewer::run(ViewerOptions {
+            scene: source.demo().map(|_| source.load()).transpose()?,
+            files: source.files.clone(),
+            loader: source.loader(),
+            scene_args: source.arguments(),
+            size: shot.size(),
+            engine: setup.options(),
+            look: style.look(&shot),
+            show_proxies: source.demo() == Some(Demo::Teapots) && !no_ui,
+            play: shot.time.is_none() && (!no_ui || source.is_crowd()),
+            camera: Box::new(move |scene, size| shot.camera(scene, size).map_err(flattened)),
+            prepare: Box::new(move |scene| setup.prepare(scene).map_err(flattened)),
+            method,
+            radius,
+            no_ui,
+            print_events,
+            watch,
+        })?)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `vkpick` command.
+
+fn main() -> std::process::ExitCode {
+    vkpick::cli::main()
+}

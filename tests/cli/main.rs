@@ -1,0 +1,9 @@
+//! The `vkpick` command, run as its users run it.
+
+mod bench;
+mod demos;
+mod failures;
+mod masks;
+mod picks;
+mod support;
+mod views;
