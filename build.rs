@@ -11,6 +11,8 @@ use std::{env, fs};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const STAGES: [&str; 3] = ["vert", "frag", "comp"];
+/// Their modules all go into one folder, so file names must differ.
+const FOLDERS: [&str; 3] = ["shaders", "shaders/embed", "shaders/tests"];
 
 fn main() {
     if let Err(error) = run() {
@@ -24,7 +26,7 @@ fn run() -> Result<()> {
     println!("cargo::rerun-if-env-changed=VKPICK_WRITE_SPIRV");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let committed = Path::new("shaders/spirv");
-    let stages = files("shaders", &STAGES)?;
+    let stages = FOLDERS.iter().map(|folder| files(folder, &STAGES)).collect::<Result<Vec<_>>>()?.concat();
     let hash = hash(stages.iter().chain(&files("shaders/include", &["glsl"])?))?;
 
     #[cfg(feature = "compile-shaders")]
