@@ -166,7 +166,7 @@ pub fn fox() -> Figure {
 }
 
 pub fn penguin() -> Figure {
-    let (navy, orange, red) = (0x2c3d5e, 0xf7a325, 0xd8403c);
+    let (navy, orange, red) = (0x3d5c94, 0xf7a325, 0xd8403c);
     let body = [
         tip([0.0, 0.08, 0.0], Hips),
         Ring([0.0, 0.14, 0.0], [0.25, 0.23], Hips),

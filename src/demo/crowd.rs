@@ -151,7 +151,7 @@ impl Plan {
         for (walker, (kind, copy)) in copies.enumerate() {
             let (frame, playback) = (layout.start_frame(walker), kind.playback(self.flock, rng));
             let pose_offset = pose_offsets[rng.usize(..pose_offsets.len())];
-            let tint = self.tinted.then(|| [(); 3].map(|()| rng.u8(185..)));
+            let tint = self.tinted.then(|| [(); 3].map(|()| rng.u8(205..)));
             for object in &kind.objects {
                 scene.add(Object {
                     transform: frame * object.transform,
@@ -172,7 +172,7 @@ fn lookout(layout: &Flock, reach: f32, height: f32) -> Camera {
     let across = 2.0 * reach / layout.spacing;
     if across <= 12.0 {
         let corner = DVec3::new(reach.into(), 0.0, reach.into());
-        return Camera::overview(Bounds { min: -corner, max: corner.with_y(height.into()) }, DVec3::Y, [4, 3]);
+        return Camera::overview(Bounds { min: -corner, max: corner.with_y(height.into()) }, DVec3::Y, [16, 9]);
     }
     let rise = height + layout.spacing * 0.35 * across.sqrt();
     let ground = layout.ground.height(Vec2::splat(reach)).max(0.0);

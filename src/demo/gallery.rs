@@ -5,7 +5,18 @@ use glam::{Affine2, DAffine3, DQuat, DVec3, Vec2, Vec3};
 use super::creatures::{self, forward};
 use super::{patterns, shapes};
 use crate::scene::{Alpha, Camera, Material, Mesh, Node, NodeId, Object, Playback, Primitive, Scene, SceneError};
-use crate::scene::{Texture, TextureMap};
+use crate::scene::{Projection, Texture, TextureMap};
+
+const STAGE_RADIUS: f32 = 5.6;
+
+/// In the order that they are loaded: each one's name, x and z, turn and clip.
+const CREATURES: [(&str, [f64; 2], f64, &str); 5] = [
+    ("Dino", [-2.9, 2.7], 0.8, "walk"),
+    ("Fox", [2.7, 2.9], -0.9, "walk"),
+    ("Penguin", [-1.2, 3.6], 0.3, "dance"),
+    ("Toadstool", [1.2, 3.7], -0.2, "idle"),
+    ("Astronaut", [-4.45, 1.0], 0.6, "idle"),
+];
 
 struct Exhibit {
     name: &'static str,
@@ -37,13 +48,12 @@ pub(super) fn gallery() -> Result<Scene, SceneError> {
     let mut scene = creatures::with_astronaut(creatures::keyframed());
     arrange_creatures(&mut scene)?;
 
-    let stage = scene.add_node(Node::named("Stage"))?;
-    let floor = exhibit("Floor", shapes::drum(5.6, 0.2), plastic("Slate", [0.17, 0.19, 0.23], 0.8), 1.0);
-    add(&mut scene, stage, floor, DVec3::new(0.0, -0.2, 0.0))?;
-
     let exhibits = scene.add_node(Node::named("Exhibits"))?;
-    let stone = plastic("Limestone", [0.66, 0.64, 0.6], 0.7);
+    let stone = plastic("Limestone", [0.55, 0.53, 0.5], 0.7);
+    let spot = |x: f64, z: f64| Vec2::new(x as f32, z as f32);
+    let mut shadows = CREATURES.map(|(_, [x, z], ..)| (spot(x, z), 0.25)).to_vec();
     for ([x, height, z], radius, things) in displays(&mut scene) {
+        shadows.push((spot(x, z), radius));
         let display = scene.add_node(Node::named(&format!("{} display", things[0].name)).under(exhibits))?;
         let plinth = exhibit("Plinth", shapes::drum(radius, height as f32), stone.clone(), 1.0);
         add(&mut scene, display, plinth, DVec3::new(x, 0.0, z))?;
@@ -52,8 +62,14 @@ pub(super) fn gallery() -> Result<Scene, SceneError> {
         }
     }
 
-    let mut camera = Camera::look_at([0.0, 4.3, 11.4], [0.0, 0.95, 0.6]);
-    camera.projection = crate::scene::Projection::Perspective { fov_degrees: 33.0 };
+    let mut stage = shapes::drum(STAGE_RADIUS, 0.2);
+    stage.uvs = stage.positions.iter().map(|point| Vec2::new(point.x, point.z) / (2.02 * STAGE_RADIUS) + 0.5).collect();
+    let slate = patterns::floor(1.01 * STAGE_RADIUS, &shadows);
+    let slate = textured(&mut scene, plastic("Slate", [1.0; 3], 0.8), slate, [1.0; 2]);
+    add(&mut scene, exhibits, exhibit("Floor", stage, slate, 1.0), DVec3::new(0.0, -0.2, 0.0))?;
+
+    let mut camera = Camera::look_at([0.0, 4.6, 11.3], [0.0, 0.9, 0.6]);
+    camera.projection = Projection::Perspective { fov_degrees: 33.0 };
     super::set_camera(&mut scene, "Gallery", camera);
     Ok(scene)
 }
@@ -64,19 +80,19 @@ fn displays(scene: &mut Scene) -> [([f64; 3], f32, Vec<Exhibit>); 9] {
     let trellis = textured(scene, brass, patterns::trellis(), [14.0, 7.0]);
     let planet = textured(scene, plastic("Map", [1.0; 3], 0.35), patterns::planet(), [1.0; 2]);
     let candy = textured(scene, plastic("Candy", [1.0; 3], 0.25), patterns::candy(), [1.0, 7.0]);
-    let glow = Material { emissive: Vec3::new(3.0, 1.5, 0.4), ..plastic("Glow", [0.9, 0.6, 0.3], 0.5) };
+    let glow = Material { emissive: Vec3::new(1.6, 0.75, 0.08), ..plastic("Glow", [0.1, 0.05, 0.0], 0.5) };
     let mut glass = Material { alpha: Alpha::Blend, ..plastic("Glass", [0.6, 0.85, 0.95], 0.05) };
-    glass.color.w = 0.3;
+    glass.color.w = 0.22;
 
     let teapot = exhibit("Teapot", shapes::teapot(), plastic("Glaze", [0.02, 0.33, 0.42], 0.15), 1.2);
-    let knot = exhibit("Knot", shapes::trefoil(), metal("Gold", [1.0, 0.72, 0.28], 0.22), 1.6);
-    let vase = exhibit("Vase", shapes::vase(), metal("Copper", [0.95, 0.5, 0.35], 0.3), 1.35);
+    let knot = exhibit("Knot", shapes::trefoil(), metal("Gold", [1.0, 0.68, 0.18], 0.32), 1.6);
+    let vase = exhibit("Vase", shapes::vase(), metal("Copper", [0.95, 0.48, 0.28], 0.4), 1.35);
     let globe = exhibit("Globe", shapes::sphere(0.5, 0.5), planet, 1.25);
     let lantern = exhibit("Lantern", shapes::sphere(0.5, 0.5), trellis, 1.25);
     let bulb = exhibit("Bulb", shapes::sphere(0.24, 0.5), glow, 1.25);
     let jar = exhibit("Bell jar", shapes::bell_jar(), glass, 1.35);
-    let ruby = exhibit("Ruby", shapes::gem(), metal("Ruby", [0.75, 0.02, 0.1], 0.25), 0.72);
-    let gear = exhibit("Gear", shapes::gear(), metal("Steel", [0.72, 0.74, 0.78], 0.35), 1.1);
+    let ruby = exhibit("Ruby", shapes::gem(), plastic("Ruby", [0.7, 0.005, 0.04], 0.1), 0.72);
+    let gear = exhibit("Gear", shapes::gear(), metal("Steel", [0.8, 0.85, 0.95], 0.55), 1.1);
     let ring = exhibit("Ring", shapes::ring(), candy, 1.0);
     let pawn = exhibit("Pawn", shapes::pawn(), plastic("Lacquer", [0.22, 0.08, 0.5], 0.2), 1.15);
     [
@@ -86,7 +102,7 @@ fn displays(scene: &mut Scene) -> [([f64; 3], f32, Vec<Exhibit>); 9] {
         ([2.25, 1.25, -2.8], 0.6, vec![globe]),
         ([-4.0, 0.95, -1.5], 0.6, vec![lantern, bulb]),
         ([4.0, 0.95, -1.5], 0.6, vec![jar, ruby]),
-        ([-2.3, 0.45, 0.0], 0.55, vec![Exhibit { turn: 0.5, ..gear }]),
+        ([-2.3, 0.45, 0.0], 0.55, vec![Exhibit { turn: -0.25, ..gear }]),
         ([2.3, 0.45, 0.0], 0.55, vec![Exhibit { turn: -0.5, ..ring }]),
         ([4.3, 0.25, 1.0], 0.5, vec![pawn]),
     ]
@@ -103,15 +119,8 @@ fn add(scene: &mut Scene, parent: NodeId, exhibit: Exhibit, position: DVec3) -> 
 
 fn arrange_creatures(scene: &mut Scene) -> Result<(), SceneError> {
     let group = scene.add_node(Node::named("Creatures"))?;
-    let spots = [
-        ("Dino", [-2.7, 2.5], 0.9, "walk"),
-        ("Fox", [2.7, 2.7], -0.9, "walk"),
-        ("Penguin", [-1.1, 3.3], 0.3, "dance"),
-        ("Toadstool", [1.1, 3.3], -0.2, "idle"),
-        ("Astronaut", [-4.2, 1.0], 0.6, "idle"),
-    ];
     let loaded: Vec<_> = scene.objects().map(|(id, object)| (id, object.clone())).collect();
-    for ((id, object), (name, [x, z], turn, clip)) in loaded.into_iter().zip(spots) {
+    for ((id, object), (name, [x, z], turn, clip)) in loaded.into_iter().zip(CREATURES) {
         let node = scene.add_node(Node::named(name).under(group))?;
         let clip = creatures::clip_names(scene, &object).iter().position(|&name| name == clip);
         let place = DAffine3::from_rotation_translation(DQuat::from_rotation_y(turn), DVec3::new(x, 0.0, z));

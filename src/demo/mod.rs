@@ -21,7 +21,7 @@ mod teapots;
 pub use crowd::{crowd, crowd_of};
 pub use teapots::teapots;
 
-use crate::scene::Scene;
+use crate::scene::{Camera, NamedCamera, Scene};
 
 /// How many creatures [`Demo::Crowd`] has.
 pub(crate) const CROWD_COUNT: u32 = 50_000;
@@ -65,8 +65,8 @@ pub fn build(demo: Demo) -> Scene {
     scene.expect("the built-in scenes are valid")
 }
 
-fn set_camera(scene: &mut Scene, name: &str, camera: crate::scene::Camera) {
-    *scene.cameras_mut() = vec![crate::scene::NamedCamera { name: Some(name.into()), camera }];
+fn set_camera(scene: &mut Scene, name: &str, camera: Camera) {
+    *scene.cameras_mut() = vec![NamedCamera { name: Some(name.into()), camera }];
 }
 
 #[cfg(test)]

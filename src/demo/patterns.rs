@@ -22,7 +22,7 @@ fn edge(value: f32, width: f32) -> f32 {
 
 /// The map of an imaginary planet.
 pub(super) fn planet() -> Texture {
-    painted([384, 192], |uv| {
+    painted([512, 256], |uv| {
         let (sin, cos) = (uv.y * PI).sin_cos();
         let mut point = (outward(uv.x) * sin + Vec3::Y * cos) * 2.6;
         let (mut altitude, mut weight) = (-0.1, 1.0);
@@ -34,6 +34,19 @@ pub(super) fn planet() -> Texture {
         let land = Vec3::new(80.0, 160.0, 75.0).lerp(Vec3::new(215.0, 190.0, 120.0), edge(altitude - 0.6, 0.7));
         let ice = edge(cos.abs() + 0.05 * altitude - 0.94, 0.01);
         sea.lerp(land, edge(altitude, 0.04)).lerp(Vec3::splat(245.0), ice).extend(255.0)
+    })
+}
+
+/// A round floor of `radius`, seen from above: a pool of light, with a soft shadow under each (centre, radius).
+pub(super) fn floor(radius: f32, shadows: &[(Vec2, f32)]) -> Texture {
+    painted([256, 256], |uv| {
+        let at = (uv * 2.0 - 1.0) * radius;
+        let light = |&(centre, size): &(Vec2, f32)| {
+            let outside = edge(at.distance(centre + Vec2::new(0.08, -0.06)) - size, 0.7);
+            0.45 + 0.55 * outside * (2.0 - outside)
+        };
+        let stone = Vec3::new(112.0, 116.0, 126.0).lerp(Vec3::new(66.0, 72.0, 88.0), (at / radius).length_squared());
+        (stone * shadows.iter().map(light).product::<f32>()).extend(255.0)
     })
 }
 

@@ -28,11 +28,11 @@ pub fn teapots(count: u32) -> Result<Scene, SceneError> {
         let angle = f64::from(instance) / f64::from(count) * TAU;
         let position = DQuat::from_rotation_y(angle) * DVec3::Z * radius;
         let transform = DAffine3::from_rotation_translation(DQuat::from_rotation_y(angle - FRAC_PI_4), position);
-        let tint = [0.0, 1.0, 2.0].map(|third| (160.0 + 95.0 * (angle - third * TAU / 3.0).cos()) as u8);
+        let tint = [0.0, 1.0, 2.0].map(|third| (155.0 + 70.0 * (angle - third * TAU / 3.0).cos()) as u8);
         scene.add(Object { transform, tint, node: Some(node), instance: Some(instance), ..Object::new(mesh) })?;
     }
     let reach = radius + 1.0;
-    let camera = Camera::look_at(DVec3::new(0.0, 1.15, 1.8) * reach, DVec3::new(0.0, 0.0, 0.15 * reach));
+    let camera = Camera::look_at(DVec3::new(0.0, 1.05, 1.65) * reach, DVec3::new(0.0, 0.0, 0.25 * reach));
     super::set_camera(&mut scene, "Teapots", camera);
     Ok(scene)
 }
