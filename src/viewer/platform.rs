@@ -32,12 +32,17 @@ pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
 }
 
 /// Opens a window of the engine's size, and lets the engine draw to it.
-pub(super) fn open(event_loop: &ActiveEventLoop, title: &str, engine: &mut Engine) -> Result<Arc<Window>, Error> {
+pub(super) fn open(
+    event_loop: &ActiveEventLoop,
+    title: &str,
+    engine: &mut Engine,
+    recovery: &mut Recovery,
+) -> Result<Arc<Window>, Error> {
     let size: PhysicalSize<u32> = engine.view().size().into();
     let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
     let window = Arc::new(event_loop.create_window(attributes).map_err(|e| Error::WindowSystem(e.to_string()))?);
     // The first frame tries again after a failure that may pass.
-    engine.attach_window(window.clone()).or_else(|error| Recovery::default().tolerate(error))?;
+    engine.attach_window(window.clone()).or_else(|error| recovery.tolerate(error))?;
     Ok(window)
 }
 
@@ -96,6 +101,8 @@ pub(super) fn may_pass(error: &crate::Error) -> bool {
 #[derive(Default)]
 pub(super) struct Recovery {
     failures: u32,
+    /// How many have been tolerated in all.
+    pub survived: u32,
 }
 
 impl Recovery {
@@ -107,7 +114,8 @@ impl Recovery {
         if self.failures > Self::ATTEMPTS || !may_pass(&error) {
             return Err(error.into());
         }
-        log::info!("starting over after this error: {error}");
+        self.survived += 1;
+        log::info!("starting over (time {}) after this error: {error}", self.survived);
         Ok(())
     }
 

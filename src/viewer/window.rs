@@ -159,7 +159,7 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
-            let opened = platform::open(event_loop, &self.setup.title, &mut self.setup.engine);
+            let opened = platform::open(event_loop, &self.setup.title, &mut self.setup.engine, &mut self.recovery);
             self.end = opened.map(|window| self.window = Some(window)).inspect_err(|_| event_loop.exit());
             self.opened = Instant::now();
         }

@@ -84,7 +84,7 @@ impl App {
             WindowEvent::DroppedFile(path) => self.session.files.dropped.push(path.clone()),
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 // A click may come before the next frame.
-                fit(&mut self.session, (*size).into(), &mut self.margins)?;
+                self.lay_out(window, (*size).into())?;
                 self.session.wishes.redraw = true;
             }
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if is_press => {
@@ -148,10 +148,10 @@ impl App {
         let mut place = |session: &mut Session, margins| {
             self.margins = margins;
             fit(session, size, &mut self.margins)?;
-            session.aim_at_new_scene().map_err(Error::Open)
+            session.aim_at_new_scene(size).map_err(Error::Open)
         };
         match &mut self.panels {
-            Some(panels) => panels.lay_out(window, &mut self.session, place),
+            Some(panels) => panels.lay_out(window, size, &mut self.session, place),
             None => place(&mut self.session, [[0; 2]; 2]),
         }
     }
@@ -162,7 +162,13 @@ impl App {
         session.wishes.redraw = false;
         // A click's own frame shows the pose that was clicked.
         let ticked = !session.picks.has_clicks() && session.player.tick(session.engine.scene_mut(), started);
-        self.lay_out(window, size)?;
+        // egui often needs another pass to settle, which costs far less than another frame.
+        for _ in 0..3 {
+            self.lay_out(window, size)?;
+            if self.panels.as_ref().and_then(Panels::repaint_at).is_none_or(|due| due > Instant::now()) {
+                break;
+            }
+        }
         let session = &mut self.session;
         let presented = match &mut self.panels {
             Some(panels) => panels.present(&mut session.engine, size, self.margins[0]),
@@ -175,8 +181,9 @@ impl App {
         if ticked {
             session.player.frame_took(started.elapsed(), Instant::now());
         }
+        session.note_frame(started.elapsed());
         self.recovery.frame_shown();
-        self.session.announce_frame(size, self.corner());
+        self.session.announce_frame(size, self.corner(), self.recovery.survived);
         Ok(())
     }
 
@@ -188,7 +195,6 @@ impl App {
         session.poll_picks();
         for failure in std::mem::take(&mut session.wishes.failures) {
             self.recovery.tolerate(failure)?;
-            session.events.recoveries += 1;
             (session.wishes.redraw, session.wishes.resend_textures) = (true, true);
         }
         let title = session.title();
@@ -201,7 +207,9 @@ impl App {
         let animation = session.player.due(session.scene()).filter(|_| !session.picks.has_clicks());
         let repaint = self.panels.as_ref().and_then(Panels::repaint_at);
         let next_frame = animation.into_iter().chain(repaint).min().filter(|_| is_seen);
-        if std::mem::take(&mut session.wishes.redraw) || next_frame.is_some_and(|due| due <= now) {
+        let is_due = session.wishes.redraw || next_frame.is_some_and(|due| due <= now);
+        if is_due && !(session.pace.is_sluggish && session.picks.has_clicks()) {
+            session.wishes.redraw = false;
             window.request_redraw();
         }
         let waiting = session.picks.waiting();
@@ -233,7 +241,7 @@ impl ApplicationHandler for App {
         if self.window.is_some() {
             return;
         }
-        match platform::open(event_loop, &self.title, &mut self.session.engine) {
+        match platform::open(event_loop, &self.title, &mut self.session.engine, &mut self.recovery) {
             Ok(window) => {
                 self.panels = self.session.has_ui.then(|| Panels::new(&window));
                 window.request_redraw();

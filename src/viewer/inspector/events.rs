@@ -9,8 +9,6 @@ use crate::report::{hit_json, write_json_line};
 use crate::{Hit, ObjectId, Pixel};
 
 pub(super) struct Events {
-    /// How many failures of the device have been survived.
-    pub recoveries: u32,
     prints: bool,
     traces: bool,
     is_ready: bool,
@@ -18,12 +16,7 @@ pub(super) struct Events {
 
 impl Events {
     pub fn new(prints: bool) -> Self {
-        Self {
-            recoveries: 0,
-            prints,
-            traces: prints && std::env::var_os("VKPICK_TRACE_FRAMES").is_some(),
-            is_ready: false,
-        }
+        Self { prints, traces: prints && std::env::var_os("VKPICK_TRACE_FRAMES").is_some(), is_ready: false }
     }
 }
 
@@ -34,8 +27,8 @@ impl Session {
         }
     }
 
-    /// `corner` is where the scene's part of the window starts.
-    pub fn announce_frame(&mut self, window_size: [u32; 2], corner: Pixel) {
+    /// `corner` is where the scene's part of the window starts, and `recoveries` counts the failures survived.
+    pub fn announce_frame(&mut self, window_size: [u32; 2], corner: Pixel, recoveries: u32) {
         if self.events.prints && self.files.generation > 0 && !std::mem::replace(&mut self.events.is_ready, true) {
             self.print(&json!({ "event": "ready" }));
         }
@@ -51,7 +44,7 @@ impl Session {
                 "selected": self.selected_numbers(),
                 "highlighted": self.engine.selection_len(),
                 "hovered": self.picks.hovered.as_ref().map(|(_, hit)| hit.id.get()),
-                "recoveries": self.events.recoveries,
+                "recoveries": recoveries,
                 "hidden": self.hidden,
                 "measured": self.ruler.span().map(|span| span.length()),
                 "notice": self.notice.as_ref().map(|notice| &notice.text),

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::session::Session;
 use crate::ObjectId;
 use crate::report::{ObjectJson, write_json_line};
-use crate::scene::{Projection, Scene};
+use crate::scene::{Camera, Projection, Scene};
 
 impl Session {
     /// Saves the scene's part of the window in the working directory, under a name that is free.
@@ -46,7 +46,10 @@ impl Session {
         let mut args: Vec<_> =
             paths.map(|path| path.display().to_string()).chain(source.args.iter().cloned()).collect();
         args.push(format!("--size={width}x{height}"));
-        let points = [("eye", camera.eye), ("target", camera.target), ("up", camera.up)];
+        // `--up` also sets the light and the grid, so a level camera gives the world's axis rather than its own.
+        let level = Camera { up: self.control.up, ..*camera };
+        let up = if level.axes()[0].abs_diff_eq(camera.axes()[0], 1e-6) { level.up } else { camera.up };
+        let points = [("eye", camera.eye), ("target", camera.target), ("up", up)];
         args.extend(points.map(|(name, point)| format!("--{name}={}", vector(point))));
         args.push(match camera.projection {
             Projection::Perspective { fov_degrees } => format!("--fov={fov_degrees}"),

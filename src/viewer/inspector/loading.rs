@@ -5,13 +5,14 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 
+use super::pace::Pace;
 use super::selection::{History, Selection};
 use super::session::Session;
 use super::watch::Watch;
 use super::{AnyError, ChooseCamera, Prepare, ViewerOptions, Wake};
 use crate::formats::Loader;
 use crate::report::printable;
-use crate::scene::{Bounds, Camera, Scene};
+use crate::scene::{Bounds, Camera, Projection, Scene};
 use crate::{Method, ObjectId, SelectMode};
 
 /// Where a scene comes from. The command line's options apply only to the files that it names.
@@ -207,6 +208,7 @@ impl Session {
         self.send_selection();
         (self.history, self.outline, self.notice) = (History::default(), None, None);
         self.stack.clear();
+        self.pace = Pace::default();
         self.ruler.points.clear();
         self.files.generation += 1;
         self.revision += 1;
@@ -240,7 +242,7 @@ impl Session {
     }
 
     /// Gives a new scene its camera, now that the size of its part of the window is known.
-    pub fn aim_at_new_scene(&mut self) -> Result<(), AnyError> {
+    pub fn aim_at_new_scene(&mut self, window_size: [u32; 2]) -> Result<(), AnyError> {
         let Some(occasion) = self.files.awaits_camera.take() else { return Ok(()) };
         let (scene, size) = (self.scene(), self.engine.view().size());
         let mut camera = match (occasion, scene.cameras().first()) {
@@ -250,6 +252,16 @@ impl Session {
         };
         if scene.cameras().iter().any(|named| named.camera == camera) {
             camera = aimed_into(camera, self.bounds);
+            // The panels would otherwise cut off the sides of what the scene's author framed.
+            let aspect = |[width, height]: [u32; 2]| f64::from(width) / f64::from(height);
+            let widening = aspect(window_size) / aspect(size);
+            match &mut camera.projection {
+                Projection::Perspective { fov_degrees: fov } if widening > 1.0 => {
+                    *fov = 2.0 * ((fov.to_radians() / 2.0).tan() * widening).atan().to_degrees();
+                }
+                Projection::Orthographic { height } => *height *= widening.max(1.0),
+                _ => {}
+            }
         }
         self.engine.set_camera(camera)?;
         (self.first_camera, self.control.pivot) = (camera, None);

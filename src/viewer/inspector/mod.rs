@@ -13,6 +13,7 @@ mod loading;
 mod measure;
 mod mouse;
 mod outline;
+mod pace;
 mod picks;
 mod playback;
 mod selection;

@@ -146,7 +146,8 @@ impl Session {
     pub fn poll_picks(&mut self) {
         self.submit();
         while self.finish_oldest(crate::Engine::poll) {}
-        let asked = self.mouse.hovering().map(|at| (at, *self.engine.view(), self.scene().time()));
+        let hovering = self.mouse.hovering().filter(|_| !self.pace.is_sluggish);
+        let asked = hovering.map(|at| (at, *self.engine.view(), self.scene().time()));
         let in_flight = self.picks.queue.iter().any(|pick| pick.purpose == Purpose::Hover);
         if in_flight || self.mouse.is_held() {
             return;

@@ -9,6 +9,7 @@ use super::loading::Files;
 use super::measure::Ruler;
 use super::mouse::Mouse;
 use super::outline::Outline;
+use super::pace::Pace;
 use super::picks::Picks;
 use super::playback::Player;
 use super::selection::{History, Selection};
@@ -75,6 +76,7 @@ pub(super) struct Session {
     pub stack: Vec<Hit>,
     pub ruler: Ruler,
     pub player: Player,
+    pub pace: Pace,
 
     pub files: Files,
     pub dialogs: Dialogs,
@@ -118,6 +120,7 @@ impl Session {
             stack: Vec::new(),
             ruler: Ruler::default(),
             player: Player::new(options.play),
+            pace: Pace::default(),
             dialogs: Dialogs::new(wake.clone()),
             events: Events::new(options.print_events),
             has_ui,

@@ -59,6 +59,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         }
         action_button(ui, session, "Help", Action::Help);
         for run in TOOLS {
+            if ui.available_width() < 70.0 * run.len() as f32 {
+                break;
+            }
             ui.add(egui::Separator::default().spacing(18.0));
             run.iter().for_each(|&(text, action)| action_button(ui, session, text, action));
         }

@@ -117,11 +117,15 @@ impl Panels {
     pub fn lay_out(
         &mut self,
         window: &Window,
+        size: [u32; 2],
         session: &mut Session,
         mut place: impl FnMut(&mut Session, [[u32; 2]; 2]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut placed = Ok(());
-        let input = self.input.take_egui_input(window);
+        let mut input = self.input.take_egui_input(window);
+        // The window may already have been resized again.
+        let points = vec2(size[0] as f32, size[1] as f32) / window.scale_factor() as f32;
+        input.screen_rect = Some(Rect::from_min_size(pos2(0.0, 0.0), points));
         let output = self.context.clone().run_ui(input, |ui| {
             let (whole, scale) = (ui.max_rect(), ui.pixels_per_point());
             let free = self.frame_panels(ui, session);

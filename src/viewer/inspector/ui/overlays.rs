@@ -112,8 +112,8 @@ impl Canvas {
         if let (1.., [from, to, ..]) = (session.ruler.points.len(), &points[..])
             && let (Some(a), Some(b)) = (self.project(from.position), self.project(to.position))
         {
-            self.painter.line_segment([a, b], (4.0, SHADOW));
-            self.painter.line_segment([a, b], (1.8, theme::TOOL));
+            self.painter.line_segment([a, b], (4.5, theme::WELL));
+            self.painter.line_segment([a, b], (1.8, Color32::WHITE));
             let length = from.position.distance(to.position);
             let beside = a.lerp(b, 0.5) + (b - a).normalized().rot90() * 22.0 * if b.x < a.x { -1.0 } else { 1.0 };
             self.tag(beside, Align2::CENTER_CENTER, rounded(length, length), FontId::proportional(14.0));
@@ -122,7 +122,7 @@ impl Canvas {
             // A square marks a vertex.
             let (rect, rounding) =
                 (Rect::from_center_size(at, vec2(8.0, 8.0)), if point.on_vertex { 0.0 } else { 4.0 });
-            self.painter.rect(rect, rounding, theme::TOOL, (1.5, SHADOW), StrokeKind::Outside);
+            self.painter.rect(rect, rounding, Color32::WHITE, (1.5, theme::WELL), StrokeKind::Outside);
         }
     }
 

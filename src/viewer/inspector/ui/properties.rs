@@ -57,7 +57,7 @@ impl Details {
         let scale = bounds.map_or(1.0, |bounds| bounds.size().max_element());
         let placed = bounds.filter(|_| !walks);
         let object = [
-            node.and_then(|node| path(session, node)).map(|path| Field::text("Path", path)),
+            node.and_then(|node| path(session, node, &self.title)).map(|path| Field::text("Path", path)),
             single.map(|id| Field::text("ID", id)),
             node.and_then(|node| scene.node(node)?.source_index).map(|index| Field::text("Node", index)),
             selection.node.map(|_| Field::count("Objects", selection.objects.len() as u64)),
@@ -79,10 +79,11 @@ impl Details {
     }
 }
 
-/// The names from the top down to a node; `None` if it is at the top itself.
-fn path(session: &Session, node: NodeId) -> Option<String> {
+/// The names from the top down to a node that is called `title`; `None` if it is at the top itself.
+fn path(session: &Session, node: NodeId, title: &str) -> Option<String> {
     let upward = std::iter::successors(Some(node), |&node| session.scene().node(node)?.parent);
-    let mut names: Vec<_> = upward.map(|node| session.group_label(node)).collect();
+    let mut names: Vec<_> =
+        [title.into()].into_iter().chain(upward.skip(1).map(|node| session.group_label(node))).collect();
     names.reverse();
     (names.len() > 1).then(|| names.join(" / "))
 }

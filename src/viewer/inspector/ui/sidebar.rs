@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, details: &mut Details) {
             if !details.point.is_empty() {
                 section(ui, "Clicked point", |ui| fields(ui, session, &details.point));
             }
-            if session.stack.len() > 1 {
+            if session.stack.len() > 1 && session.selection.hit.is_some() {
                 section(ui, "Under the click, near to far", |ui| stack(ui, session));
             }
         }

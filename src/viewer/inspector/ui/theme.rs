@@ -28,6 +28,7 @@ pub fn apply(context: &Context) {
         style.interaction.resize_grab_radius_side = 5.0;
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.scroll.fade.strength = 0.0;
         style.spacing.interact_size.y = 20.0;
         style.text_styles.insert(TextStyle::Small, FontId::proportional(11.0));
         style.text_styles.insert(TextStyle::Heading, FontId::proportional(16.0));

@@ -100,9 +100,14 @@ impl Tree {
         let mut text = egui::text::LayoutJob::simple_singleline(name, FontId::proportional(13.0), color);
         text.wrap = egui::text::TextWrapping::truncate_at_width(eye.left() - fold.right());
         let text = ui.painter().layout_job(text);
+        let row = if text.elided { row.on_hover_text(text.text()) } else { row };
         ui.painter().galley(pos2(fold.right(), rect.center().y - text.size().y / 2.0), text, color);
         if is_hovered || !is_visible {
             draw_eye(ui, eye, is_visible, if eye_button.hovered() { Color32::WHITE } else { theme::FAINT });
+        } else if let Item::Object(id) = entry.item {
+            // Parts often share a name.
+            let (at, faint) = (pos2(rect.right() - 6.0, rect.center().y), theme::FAINT.gamma_multiply(0.7));
+            ui.painter().text(at, Align2::RIGHT_CENTER, id, FontId::proportional(10.0), faint);
         }
         if node.is_some() {
             draw_fold(ui, fold, entry.open && !is_flat);

@@ -1,0 +1,13 @@
+//! The viewer in real windows, with real input, under the validation layer.
+//!
+//! Each test starts its own Xvfb or Weston and drives it with xdotool. Tests wait for the viewer's events.
+#![cfg(target_os = "linux")]
+
+mod camera;
+mod clicks;
+mod desktop;
+mod example;
+mod files;
+mod inspector;
+mod robustness;
+mod viewer;

@@ -1,0 +1,114 @@
+//! Resize storms, hidden windows, Wayland, a failing device, and no display at all.
+
+use serde_json::Value;
+
+use crate::desktop::{Desktop, Program, eventually, isolated};
+use crate::viewer::{PLATES, VKPICK, Viewer, WALL, show_plates};
+
+fn assert_fails_in_one_line(mut program: Program, words: &str) {
+    let (status, errors) = (program.finish().0, program.errors());
+    assert!(status == Some(1) && errors.lines().count() == 1 && errors.contains(words), "{status:?}: {errors}");
+}
+
+#[test]
+fn a_hundred_resizes_lose_no_click() {
+    let mut viewer = Viewer::open(WALL, "--size 900x400");
+    viewer.send("key t");
+    viewer.until(|frame| frame["corner"][0] == 0);
+    for step in 0..100 {
+        let (width, height) = (120 + step * 397 % 800, 110 + step * 131 % 300);
+        viewer.send(&format!("windowsize {} {width} {height} mousemove 20 70 click --delay 0 1", viewer.window));
+    }
+    for _ in 0..100 {
+        viewer.expect_selected(&[1]);
+    }
+    viewer.resize([1, 1]);
+    viewer.resize([950, 333]);
+    viewer.check_corner_picks();
+    viewer.close();
+}
+
+#[test]
+fn a_click_is_answered_while_the_window_is_hidden() {
+    let mut viewer = Viewer::open(WALL, "--size 900x400");
+    viewer.send(&format!("{} click --delay 0 1 windowunmap --sync {}", viewer.to([0.0; 3]), viewer.window));
+    viewer.expect_selected(&[1]);
+    viewer.send(&format!("windowmap --sync {}", viewer.window));
+    viewer.desktop.focus_window();
+    viewer.desktop.screenshot([900, 400], |shot| shot.at(viewer.pixel_of([0.0; 3])) != [0; 3]);
+    viewer.check_corner_picks();
+    viewer.close();
+}
+
+/// Faults can be injected only in builds with debug assertions.
+#[cfg(debug_assertions)]
+mod faults {
+    use super::*;
+
+    fn recovers_with_every_click_answered(fault: &str) {
+        let mut viewer = Viewer::open_with(WALL, "--size 700x240", &[("VKPICK_FAULT", fault)]);
+        for round in 0.. {
+            assert!(round < 40, "{fault} never happened");
+            viewer.resize([701 + round, 240]);
+            viewer.check_corner_picks();
+            if viewer.frame["recoveries"] != 0 {
+                break;
+            }
+        }
+        viewer.until_selected(&[1]);
+        viewer.check_corner_picks();
+        viewer.close();
+    }
+
+    #[test]
+    fn a_device_lost_at_a_submit_is_replaced() {
+        ["submit:1", "submit:12", "submit:13"].into_iter().for_each(recovers_with_every_click_answered);
+    }
+
+    #[test]
+    fn a_device_lost_at_a_wait_is_replaced() {
+        ["wait:1", "wait:12"].into_iter().for_each(recovers_with_every_click_answered);
+    }
+
+    #[test]
+    fn a_failed_allocation_is_tried_again() {
+        ["allocate:2", "allocate:60"].into_iter().for_each(recovers_with_every_click_answered);
+    }
+
+    #[test]
+    fn a_device_that_keeps_failing_ends_in_one_message() {
+        let desktop = Desktop::new();
+        for (fault, words) in [("submit:1+", "lost"), ("wait:1+", "lost"), ("allocate:3+", "memory")] {
+            let mut command = desktop.command(VKPICK);
+            show_plates(&mut command, PLATES, "--size 700x240").env("VKPICK_FAULT", fault);
+            assert_fails_in_one_line(Program::start(&mut command), words);
+        }
+    }
+}
+
+#[test]
+fn it_starts_and_keeps_drawing_under_wayland() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = "--backend=headless-backend.so --use-pixman --socket=weston --no-config --idle-time=0";
+    let mut weston = Program::start(isolated("weston", &folder).args(options.split(' ')));
+    eventually("Weston's socket", || {
+        assert_eq!(weston.status(), None, "{}", weston.errors());
+        folder.path().join("weston").exists().then_some(())
+    });
+    let mut command = isolated(VKPICK, &folder);
+    let viewer =
+        Program::start(show_plates(&mut command, PLATES, "--size 900x400 --watch").env("WAYLAND_DISPLAY", "weston"));
+    let events = || std::iter::repeat_with(|| serde_json::from_str::<Value>(&viewer.line()).unwrap());
+    events().find(|event| event["event"] == "ready");
+    std::fs::write(folder.path().join("plates.obj"), crate::viewer::obj(WALL)).unwrap();
+    let frame = events().find(|event| event["loads"] == 2).unwrap();
+    assert_eq!(frame["window"], Value::from([900, 400]));
+    assert_eq!(viewer.errors(), "");
+}
+
+#[test]
+fn no_display_or_a_missing_file_is_one_sentence() {
+    let desktop = Desktop::new();
+    assert_fails_in_one_line(Program::start(&mut isolated(VKPICK, &desktop.folder)), "xvfb-run");
+    assert_fails_in_one_line(Program::start(desktop.command(VKPICK).arg("missing.glb")), "missing.glb");
+}
