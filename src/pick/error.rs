@@ -33,7 +33,10 @@ pub enum Error {
     /// The frame with the request will never finish.
     #[error("the frame that held the pick was lost")]
     FrameLost,
-    /// The ticket has already ended.
-    #[error("the pick ticket has already ended")]
+    /// A pass was given the number of a frame that has finished, so its picks would be read before they are drawn.
+    #[error("frame {0} has already finished: number frames by a count that only rises, not by their slot in flight")]
+    FrameFinished(u64),
+    /// The ticket has already ended, or is another picker's.
+    #[error("the pick ticket has already ended, or is another picker's")]
     UnknownTicket,
 }

@@ -21,7 +21,7 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// `frame` is any number that never decreases from one submission to the next, such as a timeline value.
+    /// `frame` is a number that rises from one frame to the next, such as a count or a timeline value.
     /// `viewport` is the main pass's, flipped or offset as that is. `layout` is the pick pipeline's.
     pub fn new(frame: u64, viewport: vk::Viewport, layout: vk::PipelineLayout) -> Self {
         Self { frame, viewport, layout, debug: None }

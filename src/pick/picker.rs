@@ -166,7 +166,8 @@ impl<M: Memory> Picker<M> {
     }
 
     /// Says that the frames from `first` on will never run, because their submission failed or was skipped, or the
-    /// device is lost. Their tickets end with [`Error::FrameLost`].
+    /// device is lost. Their tickets end with [`Error::FrameLost`]. It concerns only what is recorded so far:
+    /// call it before you record the next frame, which may take the same number.
     ///
     /// # Safety
     /// The GPU must not run those frames' commands, now or later.
@@ -211,7 +212,8 @@ impl<M: Memory> Picker<M> {
         })
     }
 
-    /// The pick buffer, for a descriptor of your own. [`bind`](Self::bind) saves you that.
+    /// The pick buffer, for a descriptor of your own. [`bind`](Self::bind) saves you that. [`grow`](Self::grow)
+    /// replaces it.
     pub fn buffer(&self) -> vk::Buffer {
         self.results.handle
     }

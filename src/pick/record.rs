@@ -12,13 +12,16 @@ impl<M: Memory> Picker<M> {
     ///
     /// `draw` is called inside the pass, up to three times for each request: bind your pick pipeline and draw.
     /// The pipeline has a dynamic viewport and scissor, one sample, no attachments, and the main pass's vertex shader
-    /// and culling.
+    /// and culling. That shader must be built without `VKPICK_READ_ONLY` here.
+    ///
+    /// It fails, recording nothing and leaving the requests to wait, if the pass's frame has already finished, or if
+    /// the pass has a debug attachment and the picker no dynamic rendering.
     ///
     /// **State changed:** the viewport, the scissor, and the graphics descriptor set [`Config::descriptor_set`].
     ///
-    /// **Barriers,** all global: after each round, from fragment shader writes to fragment shader reads and writes;
-    /// after the last, to reads by any stage and by the host. Around the debug attachment's round, from all earlier
-    /// work to its attachments, and from them to all later work.
+    /// **Barriers,** all global: before the first round, from the execution of all earlier work to the fragment
+    /// shader; between rounds, from fragment shader writes to fragment shader reads and writes; after the last, from
+    /// those writes to every shader and the host. Before and after the debug attachment's round, a full barrier.
     ///
     /// # Safety
     /// `commands` must be a primary command buffer for a graphics queue of the picker's device, recording, and outside
@@ -35,6 +38,9 @@ impl<M: Memory> Picker<M> {
     ) -> Result<(), Error> {
         if pass.debug.is_some() && self.dynamic_rendering.is_none() {
             return Err(Error::MissingFeature("dynamicRendering"));
+        }
+        if self.tickets.is_finished(pass.frame) {
+            return Err(Error::FrameFinished(pass.frame));
         }
         let recorder = Recorder { commands, pass };
         let waiting = std::mem::take(&mut self.waiting);
@@ -64,8 +70,11 @@ impl<M: Memory> Picker<M> {
             let Some(area) = areas.reduce(Rect::union) else { continue };
             // SAFETY: as the caller promises.
             unsafe {
-                if round > 0 {
+                if drawn {
                     recorder.barrier(self, FRAGMENT_WRITES, FRAGMENT_ACCESS);
+                } else {
+                    // Earlier readers have other slots, but synchronisation validation sees only one buffer.
+                    recorder.barrier(self, EARLIER_WORK, FRAGMENT_ACCESS);
                 }
                 recorder.begin(self, area, None);
                 for index in 0..waiting.len() {
@@ -80,7 +89,7 @@ impl<M: Memory> Picker<M> {
         }
         if drawn {
             // SAFETY: as the caller promises.
-            unsafe { recorder.barrier(self, FRAGMENT_WRITES, ALL_READS) };
+            unsafe { recorder.barrier(self, FRAGMENT_WRITES, SHADERS_AND_HOST) };
         }
         self.waiting = waiting;
         self.waiting.clear();
@@ -105,14 +114,15 @@ const fn scope(stages: u32, access: u32) -> Scope {
     (vk::PipelineStageFlags::from_raw(stages), vk::AccessFlags::from_raw(access))
 }
 
+const EARLIER_WORK: Scope = (vk::PipelineStageFlags::ALL_COMMANDS, vk::AccessFlags::empty());
 const FRAGMENT_WRITES: Scope = (vk::PipelineStageFlags::FRAGMENT_SHADER, vk::AccessFlags::SHADER_WRITE);
 const FRAGMENT_ACCESS: Scope = scope(
     vk::PipelineStageFlags::FRAGMENT_SHADER.as_raw(),
     vk::AccessFlags::SHADER_READ.as_raw() | vk::AccessFlags::SHADER_WRITE.as_raw(),
 );
-const ALL_READS: Scope = scope(
+const SHADERS_AND_HOST: Scope = scope(
     vk::PipelineStageFlags::ALL_COMMANDS.as_raw() | vk::PipelineStageFlags::HOST.as_raw(),
-    vk::AccessFlags::SHADER_READ.as_raw() | vk::AccessFlags::HOST_READ.as_raw(),
+    FRAGMENT_ACCESS.1.as_raw() | vk::AccessFlags::HOST_READ.as_raw(),
 );
 const EVERYTHING: Scope = scope(
     vk::PipelineStageFlags::ALL_COMMANDS.as_raw(),

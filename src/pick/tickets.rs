@@ -1,8 +1,12 @@
 //! Which request holds which part of the pick buffer, and until when. No Vulkan.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Error, Request};
+
+/// Shared by all pickers, so that none mistakes another's ticket for its own.
+static ISSUED: AtomicU64 = AtomicU64::new(0);
 
 /// Stands for one request until it is answered or cancelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +48,6 @@ pub(super) struct Tickets {
     /// Entries whose tickets have ended while the GPU may still use their words.
     lingering: Vec<u32>,
     finished: Option<u64>,
-    issued: u64,
     limit: u32,
 }
 
@@ -68,8 +71,7 @@ impl Tickets {
             self.free_words.remove(gap);
         }
 
-        self.issued += 1;
-        let (words, serial) = (start..start + needed, self.issued);
+        let (words, serial) = (start..start + needed, ISSUED.fetch_add(1, Ordering::Relaxed));
         let entry = Entry { request, words, stage: Stage::Waiting, busy_until: None, serial: Some(serial) };
         let index = self.free_entries.pop().unwrap_or(self.entries.len() as u32);
         match self.entries.get_mut(index as usize) {
