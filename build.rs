@@ -83,6 +83,9 @@ mod compile {
         (".atomic64.debug", &["VKPICK_ATOMIC64", "VKPICK_DEBUG"]),
     ];
 
+    /// The same for a shader that reads picks in the main pass only.
+    const HIGHLIGHT_VARIANTS: [(&str, &[&str]); 2] = [("", &[]), (".highlight", &["VKPICK_READ_ONLY"])];
+
     pub fn all(stages: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
         let compiler = Compiler::new()?;
         let mut modules = Vec::new();
@@ -94,8 +97,12 @@ mod compile {
                 Some("frag") => ShaderKind::Fragment,
                 _ => ShaderKind::Compute,
             };
-            let writes_picks = kind == ShaderKind::Fragment && source.contains("\"vkpick.glsl\"");
-            for (suffix, macros) in &PICK_VARIANTS[..if writes_picks { PICK_VARIANTS.len() } else { 1 }] {
+            let variants: &[_] = match kind {
+                ShaderKind::Fragment if source.contains("\"vkpick.glsl\"") => &PICK_VARIANTS,
+                ShaderKind::Vertex if source.contains("#ifdef VKPICK_READ_ONLY") => &HIGHLIGHT_VARIANTS,
+                _ => &[("", &[])],
+            };
+            for (suffix, macros) in variants {
                 let module = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options(macros)?))?;
                 modules.push((format!("{name}{suffix}.spv"), module.as_binary_u8().to_vec()));
             }

@@ -1,7 +1,11 @@
-// The `embed` example's one vertex shader, for its main pass and its pick pass alike.
+// The `embed` example's vertex shader. It is built twice: with VKPICK_READ_ONLY for the main pass, and without
+// for the pick pass, which must not read the buffer that it is writing.
 #version 450
-#define VKPICK_READ_ONLY // PICKING
-#include "vkpick.glsl"   // PICKING
+// PICKING {
+#ifdef VKPICK_READ_ONLY
+#include "vkpick.glsl"
+#endif
+// }
 
 layout(push_constant) uniform EmbedCube {
     mat4 clip_from_world;
@@ -18,6 +22,10 @@ invariant gl_Position; // PICKING: both pipelines must cover the same pixels
 void main() {
     gl_Position = cube.clip_from_world * vec4(cube.centre + position, 1.0);
     color = vec3(float(cube.id) / 255.0, 0.3 + 0.1 * float(gl_VertexIndex / 6), 0.0);
-    id = cube.id; // PICKING
-    if (cube.hover_slot != ~0u && vkpick_is_picked(cube.hover_slot, cube.id)) color.b = 1.0; // PICKING
+    // PICKING {
+    id = cube.id;
+#ifdef VKPICK_READ_ONLY
+    if (cube.hover_slot != ~0u && vkpick_is_picked(cube.hover_slot, cube.id)) color.b = 1.0;
+#endif
+    // }
 }
