@@ -1,5 +1,9 @@
 //! The engine on a real Vulkan device, under synchronisation validation. Any error or leak fails a test.
 
+mod animated;
 mod exact;
+mod highlights;
+mod regions;
 mod scenes;
+mod soak;
 mod support;

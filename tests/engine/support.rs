@@ -79,3 +79,11 @@ pub fn assert_exact(engine: &mut Engine, least_objects: usize) -> Vec<u32> {
     assert_same("ssbo", &picked_ids(engine, Method::Ssbo), &mask);
     mask
 }
+
+pub fn changed_pixels(a: &vkpick::Image, b: &vkpick::Image) -> Vec<bool> {
+    a.rgba.chunks(4).zip(b.rgba.chunks(4)).map(|(a, b)| a != b).collect()
+}
+
+pub fn numbers(ids: &[vkpick::ObjectId]) -> Vec<u32> {
+    ids.iter().map(|id| id.get()).collect()
+}
