@@ -106,7 +106,8 @@ void main() {
         low -= vec2(region.corner), high -= vec2(region.corner);
         if (any(lessThan(high, vec2(0.0))) || any(greaterThan(low, vec2(region.size)))) wanted &= ~FIND_TOUCHING;
         bool inside = all(greaterThan(low, vec2(0.0))) && all(lessThan(high, vec2(region.size)));
-        if (inside && region.is_rectangle != 0u) wanted &= ~FIND_LEAVING;
+        // An orthographic view's rectangle says nothing of what lies behind the eye.
+        if (inside && region.is_rectangle != 0u && !has(frame.flags, FRAME_ORTHOGRAPHIC)) wanted &= ~FIND_LEAVING;
     }
     if (is_marked(region.touching, slot)) wanted &= ~FIND_TOUCHING;
     if (is_marked(region.leaving, slot)) wanted &= ~FIND_LEAVING;

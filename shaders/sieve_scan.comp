@@ -1,5 +1,5 @@
 // Step 2 of the sieve: gives each group its place in the list, in draw order, and writes two indirect draws:
-// one of the list, and one of the tasks that did not fit in it.
+// one of the list, and one of the tasks that did not fit in it. Step 4's indirect dispatch follows them.
 #version 460
 #include "sieve.glsl"
 
@@ -34,7 +34,9 @@ void main() {
 
     if (thread == 0u) {
         uint first_task = min(first_left_out * GROUP_SIZE, sieve.task_count);
-        uint words[8] = uint[](listed * 3u, 1u, 0u, 0u, CLUSTER_SIZE * 3u, sieve.task_count - first_task, 0u, first_task);
-        for (int i = 0; i < 8; i++) sieve.draws.at[i] = words[i];
+        uint words[11] = uint[](listed * 3u, 1u, 0u, 0u,
+                                CLUSTER_SIZE * 3u, sieve.task_count - first_task, 0u, first_task,
+                                (listed + 127u) / 128u, 1u, 1u);
+        for (int i = 0; i < 11; i++) sieve.draws.at[i] = words[i];
     }
 }

@@ -1,4 +1,4 @@
-// The one vertex shader. It pulls unindexed triangles, so a triangle's address follows from gl_VertexIndex.
+// The vertex shader of every pass. It pulls unindexed triangles, so a triangle's address follows from gl_VertexIndex.
 #version 460
 #include "pose.glsl"
 #include "texture.glsl"
@@ -53,8 +53,7 @@ void main() {
 
     Corner corner = posed_corner(piece, where.y % CLUSTER_SIZE, number);
     gl_Position = corner.clip;
-    bvec2 windings = drawn_windings(piece);
-    v_where = uvec2(where.x, where.y | (windings.x ? DRAWS_COUNTER_CLOCKWISE : 0u) | (windings.y ? DRAWS_CLOCKWISE : 0u));
+    v_where = uvec2(where.x, where.y | winding_bits(piece));
     // The frame draws glass last, so glass outranks all that is opaque.
     v_rank = (draw.rank_bias + where.x * draw.rank_stride + where.y) & 0x7fffffffu | (glass ? 1u << 31 : 0u);
     if (SECTIONS) {

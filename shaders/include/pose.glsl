@@ -173,4 +173,9 @@ bvec2 drawn_windings(Piece piece) {
     return has(piece.part.flags, PART_DOUBLE_SIDED) ? bvec2(true) : bvec2(!piece.mirrored, piece.mirrored);
 }
 
+uint winding_bits(Piece piece) {
+    bvec2 windings = drawn_windings(piece);
+    return (windings.x ? DRAWS_COUNTER_CLOCKWISE : 0u) | (windings.y ? DRAWS_CLOCKWISE : 0u);
+}
+
 #endif

@@ -23,6 +23,9 @@ const bool HIGHLIGHTS = (FEATURES & 8192u) != 0u;
 const uint NONE = 0xffffffffu;
 const uint CLUSTER_SIZE = 64u;
 
+// Above an address: which windings of its triangle are drawn.
+const uint DRAWS_COUNTER_CLOCKWISE = 1u << 31, DRAWS_CLOCKWISE = 1u << 30;
+
 const uint OBJECT_HIDDEN = 1u, OBJECT_MIRRORED = 2u, OBJECT_RIGGED = 4u, OBJECT_WALKER = 8u;
 // These two are for clicks. Shifted left by two, they are for hovers.
 const uint OBJECT_BLOCKS = 16u, OBJECT_PASSES = 32u;

@@ -1,9 +1,6 @@
 // What surface.vert hands to every fragment shader. Define VARYING as `in` or `out` first.
 
-// The top bits of v_where.y: which windings are drawn.
-const uint DRAWS_COUNTER_CLOCKWISE = 1u << 31, DRAWS_CLOCKWISE = 1u << 30;
-
-layout(location = 0) flat VARYING uvec2 v_where; // The slot, and the address within its mesh.
+layout(location = 0) flat VARYING uvec2 v_where; // The slot, and the address within its mesh with the DRAWS_ bits.
 layout(location = 1) flat VARYING uint v_rank;
 layout(location = 2) VARYING vec2 v_barycentric;
 layout(location = 3) flat VARYING uint v_alpha_material; // NONE if opaque; the top bit is set for glass.

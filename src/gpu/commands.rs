@@ -166,6 +166,14 @@ impl Commands {
         unsafe { self.device.raw.cmd_dispatch(self.raw, x, y, 1) }
     }
 
+    /// Runs a compute pipeline over as many workgroups as an earlier command wrote.
+    pub fn compute_indirect<T: Pod>(&self, pipeline: &Pipeline, constants: &T, arguments: &Buffer, offset: u64) {
+        self.bind(pipeline);
+        self.push(0, constants);
+        // SAFETY: as for `compute`.
+        unsafe { self.device.raw.cmd_dispatch_indirect(self.raw, arguments.raw, offset) }
+    }
+
     /// Records `draw` inside a pass.
     pub fn pass(&self, attachments: &Attachments, draw: impl FnOnce()) {
         let color = [attachment(attachments.color.view, attachments.clear)];

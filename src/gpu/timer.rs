@@ -52,12 +52,10 @@ impl Timer {
         let mut ticks = vec![0_u64; names.len()];
         let mut totals: Vec<(&str, f64)> = Vec::new();
         // SAFETY: the queries were reset and written, and the slice has room for each.
-        if names.is_empty()
-            || unsafe {
-                self.device.raw.get_query_pool_results(self.pool, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
-            }
-            .is_err()
-        {
+        let mut read = || unsafe {
+            self.device.raw.get_query_pool_results(self.pool, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
+        };
+        if names.is_empty() || read().is_err() {
             return totals;
         }
         for (&name, pair) in names.iter().skip(1).zip(ticks.windows(2)) {

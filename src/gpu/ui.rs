@@ -59,7 +59,7 @@ impl UiRenderer {
             self.device.wait_idle();
         }
         let unneeded = std::mem::replace(&mut self.unneeded, changes.free.iter().copied().collect());
-        self.renderer.free_textures(&unneeded).map_err(ui_error)?;
+        unneeded.into_iter().try_for_each(|id| self.renderer.free_texture(id)).map_err(ui_error)?;
         for (&id, deltas) in &changes.set {
             deltas
                 .iter()

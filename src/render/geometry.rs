@@ -78,6 +78,7 @@ impl Geometry {
             (features::KEYFRAMES, keyframed),
             (features::SPRITES, sprite),
             (features::ALPHA, material.alpha != Alpha::Opaque),
+            (features::CUTOUTS, matches!(material.alpha, Alpha::Mask(_))),
             (features::COLOR_MAPS, color_map.is_some()),
             (features::OTHER_MAPS, other_maps.iter().any(Option::is_some)),
             (features::NORMALS, !primitive.normals.is_empty()),

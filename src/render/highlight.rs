@@ -10,6 +10,7 @@ use ash::vk;
 
 use super::records::{DrawConstants, FRAGMENT_CONSTANTS, FrameRecord, HighlightConstants, draw};
 use super::shaders::Shader;
+use super::sieve::Surfaces;
 use super::targets::Targets;
 use super::{Renderer, Result, Stage, uniforms};
 use crate::gpu::{Attachments, Buffer, Commands, Place};
@@ -150,7 +151,6 @@ impl Renderer {
         let state = self.highlight.state.clone().expect("it is reserved with the frame");
         let open = |renderer: &Self, clear: bool, draw: &dyn Fn()| {
             commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
-                commands.bind(&pipeline);
                 commands.push(FRAGMENT_CONSTANTS, &state.address);
                 draw();
             });
@@ -158,6 +158,7 @@ impl Renderer {
             renderer.mark(commands, "highlights");
         };
         open(self, true, &|| {
+            commands.bind(&pipeline);
             commands.push(
                 0,
                 &DrawConstants {
@@ -171,7 +172,8 @@ impl Renderer {
         if highlights.may_select() {
             self.bind_frame(commands, &FrameRecord { flags: frame.flags | uniforms::SELECTED_ONLY, ..*frame })?;
             for class in [draw::OPAQUE, draw::GLASS] {
-                self.draw_class(commands, class, area, false, &mut |renderer, clear, draw| {
+                let surfaces = Surfaces { shader: Shader::Silhouette, class, area, clear: false };
+                self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
                     open(renderer, clear, &|| draw(renderer.mirror.runs(class)));
                     Ok(())
                 })?;

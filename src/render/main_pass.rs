@@ -2,6 +2,7 @@
 
 use super::records::draw;
 use super::shaders::Shader;
+use super::sieve::Surfaces;
 use super::targets::Targets;
 use super::{Look, Renderer, Result, Stage};
 use crate::gpu::{Attachments, Commands};
@@ -30,12 +31,11 @@ impl Renderer {
         class: u32,
         area: Rect,
     ) -> Result<()> {
-        let pipeline = self.shaders.get(Shader::Visibility)?;
-        self.draw_class(commands, class, area, class == draw::OPAQUE, &mut |renderer, clear, draw| {
+        let surfaces = Surfaces { shader: Shader::Visibility, class, area, clear: class == draw::OPAQUE };
+        self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
             commands.pass(
                 &Attachments { color: &targets.visibility, depth: Some(&targets.depth), clear, area },
                 || {
-                    commands.bind(&pipeline);
                     draw(renderer.mirror.runs(class));
                 },
             );

@@ -6,6 +6,7 @@ use super::flock::WalkerLists;
 use super::records::{FrameRecord, draw};
 use super::runs::{Drawer, addresses};
 use super::shaders::Shader;
+use super::sieve::Surfaces;
 use super::targets::Targets;
 use super::{Renderer, Result, Stage};
 use crate::gpu::{Commands, viewport};
@@ -123,25 +124,20 @@ impl Renderer {
         if self.contents.debug.replace(*stage.view) == Some(*stage.view) {
             return Ok(());
         }
-        let pipeline = self.shaders.get(Shader::PickDebug)?;
+
         let (ids, depth) = targets.debug.as_ref().expect("the targets were made with the attachment");
         let pass = Pass::new(commands.serial, viewport(stage.view.size()), self.shaders.layout.raw);
         for class in [draw::OPAQUE, draw::GLASS] {
-            self.draw_class(
-                commands,
-                class,
-                stage.view.rect(),
-                class == draw::OPAQUE,
-                &mut |renderer, clear, draw| {
-                    let pass = pass.debug(DebugAttachment::new(ids.view, depth.view).keep_contents(!clear));
-                    let runs = renderer.mirror.runs(class);
-                    commands.bind(&pipeline);
-                    // SAFETY: the commands are outside a pass, the layout is the pipeline's, and the images fit the view.
-                    unsafe { renderer.picker.record(commands.raw, &pass, |_| draw(runs)) }?;
-                    renderer.mark(commands, "ID view");
-                    Ok(())
-                },
-            )?;
+            let surfaces =
+                Surfaces { shader: Shader::PickDebug, class, area: stage.view.rect(), clear: class == draw::OPAQUE };
+            self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
+                let pass = pass.debug(DebugAttachment::new(ids.view, depth.view).keep_contents(!clear));
+                let runs = renderer.mirror.runs(class);
+                // SAFETY: the commands are outside a pass, the layout is the pipeline's, and the images fit the view.
+                unsafe { renderer.picker.record(commands.raw, &pass, |_| draw(runs)) }?;
+                renderer.mark(commands, "ID view");
+                Ok(())
+            })?;
         }
         Ok(())
     }

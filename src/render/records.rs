@@ -90,6 +90,7 @@ records! {
     SieveConstants = "SieveConstants" {
         area_low: Vec2, area_high: Vec2,
         runs: Address, sifted: Address, counts: Address, starts: Address, draws: Address, survivors: Address,
+        corners: Address,
         run_count: u32, first_task: u32, task_count: u32, stride: u32, capacity: u32, margin: f32,
     }
     ShadeConstants = "ShadeConstants" {

@@ -21,12 +21,14 @@ pub(super) enum Shader {
     Pick,
     PickDebug,
     Visibility,
+    ListedVisibility,
     Glass,
     Silhouette,
     ColorKey,
     SieveTest,
     SieveScan,
     SieveList,
+    SievePose,
     Shade,
     Composite,
     IdView,
@@ -57,7 +59,7 @@ impl Shaders {
             Shader::Pick | Shader::PickDebug | Shader::Visibility | Shader::Silhouette | Shader::ColorKey => COVERAGE,
             Shader::Glass => SHADING,
             Shader::Shade => (SHADING | features::SSAO | features::GRID) & !features::SECTIONS,
-            Shader::SieveTest | Shader::ReadHits => POSE,
+            Shader::SieveTest | Shader::SievePose | Shader::ReadHits => POSE,
             Shader::RegionThrough => POSE | features::SECTIONS,
             Shader::Composite => features::HIGHLIGHTS,
             _ => 0,
@@ -74,7 +76,9 @@ impl Shaders {
     fn compile(&self, shader: Shader, features: u32) -> Result<Pipeline> {
         let compute = |code| Pipeline::compute(&self.layout, code, features);
         let surfaces = |fragment, color: Option<vk::Format>, depth| {
-            let (vertex, blend) = (spirv!("surface.vert"), shader == Shader::Glass);
+            let vertex =
+                if shader == Shader::ListedVisibility { spirv!("listed.vert") } else { spirv!("surface.vert") };
+            let blend = shader == Shader::Glass;
             Pipeline::graphics(&self.layout, &GraphicsDescription { vertex, fragment, color, depth, blend }, features)
         };
         let (pick, pick_debug) = match self.atomics64 {
@@ -84,13 +88,16 @@ impl Shaders {
         match shader {
             Shader::Pick => surfaces(pick, None, DepthUse::None),
             Shader::PickDebug => surfaces(pick_debug, Some(DEBUG_FORMAT), DepthUse::TestAndWrite),
-            Shader::Visibility => surfaces(spirv!("visibility.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite),
+            Shader::Visibility | Shader::ListedVisibility => {
+                surfaces(spirv!("visibility.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite)
+            }
             Shader::Glass => surfaces(spirv!("glass.frag"), Some(COLOR_FORMAT), DepthUse::Test),
             Shader::Silhouette => surfaces(spirv!("silhouette.frag"), Some(SILHOUETTE_FORMAT), DepthUse::None),
             Shader::ColorKey => surfaces(spirv!("color_key.frag"), Some(KEY_FORMAT), DepthUse::TestAndWrite),
             Shader::SieveTest => compute(spirv!("sieve_test.comp")),
             Shader::SieveScan => compute(spirv!("sieve_scan.comp")),
             Shader::SieveList => compute(spirv!("sieve_list.comp")),
+            Shader::SievePose => compute(spirv!("sieve_pose.comp")),
             Shader::Shade => compute(spirv!("shade.comp")),
             Shader::Composite => compute(spirv!("composite.comp")),
             Shader::IdView => compute(spirv!("id_view.comp")),

@@ -49,7 +49,7 @@ pub(crate) use mesh::{Influence, KEYFRAMES_PER_SECOND, KeyframeClip, Shape};
 pub use mesh::{Mesh, Primitive, Topology};
 pub use object::{Node, Object, Picking, Playback};
 pub(crate) use pose::Pose;
-pub(crate) use posed::{ALPHA_TOLERANCE, Posed};
+pub(crate) use posed::Posed;
 pub use proxy::Proxy;
 pub(crate) use rig::{Binding, Channel, Interpolation, Property, Rig, RigClip, RigNode, Skin};
 pub(crate) use solid::Solid;

@@ -162,7 +162,7 @@ impl Scene {
 }
 
 /// Interpolating equal alphas can fall a rounding error short of them, which must not punch holes.
-pub(crate) const ALPHA_TOLERANCE: f32 = 1e-6;
+const ALPHA_TOLERANCE: f32 = 1e-6;
 
 fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
     let weighted = corners.iter().zip(barycentric.to_array()).map(|(&index, weight)| uvs[index as usize] * weight);

@@ -180,7 +180,7 @@ fn through_and_enclosed_equal_brute_force_away_from_edges() {
                 assert_eq!(
                     (through.contains(&id), within.contains(&id)),
                     (touches, touches && !leaves),
-                    "{id} in {region:?}"
+                    "{id} in round {round}, {region:?}"
                 );
             }
         }
