@@ -92,10 +92,10 @@ mod compile {
         for path in stages {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let source = fs::read_to_string(path)?;
-            let kind = match name.rsplit('.').next() {
-                Some("vert") => ShaderKind::Vertex,
-                Some("frag") => ShaderKind::Fragment,
-                _ => ShaderKind::Compute,
+            let (kind, stage) = match name.rsplit('.').next() {
+                Some("vert") => (ShaderKind::Vertex, "VERTEX_STAGE"),
+                Some("frag") => (ShaderKind::Fragment, "FRAGMENT_STAGE"),
+                _ => (ShaderKind::Compute, "COMPUTE_STAGE"),
             };
             let variants: &[_] = match kind {
                 ShaderKind::Fragment if source.contains("\"vkpick.glsl\"") => &PICK_VARIANTS,
@@ -103,7 +103,8 @@ mod compile {
                 _ => &[("", &[])],
             };
             for (suffix, macros) in variants {
-                let module = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options(macros)?))?;
+                let options = options(&[&[stage], *macros].concat())?;
+                let module = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options))?;
                 modules.push((format!("{name}{suffix}.spv"), module.as_binary_u8().to_vec()));
             }
         }

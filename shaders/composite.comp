@@ -82,7 +82,7 @@ vec3 highlighted(ivec2 pixel, vec3 color) {
         if (own_emphasis == 0u) border = max(border, found);
         if (i < 8 && silhouette != own_silhouette) hidden_line = max(hidden_line, emphasis(silhouette));
     }
-    if (own_emphasis != 0u) color = mix(color, own_emphasis == 2u ? SELECTED : HOVERED, own_emphasis == 2u ? 0.3 : 0.14);
+    if (own_emphasis != 0u) color = mix(color, own_emphasis == 2u ? SELECTED : HOVERED, own_emphasis == 2u ? 0.2 : 0.1);
     if (line != 0u) return line == 2u ? SELECTED : mix(color, HOVERED, 0.85);
     if (border != 0u) color *= border == 2u ? 0.25 : 0.6;
     return hidden_line == 0u ? color : mix(color, hidden_line == 2u ? SELECTED : HOVERED, hidden_line == 2u ? 0.55 : 0.3);

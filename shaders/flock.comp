@@ -81,10 +81,10 @@ void main() {
     if (self >= count) return;
     Walker walker = walkers.at[self];
     vec2 at = walker.position.xz;
-    if (stage == ENTER_GRID) {
+    if (dynamic(stage) == ENTER_GRID) {
         uvec2 cell = uvec2(cell_of(at));
         links.at[self] = atomicExchange(heads.at[cell.y * grid_cells + cell.x], self);
-    } else if (stage == STEER) {
+    } else if (dynamic(stage) == STEER) {
         plans.at[self] = steer(self, at, unpackSnorm2x16(walker.heading));
     } else {
         uint plan = plans.at[self];

@@ -22,7 +22,7 @@ void main() {
         vec4 distances = vec4(dot(planes[0], centre), dot(planes[1], centre), dot(planes[2], centre), dot(planes[3], centre));
         if (any(lessThan(distances, vec4(-sphere.w)))) continue;
 
-        uint objects = frame.objects_per_walker, first = atomicAdd(list.at[4], objects);
+        uint objects = dynamic(frame.objects_per_walker), first = atomicAdd(list.at[4], objects);
         bool fits = first + objects <= capacity;
         for (uint j = 0u; fits && j < objects; j++) list.at[5u + first + j] = frame.first_walker_slot + walker * objects + j;
         atomicMax(list.at[1], fits ? first + objects : count * objects);

@@ -27,7 +27,7 @@ layout(push_constant) uniform HighlightConstants {
 
 // The object's slot plus one, or 0.
 uint chosen() {
-    if (source == FROM_SLOT) return value;
+    if (dynamic(source) == FROM_SLOT) return value;
     if (!vkpick_is_hit(value)) return 0u;
     // Comparing IDs rules out blockers, and a newcomer in the slot of an object that has gone.
     uint slot = vkpick_payload(value).a.x;
@@ -37,11 +37,11 @@ uint chosen() {
 shared uint slot_plus_one;
 
 void main() {
-    if (gl_LocalInvocationID.x == 0u) slot_plus_one = source == FROM_BITS ? 0u : chosen();
+    if (gl_LocalInvocationID.x == 0u) slot_plus_one = dynamic(source) == FROM_BITS ? 0u : chosen();
     barrier();
     uint word = gl_GlobalInvocationID.x, slot = slot_plus_one - 1u;
     if (word >= word_count) return;
-    if (mode == HOVER) {
+    if (dynamic(mode) == HOVER) {
         highlights.tiles[word] = 0u;
         if (word != 0u) return;
         uint clusters = slot == NONE ? 0u : frame.objects.at[slot].cluster_count;
@@ -52,7 +52,7 @@ void main() {
         return;
     }
     uint mask = slot / 32u == word ? 1u << (slot % 32u) : 0u;
-    if (source == FROM_BITS) mask = word < value ? bits.at[word] : 0u;
-    uint old = selection.at[word];
-    selection.at[word] = mode == REPLACE ? mask : mode == ADD ? old | mask : mode == REMOVE ? old & ~mask : old ^ mask;
+    if (dynamic(source) == FROM_BITS) mask = word < value ? bits.at[word] : 0u;
+    uint old = selection.at[word], edit = dynamic(mode);
+    selection.at[word] = edit == REPLACE ? mask : edit == ADD ? old | mask : edit == REMOVE ? old & ~mask : old ^ mask;
 }

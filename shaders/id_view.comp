@@ -16,6 +16,6 @@ void main() {
     uint id = texelFetch(debug_ids, within * shrink, 0).x;
     // An odd factor permutes 24-bit numbers, so no two IDs below 2^24 share a colour.
     vec3 color = unpackUnorm4x8((id + (id >> 24) * 0x6b43a9u) * 0x9e5ac7u).rgb;
-    bool on_frame = shrink > 1 && (any(equal(within, ivec2(0))) || any(equal(within, size - 1)));
+    bool on_frame = dynamic(uint(shrink)) > 1u && (any(equal(within, ivec2(0))) || any(equal(within, size - 1)));
     imageStore(picture, corner + within, vec4(on_frame ? vec3(0.8) : color, 1.0));
 }

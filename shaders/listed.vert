@@ -16,7 +16,7 @@ layout(push_constant) uniform ListedConstants {
 void main() {
     uvec4 corner = corners.at[gl_VertexIndex];
     vec3 clip = uintBitsToFloat(corner.xyz);
-    gl_Position = has(frame.flags, FRAME_ORTHOGRAPHIC) ? vec4(clip, 1.0) : vec4(clip.xy, frame.clip_z.w, clip.z);
+    gl_Position = frame_is(FRAME_ORTHOGRAPHIC) ? vec4(clip, 1.0) : vec4(clip.xy, frame.clip_z.w, clip.z);
     // Flat outputs come from the first corner.
     v_where = uvec2(corner.w, corners.at[gl_VertexIndex + 1].w);
     v_rank = 0u, v_barycentric = vec2(0.0), v_alpha_material = NONE, v_uv_and_alpha = vec3(0.0), v_sections = vec4(0.0);

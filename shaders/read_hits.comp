@@ -23,7 +23,7 @@ void main() {
     if (any(greaterThanEqual(within, size))) return;
     uint index = uint(within.y * size.x + within.x);
     uvec2 visible = texelFetch(visibility, pixel, 0).xy;
-    if (detail == IDS) {
+    if (dynamic(detail) == IDS) {
         words.at[index] = visible.x == 0u ? 0u : reported_id(visible.x - 1u);
         return;
     }
@@ -32,7 +32,7 @@ void main() {
         Surface surface = load_surface(visible.x - 1u, visible.y);
         hit = hit_record(surface, visible.x - 1u, visible.y, barycentric_at(surface, vec2(pixel) + 0.5));
     }
-    if (detail == HITS) {
+    if (dynamic(detail) == HITS) {
         HitRecords(words).at[index] = hit;
         return;
     }

@@ -70,7 +70,7 @@ uint scan_rows(uint wanted) {
 uint test(Piece piece, uint triangle, uint wanted) {
     vec3 a = posed_corner(piece, triangle, 0u).position, b = posed_corner(piece, triangle, 1u).position;
     vec3 c = posed_corner(piece, triangle, 2u).position;
-    float facing = dot(cross(unit(b - a), unit(c - a)), has(frame.flags, FRAME_ORTHOGRAPHIC) ? frame.forward : a);
+    float facing = dot(cross(unit(b - a), unit(c - a)), frame_is(FRAME_ORTHOGRAPHIC) ? frame.forward : a);
     bvec2 windings = drawn_windings(piece);
     if (!all(windings) && !(windings.x ? facing < 0.0 : facing > 0.0)) return 0u;
 
@@ -83,21 +83,21 @@ uint test(Piece piece, uint triangle, uint wanted) {
     const uint BY_SECTIONS = 15u;
     if (has(missed, BY_SECTIONS)) return 0u;
     if (missed != 0u && !has(crossed, BY_SECTIONS)) return FIND_LEAVING;
-    if (crossed == 0u && region.is_rectangle != 0u) return FIND_TOUCHING;
+    if (crossed == 0u && is_rectangle()) return FIND_TOUCHING;
 
     polygon[0] = a, polygon[1] = b, polygon[2] = c, corner_count = 3;
     for (; crossed != 0u; crossed &= crossed - 1u) {
         if (clip(plane(findLSB(crossed))) && findLSB(crossed) >= 4) found = FIND_LEAVING;
     }
     if (corner_count == 0) return found;
-    return found | (region.is_rectangle != 0u ? FIND_TOUCHING : scan_rows(wanted & ~found));
+    return found | (is_rectangle() ? FIND_TOUCHING : scan_rows(wanted & ~found));
 }
 
 void main() {
     uint task = interleaved(gl_GlobalInvocationID.x, region.stride);
     if (task >= region.task_count) return;
     uvec2 where = find_task(region.runs, region.run_count, region.first_task + task);
-    uint slot = where.x, wanted = region.wanted;
+    uint slot = where.x, wanted = dynamic(region.wanted);
     if (!is_drawn(slot, frame.objects.at[slot].flags) || reported_id(slot) == 0u) return;
     Piece piece = load_piece(slot, where.y);
 
@@ -107,7 +107,7 @@ void main() {
         if (any(lessThan(high, vec2(0.0))) || any(greaterThan(low, vec2(region.size)))) wanted &= ~FIND_TOUCHING;
         bool inside = all(greaterThan(low, vec2(0.0))) && all(lessThan(high, vec2(region.size)));
         // An orthographic view's rectangle says nothing of what lies behind the eye.
-        if (inside && region.is_rectangle != 0u && !has(frame.flags, FRAME_ORTHOGRAPHIC)) wanted &= ~FIND_LEAVING;
+        if (inside && is_rectangle() && !frame_is(FRAME_ORTHOGRAPHIC)) wanted &= ~FIND_LEAVING;
     }
     if (is_marked(region.touching, slot)) wanted &= ~FIND_TOUCHING;
     if (is_marked(region.leaving, slot)) wanted &= ~FIND_LEAVING;

@@ -16,7 +16,7 @@ layout(push_constant) uniform ShadeConstants {
 // Screen-space ambient occlusion: how open the hemisphere above a point is, from a spiral of nearby depths.
 float openness(ivec2 pixel, vec3 position, vec3 normal) {
     const int TAPS = 24;
-    bool orthographic = has(frame.flags, FRAME_ORTHOGRAPHIC);
+    bool orthographic = frame_is(FRAME_ORTHOGRAPHIC);
     float pixels = frame.size.y * 0.04;
     float reach = pixels / frame.focal.y * (orthographic ? 1.0 : dot(position, frame.forward));
     float angle = 2.0 * PI * fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))), blocked = 0.0;

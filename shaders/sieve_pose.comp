@@ -12,7 +12,7 @@ void main() {
     uvec3 extras = uvec3(where.x, where.y | winding_bits(piece), 0u);
     for (uint i = 0u; i < 3u; i++) {
         vec4 clip = posed_corner(piece, where.y % CLUSTER_SIZE, i).clip;
-        vec3 varying_part = has(frame.flags, FRAME_ORTHOGRAPHIC) ? clip.xyz : clip.xyw;
+        vec3 varying_part = frame_is(FRAME_ORTHOGRAPHIC) ? clip.xyz : clip.xyw;
         sieve.corners.at[index * 3u + i] = uvec4(floatBitsToUint(varying_part), extras[i]);
     }
 }

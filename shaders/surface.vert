@@ -28,14 +28,15 @@ void main() {
     uint instance = uint(gl_InstanceIndex), triangle = uint(gl_VertexIndex) / 3u;
     uint number = uint(gl_VertexIndex) - triangle * 3u;
     uvec2 where = uvec2(instance, triangle);
+    uint source = dynamic(draw.source);
     bool drawn = true;
-    if (draw.source == FROM_TRIANGLES) {
+    if (source == FROM_TRIANGLES) {
         where = draw.list.at[triangle];
     } else {
-        if (draw.source == FROM_TASKS) {
+        if (source == FROM_TASKS) {
             where = draw.list.at[instance * 2u] * uvec2(1u, CLUSTER_SIZE) + uvec2(0u, triangle);
             drawn = has(draw.list.at[instance * 2u + 1u][triangle / 32u], 1u << (triangle % 32u));
-        } else if (WALKERS && draw.source == FROM_SLOTS) {
+        } else if (WALKERS && source == FROM_SLOTS) {
             Words slots = Words(draw.list);
             where.x = slots.at[0] > draw.capacity ? frame.first_walker_slot + instance : slots.at[1u + instance];
             drawn = triangle / CLUSTER_SIZE < frame.objects.at[where.x].cluster_count;

@@ -49,7 +49,7 @@ struct Shading {
 };
 
 void light(Shading s, out vec3 diffuse, out vec3 specular) {
-    const vec3 KEY = vec3(0.92, 0.88, 0.8);
+    const vec3 KEY = vec3(0.8, 0.765, 0.7);
     vec3 key = key_direction(), halfway = unit(key + s.eye);
     float n_v = clamp(dot(s.normal, s.eye), 1e-3, 1.0), n_l = clamp(dot(s.normal, key), 0.0, 1.0);
     float n_h = max(dot(s.normal, halfway), 0.0), alpha = max(s.roughness * s.roughness, 0.01);
@@ -60,7 +60,7 @@ void light(Shading s, out vec3 diffuse, out vec3 specular) {
     vec2 grazing = 1.0 - vec2(max(dot(halfway, s.eye), 0.0), n_v);
     grazing *= grazing * grazing * grazing * grazing;
     vec3 mirror = mix(reflectance, max(reflectance, vec3(1.0 - s.roughness)), grazing.y * (1.0 - s.roughness));
-    diffuse = s.color * (1.0 - s.metallic) * 0.96 * (KEY * n_l + 0.75 * environment(s.normal, 1.0) * s.occlusion);
+    diffuse = s.color * (1.0 - s.metallic) * 0.96 * (KEY * n_l + 0.62 * environment(s.normal, 1.0) * s.occlusion);
     specular = KEY * n_l * lobe * mix(reflectance, vec3(1.0), grazing.x);
     specular += mirror * environment(reflect(-s.eye, s.normal), s.roughness) * s.occlusion;
 }

@@ -68,7 +68,7 @@ Piece load_piece(uint slot, uint cluster) {
 
     piece.frames = uvec2(0u);
     piece.frame_weight = 0.0;
-    if (KEYFRAMES && has(piece.part.flags, PART_KEYFRAMED) && has(frame.flags, FRAME_POSED)) {
+    if (KEYFRAMES && has(piece.part.flags, PART_KEYFRAMED) && frame_is(FRAME_POSED)) {
         precise float position = (frame.time * object.speed + object.phase) * KEYFRAMES_PER_SECOND;
         precise float whole = floor(position), weight = position - whole;
         uint first = object.motion & 0xffffu, count = max(object.motion >> 16, 1u);
@@ -142,7 +142,7 @@ Corner sprite_corner(Piece piece, uint triangle, uint number) {
 
     // A line's direction on screen needs both ends in front of the eye.
     vec4 clip_a = to_clip(a), clip_b = to_clip(b);
-    precise float margin = has(frame.flags, FRAME_ORTHOGRAPHIC) ? -1e30 : max(clip_a.w, clip_b.w) * 1e-5;
+    precise float margin = frame_is(FRAME_ORTHOGRAPHIC) ? -1e30 : max(clip_a.w, clip_b.w) * 1e-5;
     precise float depth_a = clip_a.w - margin, depth_b = clip_b.w - margin;
     if ((depth_a < 0.0) != (depth_b < 0.0)) {
         precise vec3 crossing = fma(b - a, vec3(depth_a / (depth_a - depth_b)), a);

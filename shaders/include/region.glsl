@@ -19,9 +19,13 @@ layout(push_constant) uniform RegionConstants {
     int band_rows; // How many rows one invocation may visit.
 } region;
 
+bool is_rectangle() {
+    return dynamic(region.is_rectangle) != 0u;
+}
+
 // How many of a row's pixels from `first` to `last`, relative to the corner, are in the region.
 int pixels_in(int row, int first, int last) {
-    if (region.is_rectangle != 0u) return last - first + 1;
+    if (is_rectangle()) return last - first + 1;
     int start = row * (region.size.x + 1);
     return int(region.sums.at[start + last + 1] - region.sums.at[start + first]);
 }

@@ -157,12 +157,28 @@ bool has(uint flags, uint wanted) {
     return (flags & wanted) != 0u;
 }
 
+// Wrap a uniform in this before branching on it. Lavapipe in Mesa 22 otherwise compiles the shader again for each
+// value at every bind, and leaks each copy. Adding a zero that it cannot foresee stops that.
+uint dynamic(uint value) {
+#if defined(VERTEX_STAGE)
+    return value | uint(gl_InstanceIndex) >> 31;
+#elif defined(FRAGMENT_STAGE)
+    return value | floatBitsToUint(gl_FragCoord.x) >> 31;
+#else
+    return value | gl_WorkGroupID.z;
+#endif
+}
+
+bool frame_is(uint flag) {
+    return has(dynamic(frame.flags), flag);
+}
+
 bool is_selected(uint slot) {
     return has(frame.selection.at[slot / 32u], 1u << (slot % 32u));
 }
 
 uint response_of(uint object_flags) {
-    return has(frame.flags, FRAME_HOVER) ? object_flags >> 2 : object_flags;
+    return frame_is(FRAME_HOVER) ? object_flags >> 2 : object_flags;
 }
 
 // What masks and picks report: 0 for an object that only blocks.
@@ -171,7 +187,7 @@ uint reported_id(uint slot) {
 }
 
 bool is_excluded(uint slot) {
-    uint low = 0u, high = frame.excluded_count;
+    uint low = 0u, high = dynamic(frame.excluded_count);
     while (low < high) {
         uint middle = (low + high) / 2u, found = frame.excluded.at[middle];
         if (found == slot) return true;
@@ -183,8 +199,8 @@ bool is_excluded(uint slot) {
 // Whether this pass draws an object.
 bool is_drawn(uint slot, uint object_flags) {
     if (has(object_flags, OBJECT_HIDDEN)) return false;
-    if (has(frame.flags, FRAME_SELECTED_ONLY)) return is_selected(slot);
-    if (!has(frame.flags, FRAME_QUERY)) return true;
+    if (frame_is(FRAME_SELECTED_ONLY)) return is_selected(slot);
+    if (!frame_is(FRAME_QUERY)) return true;
     if (has(response_of(object_flags), OBJECT_PASSES)) return false;
     return has(frame.objects.at[slot].layers, frame.layers) && !is_excluded(slot);
 }
@@ -212,7 +228,7 @@ vec4 load_color(Part part, uint vertex) {
 void ray_through(vec2 point, out vec3 origin, out vec3 direction) {
     vec2 slope = (point - frame.centre) / frame.focal;
     vec3 across = frame.right * slope.x + frame.down * slope.y;
-    bool orthographic = has(frame.flags, FRAME_ORTHOGRAPHIC);
+    bool orthographic = frame_is(FRAME_ORTHOGRAPHIC);
     origin = orthographic ? across : vec3(0.0);
     direction = orthographic ? frame.forward : frame.forward + across;
 }

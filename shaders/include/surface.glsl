@@ -11,7 +11,7 @@ struct Surface {
 };
 
 vec3 toward_eye(vec3 position) {
-    return has(frame.flags, FRAME_ORTHOGRAPHIC) ? -frame.forward : -unit(position);
+    return frame_is(FRAME_ORTHOGRAPHIC) ? -frame.forward : -unit(position);
 }
 
 Surface load_surface(uint slot, uint address) {

@@ -15,7 +15,7 @@ layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Ru
 
 // The slot and the cluster.
 uvec2 find_task(Runs runs, uint run_count, uint task) {
-    uint low = 0u, high = run_count;
+    uint low = 0u, high = dynamic(run_count);
     while (high - low > 1u) {
         uint middle = (low + high) / 2u;
         if (runs.at[middle].first_task <= task) low = middle; else high = middle;

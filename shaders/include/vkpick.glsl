@@ -96,7 +96,8 @@ uint vkpick_claim(uint id, uint rank) {
     // Floats from 0 up sort as their bits do. After the flip, nearer is greater.
     uint depth = floatBitsToUint(abs(gl_FragCoord.z)) ^ vkpick_round.depth_flip;
     uint at = vkpick_round.slot + (pixel.y * vkpick_round.size.x + pixel.x) * vkpick_round.cells_per_pixel;
-    uint step = vkpick_round.step;
+    // Adding a zero keeps lavapipe in Mesa 22 from compiling the shader again, and leaking it, for every round.
+    uint step = vkpick_round.step | floatBitsToUint(gl_FragCoord.x) >> 31;
     if (step == VKPICK_APPEND) {
         uint index = atomicAdd(vkpick_cells[at].claimed, 1u);
         if (index >= vkpick_round.capacity) return 0u;
