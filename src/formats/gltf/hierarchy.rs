@@ -87,7 +87,10 @@ impl Hierarchy {
             let parent = path.last().map(|&(parent, _)| parent);
             match next.map(|node| (node, visits[node])) {
                 Some((node, Visit::NotYet)) => {
-                    ensure!(path.len() < MAX_DEPTH, TooLarge: "node {node} is past the limit of {MAX_DEPTH} levels deep");
+                    ensure!(
+                        path.len() < MAX_DEPTH,
+                        TooLarge: "node {node} is past the limit of {MAX_DEPTH} levels deep"
+                    );
                     let local = document.nodes[node].transform();
                     self.world[node] = parent.map_or(local, |parent| self.world[parent] * local);
                     self.parents[node] = parent;

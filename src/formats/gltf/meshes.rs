@@ -15,6 +15,9 @@ use crate::formats::geometry::{color_channel, is_usable, recentre, repair};
 use crate::formats::job::Job;
 use crate::scene::{Influence, Mesh, MeshId, Primitive, Scene, Shape, Topology};
 
+/// The meshes' share of a load's progress.
+const STAGE: std::ops::Range<f32> = 0.4..0.85;
+
 /// What the nodes that use a mesh do to it. Joints and morph targets that nothing uses are not read.
 #[derive(Clone, Copy, Default)]
 struct Usage {
@@ -80,8 +83,9 @@ impl<'a> Plan<'a> {
         for (&index, &usage) in &self.used {
             let (mesh, mut built) = (&self.document.meshes[index], Vec::new());
             built.reserve_exact(mesh.primitives.len());
+            let before = done;
             for (number, primitive) in mesh.primitives.iter().enumerate() {
-                accessors.job.progress(0.4..0.85, done, self.bytes)?;
+                accessors.job.progress(STAGE, before.midpoint(done), self.bytes)?;
                 done = done.saturating_add(self.least_size(primitive, usage));
                 let place = || format!("mesh {index}, primitive {number}");
                 let Some(&positions) = primitive.attributes.get("POSITION") else {
@@ -94,6 +98,8 @@ impl<'a> Plan<'a> {
                 let primitive = reader.read(indices, usage, materials).within(place)?;
                 built.push(Primitive { source_index: Some(number as u32), ..primitive });
             }
+            // Reading a mesh counts as half of its work, and adding it as the rest.
+            accessors.job.progress(STAGE, before.midpoint(done), self.bytes)?;
             let mesh = Mesh { name: mesh.name.clone(), origin: recentre(&mut built), ..Mesh::new(built) };
             ids.insert(index, scene.add_mesh(mesh).within(|| format!("mesh {index}"))?);
         }
