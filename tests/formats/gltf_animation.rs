@@ -93,7 +93,11 @@ fn a_pose_that_overflows_shrinks_to_a_point() {
 fn animation_pointers_move_nodes_and_others_warn() {
     let mut gltf = Gltf::triangle();
     gltf.animate(0, "translation", "LINEAR", &[[0.0; 3], [0.0, 0.0, 8.0]]);
-    let channel = |to| json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": to}}}});
+    let channel = |to| {
+        json!({
+            "sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": to}}},
+        })
+    };
     gltf.json["animations"][0]["channels"] =
         json!([channel("/materials/0/emissiveFactor"), channel("/nodes/0/translation")]);
     assert_height(&mut load_warning("a.glb", gltf.glb(), "animation 0"), Some(1.0), 4.0);

@@ -10,7 +10,10 @@ use crate::writers::*;
 pub fn sparse() -> Gltf {
     let mut gltf = Gltf::triangle();
     let (indices, values) = (gltf.view(&[2u8]), gltf.view(&[0.0f32, 5.0, 0.0]));
-    gltf.json["accessors"][0]["sparse"] = json!({"count": 1, "indices": {"bufferView": indices, "componentType": UNSIGNED_BYTE}, "values": {"bufferView": values}});
+    gltf.json["accessors"][0]["sparse"] = json!({
+        "count": 1, "indices": {"bufferView": indices, "componentType": UNSIGNED_BYTE},
+        "values": {"bufferView": values},
+    });
     gltf
 }
 
@@ -66,7 +69,12 @@ fn interleaved_normalised_accessors_are_unpacked() {
     let mut gltf = Gltf::triangle();
     let view = gltf.view::<[i16; 6]>(&[[0, 0, 0, 0, 0, 0], [32767, 0, 0, 0, -1, 0], [0, -32768, 0, 0, 0, -1]]);
     gltf.json["bufferViews"][view]["byteStride"] = json!(12);
-    let accessor = |offset, component, shape| json!({"bufferView": view, "byteOffset": offset, "componentType": component, "normalized": true, "count": 3, "type": shape});
+    let accessor = |offset, component, shape| {
+        json!({
+            "bufferView": view, "byteOffset": offset, "componentType": component, "normalized": true,
+            "count": 3, "type": shape,
+        })
+    };
     gltf.json["accessors"] = json!([accessor(0, SHORT, "VEC3"), accessor(8, UNSIGNED_SHORT, "VEC2")]);
     gltf.primitive()["attributes"]["TEXCOORD_0"] = json!(1);
     gltf.attribute("NORMAL", BYTE, &[[0i8, 0, -100]; 3]);

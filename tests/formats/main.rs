@@ -6,6 +6,7 @@ mod gltf_faults;
 mod gltf_geometry;
 mod gltf_materials;
 mod gltf_nodes;
+mod hits;
 mod loader;
 mod md2;
 mod mutation;

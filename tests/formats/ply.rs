@@ -66,7 +66,8 @@ fn every_number_type_is_read() {
 fn elements_and_properties_come_in_any_order() {
     let file = "ply\nformat ascii 1.0\nelement camera 1\nproperty list uchar float lens\nelement nothing 999999999999\n\
         element face 1\nproperty int flags\nproperty list uint8 uint32 vertex_index\nelement vertex 3\n\
-        property uchar blue\nproperty float z\nproperty float t\nproperty float nz\nproperty double y\nproperty uchar red\n\
+        property uchar blue\nproperty float z\nproperty float t\nproperty float nz\n\
+        property double y\nproperty uchar red\n\
         property float ny\nproperty float s\nproperty int x\nproperty uchar green\nproperty float nx\nend_header\n\
         2 35 50\n9 3 0 1 2\n255 0 0.25 -1 0 0 0 0.5 0 0 0\n255 0 0 -1 0 0 0 0 1 0 0\n255 0 0 -1 1 0 0 0 0 0 0\n";
     let scene = load("a.ply", file);

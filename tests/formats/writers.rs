@@ -102,7 +102,9 @@ impl Gltf {
 
     /// Adds an animation of one channel, with keys at 0 and 2 seconds.
     pub fn animate<const N: usize>(&mut self, node: usize, path: &str, interpolation: &str, values: &[[f32; N]]) {
-        let sampler = json!({"input": self.floats(&[[0.0], [2.0]]), "output": self.floats(values), "interpolation": interpolation});
+        let sampler = json!({
+            "input": self.floats(&[[0.0], [2.0]]), "output": self.floats(values), "interpolation": interpolation,
+        });
         let channel = json!({"sampler": 0, "target": {"node": node, "path": path}});
         self.add("animations", json!({"name": path, "samplers": [sampler], "channels": [channel]}));
     }
