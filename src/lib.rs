@@ -56,3 +56,8 @@ pub use query::{Pixel, Rect};
 pub use render::Look;
 #[cfg(feature = "engine")]
 pub use spatial::Volume;
+
+/// Keeps the manual's examples compiling.
+#[cfg(all(doctest, feature = "viewer"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
