@@ -16,7 +16,7 @@ pub(crate) struct Posed<'a> {
     /// Set if a skin or morph moves the vertices, so that the mesh's cluster bounds do not hold.
     pub deformation: Option<&'a Pose>,
     /// The two keyframes to blend, and the second's weight.
-    pub(super) frames: (usize, usize, f32),
+    pub frames: (usize, usize, f32),
 }
 
 impl Posed<'_> {

@@ -1,8 +1,8 @@
 //! The lowest level, which only CPU rays need: a tree of each mesh's triangles, built when a ray first reaches it.
 //!
 //! A still mesh's tree holds packets. An animated mesh's holds addresses, and a triangle is posed only when the ray
-//! reaches its box. With keyframes, the boxes hold every frame. With a skin or morphs, they are refitted for each pose
-//! that a ray comes to, and kept until the time changes.
+//! reaches its box. The boxes are refitted for each pair of keyframes that a ray comes to, and kept. With a skin or
+//! morphs they are refitted for each pose, and kept until the time changes.
 
 use std::sync::OnceLock;
 
@@ -31,8 +31,8 @@ impl TriangleTrees {
     pub fn of(&self, object: &Object, posed: &Posed) -> &TriangleTree {
         let at_rest = self.of_meshes[object.mesh.index()].get_or_init(|| TriangleTree::new(posed.mesh));
         match object.pose.filter(|_| posed.deformation.is_some()) {
-            Some(pose) => self.of_poses[pose.index()].get_or_init(|| at_rest.refitted(posed)),
-            None => at_rest,
+            Some(pose) => self.of_poses[pose.index()].get_or_init(|| at_rest.in_pose(posed)),
+            None => at_rest.between_keyframes(posed),
         }
     }
 }
@@ -42,6 +42,9 @@ pub(super) struct TriangleTree {
     pub tree: Tree,
     /// What the tree's items index. If there are none, the items are addresses.
     packets: Vec<Packet>,
+    /// For each keyframe, tighter trees for the blends from it: one to the next frame, one to a clip's start.
+    /// Each is stored with the frame that it leads to.
+    blends: Vec<[OnceLock<(usize, TriangleTree)>; 2]>,
 }
 
 impl TriangleTree {
@@ -50,19 +53,35 @@ impl TriangleTree {
         let addresses = clusters
             .filter(|(cluster, _)| mesh.mesh.primitives[cluster.primitive as usize].topology == Topology::Triangles)
             .flat_map(|(cluster, first)| first..first + cluster.elements.len() as u32);
-        let extent_of = |address: u32| lasting_extent(mesh, address);
+        let extent_of = |address: u32| extent_over(mesh, address, 0..mesh.frames as usize);
         aside(mesh.clusters.len() * CLUSTER_SIZE as usize, || {
             if mesh.deforms || mesh.frames > 0 {
-                return Self { tree: Tree::build(addresses, extent_of), packets: Vec::new() };
+                let blends = (0..mesh.frames).map(|_| Default::default()).collect();
+                return Self { blends, ..Self::of_addresses(Tree::build(addresses, extent_of)) };
             }
             let stored = |address: u32| corners(mesh, address, |primitive, index| primitive.positions[index as usize]);
             let packets = in_groups(addresses, extent_of, PACKET_SIZE, |group| Packet::new(group, stored));
             let extents: Vec<Extent> = packets.iter().map(Packet::extent).collect();
-            Self { tree: Tree::build(0..packets.len() as u32, |packet| extents[packet as usize]), packets }
+            let tree = Tree::build(0..packets.len() as u32, |packet| extents[packet as usize]);
+            Self { tree, packets, blends: Vec::new() }
         })
     }
 
-    fn refitted(&self, posed: &Posed) -> Self {
+    fn of_addresses(tree: Tree) -> Self {
+        Self { tree, packets: Vec::new(), blends: Vec::new() }
+    }
+
+    /// The tightest tree that there is for an object's frames. This one holds them all, so it is the last resort.
+    #[inline]
+    fn between_keyframes(&self, posed: &Posed) -> &Self {
+        let (from, to, _) = posed.frames;
+        let Some(blends) = self.blends.get(from) else { return self };
+        let refit = || self.tree.refitted(|address| extent_over(posed.mesh, address, [from, to].into_iter()));
+        let (target, blend) = blends[usize::from(to != from + 1)].get_or_init(|| (to, Self::of_addresses(refit())));
+        if *target == to { blend } else { self }
+    }
+
+    fn in_pose(&self, posed: &Posed) -> Self {
         let (mesh, primitives) = (posed.mesh, &posed.mesh.mesh.primitives);
         let pose = |of: &Primitive| (0..of.positions.len() as u32).map(|index| posed.vertex(of, index)).collect();
         let positions: Vec<Vec<Vec3>> = primitives.iter().map(pose).collect();
@@ -70,7 +89,7 @@ impl TriangleTree {
             let positions = &positions[mesh.clusters[(address / CLUSTER_SIZE) as usize].primitive as usize];
             extent(corners(mesh, address, |_, index| positions[index as usize]))
         });
-        Self { tree, packets: Vec::new() }
+        Self::of_addresses(tree)
     }
 
     /// Visits the address and the posed corners of an item's triangles, but for some that the sieve rules out.
@@ -95,12 +114,13 @@ fn extent([a, b, c]: [Vec3; 3]) -> Extent {
     Extent::point(a).union(Extent::point(b)).union(Extent::point(c))
 }
 
-/// Holds a triangle at rest and in every keyframe.
+/// Holds a triangle in some keyframes and between them, or as it is stored if it has none.
 #[inline]
-fn lasting_extent(mesh: &ClusteredMesh, address: u32) -> Extent {
+fn extent_over(mesh: &ClusteredMesh, address: u32, frames: impl Iterator<Item = usize>) -> Extent {
     let within = |positions: &[Vec3]| extent(corners(mesh, address, |_, index| positions[index as usize]));
     let primitive = mesh.element_at(address).0;
-    let Some(all) = primitive.keyframes.iter().map(|frame| within(&frame.positions)).reduce(Extent::union) else {
+    let shapes = frames.filter_map(|frame| primitive.keyframes.get(frame));
+    let Some(all) = shapes.map(|shape| within(&shape.positions)).reduce(Extent::union) else {
         return within(&primitive.positions);
     };
     // A blend of two frames can round to just beyond both.

@@ -151,6 +151,7 @@ impl World {
             _ => {}
         }
         object.layers = self.rng.u32(1..4);
+        object.playback.clip = self.rng.bool().then_some(0);
         object.playback.phase = self.rng.f32();
         self.scene.add(object).unwrap();
     }
@@ -177,7 +178,7 @@ impl World {
             self.hills(30).into(),
             Mesh { origin: DVec3::new(-0.5, 0.25, 1.0), ..Mesh::new(vec![glass, self.hills(9), cutout]) },
             Mesh::new(vec![dust, self.hills(2), wires]),
-            Mesh { clips: vec![KeyframeClip { name: "wave".into(), first: 0, count: 3 }], ..flag.into() },
+            Mesh { clips: vec![KeyframeClip { name: "wave".into(), first: 1, count: 2 }], ..flag.into() },
             Mesh::default(),
         ];
         self.models = meshes.map(|mesh| Object::new(self.scene.add_mesh(mesh).unwrap())).into();
