@@ -8,7 +8,7 @@ fn every_figure_is_reported() {
     folder.write("pixels.txt", "40,30\n0,0\n15,15\n0,1\n41,31\n");
     let options = "--pixels pixels.txt --picks 4 --frames 3 --rect 0,0,40,30 --through --json";
     let figures = &folder.run(&format!("bench {FRONT} {options}"))[0];
-    let timed = ["floor_us", "pick_us", "batch_us", "select_ms", "frame_ms", "hover_frame_ms"];
+    let timed = ["floor_us", "pick_us", "hit_us", "batch_us", "select_ms", "frame_ms", "hover_frame_ms"];
     for spread in timed.map(|key| &figures[key]) {
         assert!(
             spread["median"].as_f64() > Some(0.0) && spread["p99"].as_f64() >= spread["median"].as_f64(),

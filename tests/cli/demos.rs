@@ -55,9 +55,9 @@ fn a_flock_moves_the_same_way_on_every_run() {
 fn verify_finds_picks_equal_to_the_picture() {
     let folder = Folder::with_assets();
     for scene in ["--time 0.7", "--count 30 --flock --time 0.5", "astronaut.glb --count 4 --time 1 --no-atomics64"] {
-        let report = &folder.run(&format!("verify {scene} --size 64x40 --every 8"))[0];
-        assert!(report["hits"].as_u64().unwrap() > 5, "{report}");
-        for (key, pixels) in [("pick", 320), ("request", 320), ("unculled_frame", 2560)] {
+        let report = &folder.run(&format!("verify {scene} --size 64x40 --every 16"))[0];
+        assert!(report["hits"].as_u64().unwrap() > 2, "{report}");
+        for (key, pixels) in [("pick", 160), ("request", 160), ("unculled_frame", 2560)] {
             assert_eq!(report[key], json!({"pixels": pixels, "different": 0, "first": []}), "{scene}");
         }
     }

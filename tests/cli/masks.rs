@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{FRONT, Folder, failure};
+use crate::support::{FRONT, Folder, failure, text};
 
 fn expected_id(x: usize, y: usize) -> usize {
     let within = |left, top, right, bottom| (left..=right).contains(&x) && (top..=bottom).contains(&y);
@@ -67,6 +67,19 @@ fn each_look_changes_the_picture_but_no_id() {
         let (picture, ids) = render(look);
         assert!(picture != plain.0 && ids == plain.1, "{look}");
     }
+}
+
+#[test]
+fn the_headless_example_masks_the_object_in_the_middle() {
+    let folder = Folder::new();
+    let example = format!("examples/headless{}", std::env::consts::EXE_SUFFIX);
+    let example = std::path::Path::new(env!("CARGO_BIN_EXE_vkpick")).with_file_name(example);
+    assert!(example.exists(), "build the examples too: plain `cargo test` does");
+    let printed = text(std::process::Command::new(example).args([folder.path("squares.obj"), folder.path("mask.png")]));
+    assert!(printed.contains("hit \"near\""), "{printed}");
+    folder.run("render squares.obj --ids ids.npy");
+    let expected = folder.array::<u32>("ids.npy").1.into_iter().map(|id| [0, 255, 80][id as usize]);
+    assert!(folder.picture("mask.png").pixels().map(|pixel| pixel[0]).eq(expected));
 }
 
 #[test]

@@ -56,6 +56,7 @@ fn an_interrupt_in_the_middle_of_a_file_leaves_only_whole_ones() {
     let mut child = folder.command(&arguments).spawn().unwrap();
     while !(folder.path("0.npy").exists() && folder.names().iter().any(|name| name.starts_with('.'))) {
         assert!(child.try_wait().unwrap().is_none(), "the command ended by itself");
+        std::thread::sleep(std::time::Duration::from_millis(1));
     }
     std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", child.id())]).status().unwrap();
     assert_eq!(child.wait().unwrap().signal(), Some(15));

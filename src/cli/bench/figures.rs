@@ -38,6 +38,8 @@ pub(super) struct Figures {
     pub hits: usize,
     pub floor_us: Option<Spread>,
     pub pick_us: Option<Spread>,
+    /// Only the picks that hit: a miss can be answered by culling alone.
+    pub hit_us: Option<Spread>,
     pub batch_size: usize,
     pub batch_us: Option<Spread>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,6 +86,7 @@ impl Figures {
         };
         row("empty submission, µs", self.floor_us)?;
         row("pick, µs", self.pick_us)?;
+        row("pick that hits, µs", self.hit_us)?;
         row("pick in a batch, µs", self.batch_us)?;
         row("rectangle, ms", self.select_ms)?;
         row("frame with hovering, ms", self.hover_frame_ms)?;

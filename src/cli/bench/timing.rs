@@ -110,7 +110,7 @@ impl Plan {
             moving.advance_for_query()?;
             moving.engine.pick(query)?;
         }
-        let (mut floors, mut picks) = (Vec::new(), Vec::new());
+        let (mut floors, mut picks, mut hits) = (Vec::new(), Vec::new(), Vec::new());
         for round in self.picks.rounds() {
             moving.advance_for_query()?;
             if !self.method.runs_on_cpu() {
@@ -118,8 +118,9 @@ impl Plan {
             }
             let (seconds, answer) = moving.time(|engine| engine.pick(self.query(round)))?;
             picks.push(seconds * 1e6);
-            figures.hits += answer.hits.len();
+            hits.extend(answer.hit().map(|_| seconds * 1e6));
         }
+        (figures.hits, figures.hit_us) = (hits.len(), Spread::of(hits));
         (figures.picks, figures.floor_us, figures.pick_us) = (picks.len(), Spread::of(floors), Spread::of(picks));
         Ok(())
     }
