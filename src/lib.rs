@@ -33,7 +33,7 @@ mod query;
 mod reflect;
 #[cfg(feature = "engine")]
 mod render;
-#[cfg(feature = "viewer")]
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "engine")]
 pub mod scene;

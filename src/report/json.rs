@@ -71,10 +71,6 @@ pub(crate) fn hit_json(hit: &Hit) -> Value {
     serde_json::json!(HitJson::new(hit))
 }
 
-pub(crate) fn object_json(scene: &Scene, id: ObjectId) -> Value {
-    serde_json::json!(ObjectJson::new(scene, id))
-}
-
 /// Writes a value and a line break, leaving no character that a terminal would act on.
 pub(crate) fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, TerminalSafe))?;

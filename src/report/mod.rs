@@ -3,5 +3,5 @@
 mod json;
 mod text;
 
-pub(crate) use json::{HitJson, ObjectJson, hit_json, object_json, write_json_line};
+pub(crate) use json::{HitJson, ObjectJson, hit_json, write_json_line};
 pub(crate) use text::printable;
