@@ -44,6 +44,7 @@ fn a_click_is_answered_while_the_window_is_hidden() {
 #[cfg(debug_assertions)]
 mod faults {
     use super::*;
+    use crate::viewer::{LEFT, RIGHT};
 
     fn recovers_with_every_click_answered(fault: &str) {
         let mut viewer = Viewer::open_with(WALL, "--size 700x240", &[("VKPICK_FAULT", fault)]);
@@ -63,6 +64,20 @@ mod faults {
     #[test]
     fn a_device_lost_at_a_submit_is_replaced() {
         ["submit:1", "submit:12", "submit:13"].into_iter().for_each(recovers_with_every_click_answered);
+    }
+
+    #[test]
+    fn a_burst_of_toggles_survives_a_lost_device_in_order() {
+        let mut viewer = Viewer::open_with(PLATES, "--size 700x300", &[("VKPICK_FAULT", "submit:40")]);
+        let round = [LEFT, RIGHT].map(|point| viewer.to(point) + " click --delay 0 1 ").concat();
+        viewer.send(&format!("keydown shift {} keyup shift", round.repeat(15)));
+        for selected in [&[1][..], &[1, 2], &[2], &[]].into_iter().cycle().take(30) {
+            viewer.expect_selected(selected);
+        }
+        viewer.event("frame");
+        viewer.until_selected(&[1, 2]);
+        assert_eq!(viewer.frame["recoveries"], 1);
+        viewer.close();
     }
 
     #[test]
@@ -89,20 +104,42 @@ mod faults {
 #[test]
 fn it_starts_and_keeps_drawing_under_wayland() {
     let folder = tempfile::tempdir().unwrap();
-    let options = "--backend=headless-backend.so --use-pixman --socket=weston --no-config --idle-time=0";
+    let options = "--backend=headless-backend.so --use-pixman --socket=weston --no-config --idle-time=0 --debug";
     let mut weston = Program::start(isolated("weston", &folder).args(options.split(' ')));
     eventually("Weston's socket", || {
         assert_eq!(weston.status(), None, "{}", weston.errors());
         folder.path().join("weston").exists().then_some(())
     });
     let mut command = isolated(VKPICK, &folder);
-    let viewer =
-        Program::start(show_plates(&mut command, PLATES, "--size 900x400 --watch").env("WAYLAND_DISPLAY", "weston"));
+    let viewer = Program::start(
+        show_plates(&mut command, PLATES, "--size 900x400 --watch --debug-view").env("WAYLAND_DISPLAY", "weston"),
+    );
     let events = || std::iter::repeat_with(|| serde_json::from_str::<Value>(&viewer.line()).unwrap());
     events().find(|event| event["event"] == "ready");
     std::fs::write(folder.path().join("plates.obj"), crate::viewer::obj(WALL)).unwrap();
     let frame = events().find(|event| event["loads"] == 2).unwrap();
     assert_eq!(frame["window"], Value::from([900, 400]));
+
+    // The wall's one flat colour must reach the compositor's screen.
+    let mut engine = vkpick::Engine::new(vkpick::formats::load(folder.path().join("plates.obj")).unwrap());
+    engine.look_mut().debug_view = true;
+    engine.set_size([1, 1]).unwrap();
+    let wall = engine.render().unwrap().rgba;
+    eventually("the wall to show", || {
+        let shots = tempfile::tempdir().unwrap();
+        let mut shoot = isolated("weston-screenshooter", &folder);
+        assert!(
+            shoot
+                .current_dir(&shots)
+                .env("WAYLAND_DISPLAY", "weston")
+                .env_remove("XDG_PICTURES_DIR")
+                .status()
+                .unwrap()
+                .success()
+        );
+        let shot = image::open(shots.path().read_dir().unwrap().next().unwrap().unwrap().path()).unwrap().into_rgb8();
+        (shot.pixels().filter(|pixel| pixel.0 == wall[..3]).count() > 50_000).then_some(())
+    });
     assert_eq!(viewer.errors(), "");
 }
 

@@ -129,8 +129,13 @@ impl Session {
         (pick.ticket, pick.attempts) = (None, pick.attempts + 1);
         self.picks.must_send_selection = true;
         let may_pass = crate::viewer::platform::may_pass(&error);
-        if !may_pass || pick.attempts >= MAX_ATTEMPTS {
-            let purpose = pick.purpose;
+        let (purpose, attempts) = (pick.purpose, pick.attempts);
+        if may_pass {
+            // The device took the other picks with it. They are asked again in order, and it counts as one failure.
+            let tickets = self.picks.queue.iter_mut().filter_map(|pick| pick.ticket.take());
+            tickets.for_each(|ticket| _ = self.engine.wait(ticket));
+        }
+        if !may_pass || attempts >= MAX_ATTEMPTS {
             self.picks.queue.remove(index);
             if purpose == Purpose::Stack && !may_pass && !matches!(error, Error::Gpu(_)) {
                 return log::debug!("the objects behind the click are not listed: {error}");
