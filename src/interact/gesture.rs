@@ -129,13 +129,13 @@ impl Gestures {
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
 
-    const DOWN: Input = Input::Press(Button::Left);
-    const UP: Input = Input::Release(Button::Left);
+    pub const DOWN: Input = Input::Press(Button::Left);
+    pub const UP: Input = Input::Release(Button::Left);
 
-    fn to(x: i32) -> Input {
+    pub fn to(x: i32) -> Input {
         Input::Move(Pixel::new(x, 0))
     }
 

@@ -110,14 +110,8 @@ mod tests {
 
     use super::EventKind::{Click, DoubleClick, Drag, Enter, Leave, Press, Release};
     use super::*;
-    use crate::interact::{Button, Gestures, Input};
-
-    const DOWN: Input = Input::Press(Button::Left);
-    const UP: Input = Input::Release(Button::Left);
-
-    fn to(x: i32) -> Input {
-        Input::Move(Pixel::new(x, 0))
-    }
+    use crate::interact::gesture::tests::{DOWN, UP, to};
+    use crate::interact::{Gestures, Input};
 
     /// A ticket is the column that was asked about.
     fn router(inputs: &[Input]) -> Router<i32> {

@@ -109,6 +109,19 @@ fn the_tree_and_its_search_select_and_typing_triggers_no_keys() {
 }
 
 #[test]
+fn a_quick_drag_widens_a_panel_and_leaves_the_camera_alone() {
+    let mut viewer = Viewer::open(WALL, OPTIONS);
+    let (edge, camera) = (viewer.in_window(Pixel::new(-2, 300)), *viewer.view().camera());
+    let [to, away] = [60, 200].map(|step| move_to(Pixel::new(edge.x + step, edge.y)));
+    viewer.send(&format!("{} mousedown 1 {to} mouseup 1 {away}", move_to(edge)));
+    viewer.until(|frame| frame["hovered"] == 1);
+    assert!(viewer.in_window(Pixel::new(0, 0)).x.abs_diff(edge.x + 60) <= 2, "{}", viewer.frame);
+    assert_eq!(viewer.view().camera(), &camera);
+    viewer.check_corner_picks();
+    viewer.close();
+}
+
+#[test]
 fn picks_beside_the_panels_are_exact_at_every_scale_and_panels_keep_their_clicks() {
     for scale in [1.0, 1.25, 1.5, 2.0] {
         let size = format!("--size {}x{}", 880.0 * scale, 300.0 * scale);

@@ -66,13 +66,12 @@ impl App {
 
     fn handle(&mut self, window: &Window, event: &WindowEvent) -> Result<(), Error> {
         self.session.mouse.gestures.scale_factor = window.scale_factor();
-        let is_press = match event {
-            WindowEvent::KeyboardInput { event, .. } => event.state.is_pressed(),
-            WindowEvent::MouseInput { state, .. } => state.is_pressed(),
-            _ => false,
-        };
-        // Who gets a press may depend on one before it that the panels have not seen yet, such as in a text field.
-        if is_press && self.panels.as_ref().is_some_and(|panels| panels.has_backlog(&self.session)) {
+        let is_key_press = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        let pointer_input = platform::pointer_input(event);
+        // However slow the frames, the panels act on each press and release before the next input: it may have
+        // focused a text field, or let go of a slider.
+        let has_backlog = self.panels.as_ref().is_some_and(|panels| panels.has_backlog(&self.session, pointer_input));
+        if has_backlog && (is_key_press || pointer_input.is_some()) {
             platform::drawable_size(window).map_or(Ok(()), |size| self.lay_out(window, size))?;
             self.session.wishes.redraw = true;
         }
@@ -87,7 +86,7 @@ impl App {
                 self.lay_out(window, (*size).into())?;
                 self.session.wishes.redraw = true;
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if is_press => {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if is_key_press => {
                 let action = bindings::for_key(self.session.mouse.modifiers, event);
                 let panels_want = |action| self.panels.as_ref().is_some_and(|panels| panels.wants_key(action));
                 if let Some(action) = action.filter(|&action| !panels_want(action)) {
@@ -98,7 +97,7 @@ impl App {
                 }
             }
             _ => {
-                if let Some(input) = platform::pointer_input(event) {
+                if let Some(input) = pointer_input {
                     for_panels = self.route(window, input);
                 } else if let Some(factor) = platform::zoom_factor(event).filter(|_| self.scene_has_pointer) {
                     self.session.wheel(factor);

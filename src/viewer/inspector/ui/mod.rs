@@ -22,6 +22,7 @@ use winit::window::Window;
 use super::bindings::Action;
 use super::session::Session;
 use crate::gpu::UiFrame;
+use crate::interact::Input;
 use crate::viewer::Error;
 use crate::{Engine, Pixel};
 
@@ -80,10 +81,14 @@ impl Panels {
         std::mem::replace(&mut self.pointer, at).is_some() != at.is_some() && self.take_event(window, &event)
     }
 
-    /// Whether something has been pressed that the panels have yet to act on.
-    pub fn has_backlog(&self, session: &Session) -> bool {
-        let is_press = |event: &_| matches!(event, egui::Event::PointerButton { .. } | egui::Event::Key { .. });
-        session.wishes.focus_search || self.input.egui_input().events.iter().any(is_press)
+    /// Whether the panels have yet to act on a button or a key, or on the last move of a drag that `next` ends.
+    pub fn has_backlog(&self, session: &Session, next: Option<Input>) -> bool {
+        let cannot_wait = |event: &_| match event {
+            egui::Event::PointerButton { .. } | egui::Event::Key { .. } => true,
+            egui::Event::PointerMoved(_) => matches!(next, Some(Input::Release(_))),
+            _ => false,
+        };
+        session.wishes.focus_search || self.input.egui_input().events.iter().any(cannot_wait)
     }
 
     /// Whether a button that went down on a panel is still held.
