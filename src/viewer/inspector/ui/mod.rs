@@ -22,8 +22,8 @@ use winit::window::Window;
 use super::bindings::Action;
 use super::session::Session;
 use crate::gpu::UiFrame;
-use crate::interact::Input;
-use crate::viewer::Error;
+use crate::interact::{Button, Input};
+use crate::viewer::{Error, platform};
 use crate::{Engine, Pixel};
 
 /// A window narrower than these, in points, has no room for the sidebar, or for the tree as well.
@@ -42,6 +42,7 @@ pub(super) struct Panels {
     repaint_at: Option<Instant>,
     /// Where egui was last told that the pointer is.
     pointer: Option<Pixel>,
+    held: Option<Button>,
     /// How long the last frame took to record and hand over.
     frame_cost: Duration,
 }
@@ -60,12 +61,19 @@ impl Panels {
             textures: TexturesDelta::default(),
             repaint_at: None,
             pointer: None,
+            held: None,
             frame_cost: Duration::ZERO,
         }
     }
 
     /// Returns whether the event calls for a frame.
     pub fn take_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        self.held = match platform::pointer_input(event) {
+            Some(Input::Press(button)) => self.held.or(Some(button)),
+            Some(Input::Release(button)) => self.held.filter(|&held| held != button),
+            Some(Input::Cancel) => None,
+            _ => self.held,
+        };
         let repaint = self.input.on_window_event(window, event).repaint;
         let is_idle = matches!(event, WindowEvent::Moved(_) | WindowEvent::CursorEntered { .. });
         repaint && !is_idle
@@ -93,7 +101,7 @@ impl Panels {
 
     /// Whether a button that went down on a panel is still held.
     pub fn holds_button(&self) -> bool {
-        self.input.is_any_pointer_button_down()
+        self.held.is_some()
     }
 
     /// Whether something floats over the scene at a pixel of the window. An open menu takes every click.
