@@ -60,9 +60,10 @@ fn skinned_creature() -> Scene {
 }
 
 /// At every time the pick equals the mask, and away from edges the CPU's own posing finds the same points.
-fn assert_follows_the_pose(scene: Scene) {
-    let camera = Camera::overview(scene.bounds(), DVec3::Y, SIZE);
+fn assert_follows_the_pose(scene: Scene, size: [u32; 2]) {
+    let camera = Camera::overview(scene.bounds(), DVec3::Y, size);
     let mut engine = engine(scene, camera);
+    engine.set_size(size).unwrap();
     let mut masks = Vec::new();
     for time in TIMES {
         engine.scene_mut().set_time(time);
@@ -82,7 +83,10 @@ fn assert_follows_the_pose(scene: Scene) {
             (gpu, cpu) => gpu == cpu,
         };
         let disagreed = gpu.iter().zip(&cpu).filter(|pair| !agree(pair)).count();
-        assert!(hits > 150 && disagreed * 20 < hits, "at {time:?}: {disagreed} of {hits} differ from the CPU's pose");
+        assert!(
+            hits * 20 > mask.len() && disagreed * 20 < hits,
+            "at {time:?}: {disagreed} of {hits} differ from the CPU's pose"
+        );
         assert!(!masks.contains(&mask), "nothing moved at {time:?}");
         masks.push(mask);
     }
@@ -91,17 +95,18 @@ fn assert_follows_the_pose(scene: Scene) {
 
 #[test]
 fn keyframed_crowds_are_picked_in_their_pose() {
-    assert_follows_the_pose(demo::crowd(9, false).unwrap());
+    assert_follows_the_pose(demo::crowd(9, false).unwrap(), SIZE);
 }
 
 #[test]
 fn skinned_crowds_are_picked_in_their_pose() {
-    assert_follows_the_pose(demo::crowd_of(skinned_creature(), 6, false).unwrap());
+    // A skinned mesh is drawn whole for each pixel, so the image is small.
+    assert_follows_the_pose(demo::crowd_of(skinned_creature(), 2, false).unwrap(), [20, 20]);
 }
 
 #[test]
 fn morphed_and_mirroring_nodes_are_picked_in_their_pose() {
-    assert_follows_the_pose(demo::crowd_of(morphing_ball(), 4, false).unwrap());
+    assert_follows_the_pose(demo::crowd_of(morphing_ball(), 4, false).unwrap(), SIZE);
 }
 
 #[test]

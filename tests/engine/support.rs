@@ -46,10 +46,8 @@ pub fn picked_ids(engine: &mut Engine, method: Method) -> Vec<u32> {
 
 /// Asks for every `step`th pixel without waiting in between, and checks each against the mask.
 pub fn assert_requests_match(engine: &mut Engine, mask: &[u32], step: usize) {
-    let request = |pixel| engine.request(&Query::pixel(pixel), Highlight::None).unwrap();
-    let all: Vec<_> =
-        vkpick::Rect::new((0, 0), (SIZE[0] as i32 - 1, SIZE[1] as i32 - 1)).pixels().step_by(step).collect();
-    let tickets: Vec<_> = all.into_iter().map(request).collect();
+    let all = pixels(engine).into_iter().step_by(step);
+    let tickets: Vec<_> = all.map(|pixel| engine.request(&Query::pixel(pixel), Highlight::None).unwrap()).collect();
     let found: Vec<_> = tickets.into_iter().map(|ticket| id_of(&engine.wait(ticket).unwrap().answer)).collect();
     assert_same("requests", &found, &mask.iter().copied().step_by(step).collect::<Vec<_>>());
 }
