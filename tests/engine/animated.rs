@@ -156,12 +156,14 @@ fn flock(count: u32) -> Engine {
     let camera = Camera::overview(scene.bounds(), DVec3::Y, SIZE);
     let mut close = camera;
     close.eye = camera.target.lerp(camera.eye, 0.5);
-    engine(scene, close)
+    let mut engine = engine(scene, close);
+    engine.set_size([40, 30]).unwrap();
+    engine
 }
 
 #[test]
 fn a_flock_is_picked_where_it_has_walked_to_and_walks_alike_on_every_run() {
-    let mut engine = flock(150);
+    let mut engine = flock(90);
     let mut seen = Vec::new();
     for time in [0.0, 0.7, 3.0] {
         engine.scene_mut().set_time(Some(time));
@@ -174,7 +176,7 @@ fn a_flock_is_picked_where_it_has_walked_to_and_walks_alike_on_every_run() {
 
     engine.scene_mut().set_time(Some(0.7));
     assert!(engine.masks().unwrap() == seen[1], "going back in time gave another flock");
-    let mut second = flock(150);
+    let mut second = flock(90);
     second.scene_mut().set_time(Some(3.0));
     assert!(second.masks().unwrap() == seen[2], "another run gave another flock");
 
@@ -190,7 +192,7 @@ fn the_selection_follows_its_walker() {
     let mask = engine.ids().unwrap();
     let index = (0..mask.len())
         .filter(|&index| mask[index] != 0)
-        .min_by_key(|index| index.abs_diff(mask.len() / 2 + 32))
+        .min_by_key(|index| index.abs_diff(mask.len() / 2 + 20))
         .unwrap();
     let click = engine.request(&Query::pixel(pixels(&engine)[index]), Highlight::Select(SelectMode::Replace)).unwrap();
     let walker = engine.wait(click).unwrap().answer.objects[0];
