@@ -33,6 +33,7 @@ impl Validation {
 
 pub(crate) struct Instance {
     pub raw: ash::Instance,
+    #[cfg(feature = "viewer")]
     pub entry: &'static ash::Entry,
     pub validation: Option<Arc<Validation>>,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
@@ -77,7 +78,13 @@ impl Instance {
             }
             other => other.to("start")?,
         };
-        let mut instance = Self { raw, entry, validation, messenger: None };
+        let mut instance = Self {
+            raw,
+            #[cfg(feature = "viewer")]
+            entry,
+            validation,
+            messenger: None,
+        };
         if let Some(validation) = &instance.validation {
             let functions = ext::debug_utils::Instance::new(entry, &instance.raw);
             // SAFETY: the extension is enabled, and the instance keeps the listener's data alive.

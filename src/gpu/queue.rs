@@ -164,11 +164,6 @@ impl Queue {
         }
         Ok(())
     }
-
-    pub fn submit_and_wait(&mut self, commands: Commands) -> Result<()> {
-        let serial = self.submit(commands)?;
-        self.wait(serial)
-    }
 }
 
 impl Drop for Queue {

@@ -47,6 +47,7 @@ impl Timer {
     }
 
     /// Milliseconds for each pass, in order of first use. Empty unless the timed frame has finished.
+    #[cfg(feature = "cli")]
     pub fn results(&self) -> Vec<(&'static str, f64)> {
         let names = self.names.borrow();
         let mut ticks = vec![0_u64; names.len()];

@@ -166,7 +166,8 @@ impl Renderer {
     #[cfg(feature = "cli")]
     pub fn empty_submit(&mut self) -> Result<()> {
         let commands = self.queue.begin()?;
-        Ok(self.queue.submit_and_wait(commands)?)
+        let serial = self.queue.submit(commands)?;
+        self.wait(serial)
     }
 
     #[cfg(feature = "cli")]
