@@ -77,7 +77,6 @@ impl Loader {
     }
 
     /// Calls `report` with each side file that a load read or missed, even if the load fails.
-    #[cfg(feature = "viewer")]
     #[cfg(feature = "cli")]
     pub(crate) fn on_side_file(self, report: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         Self { side_file: Some(Arc::new(report)), ..self }
