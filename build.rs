@@ -105,10 +105,27 @@ mod compile {
             for (suffix, macros) in variants {
                 let options = options(&[&[stage], *macros].concat())?;
                 let module = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options))?;
-                modules.push((format!("{name}{suffix}.spv"), module.as_binary_u8().to_vec()));
+                modules.push((format!("{name}{suffix}.spv"), with_exact_fma(module.as_binary())));
             }
         }
         Ok(modules)
+    }
+
+    /// glslang ignores `precise` on `fma()`, which leaves drivers free to round it differently in each shader.
+    /// The passes must agree bit for bit, so this adds the `NoContraction` that it left out.
+    fn with_exact_fma(words: &[u32]) -> Vec<u8> {
+        const OP_EXT_INST: u32 = 12;
+        const OP_DECORATE: u32 = 71;
+        const FMA: u32 = 50;
+        const NO_CONTRACTION: u32 = 42;
+        let starts = std::iter::successors(Some(5), |&at| {
+            Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len())
+        });
+        let with_opcode = |opcode| starts.clone().filter(move |&at| words[at] & 0xffff == opcode);
+        let fmas = with_opcode(OP_EXT_INST).filter(|at| words[at + 4] == FMA);
+        let decorations = fmas.flat_map(|at| [3 << 16 | OP_DECORATE, words[at + 2], NO_CONTRACTION]);
+        let (before, after) = words.split_at(with_opcode(OP_DECORATE).next().unwrap_or(words.len()));
+        before.iter().copied().chain(decorations).chain(after.iter().copied()).flat_map(u32::to_le_bytes).collect()
     }
 
     /// Unoptimised: drivers do that work anyway, and the layout test needs the names.

@@ -85,7 +85,8 @@ vec3 highlighted(ivec2 pixel, vec3 color) {
     if (own_emphasis != 0u) color = mix(color, own_emphasis == 2u ? SELECTED : HOVERED, own_emphasis == 2u ? 0.2 : 0.1);
     if (line != 0u) return line == 2u ? SELECTED : mix(color, HOVERED, 0.85);
     if (border != 0u) color *= border == 2u ? 0.25 : 0.6;
-    return hidden_line == 0u ? color : mix(color, hidden_line == 2u ? SELECTED : HOVERED, hidden_line == 2u ? 0.55 : 0.3);
+    if (hidden_line == 0u) return color;
+    return hidden_line == 2u ? mix(color, SELECTED, 0.55) : mix(color, HOVERED, 0.3);
 }
 
 void main() {

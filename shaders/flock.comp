@@ -31,9 +31,11 @@ const float FIXED = 1024.0;
 // Mirrors HeightMap::height in scene/flock.rs.
 float ground_height(vec2 at) {
     float cells = float(ground_cells);
-    vec2 grid = clamp((at / reach + 1.0) * 0.5 * cells, 0.0, cells), cell = min(floor(grid), cells - 1.0), f = grid - cell;
+    vec2 grid = clamp((at / reach + 1.0) * 0.5 * cells, 0.0, cells);
+    vec2 cell = min(floor(grid), cells - 1.0), f = grid - cell;
     uint first = uint(cell.y) * (ground_cells + 1u) + uint(cell.x), below = first + ground_cells + 1u;
-    vec4 h = uintBitsToFloat(uvec4(heights.at[first], heights.at[first + 1u], heights.at[below], heights.at[below + 1u]));
+    uvec4 corners = uvec4(heights.at[first], heights.at[first + 1u], heights.at[below], heights.at[below + 1u]);
+    vec4 h = uintBitsToFloat(corners);
     if (f.x + f.y <= 1.0) return dot(h.xyz, vec3(1.0 - f.x - f.y, f));
     return dot(h.wyz, vec3(f.x + f.y - 1.0, 1.0 - f.yx));
 }
@@ -56,7 +58,8 @@ uint steer(uint self, vec2 at, vec2 heading) {
     for (int i = 0; i < 9; i++) {
         ivec2 nearby = cell + ivec2(i % 3, i / 3) - 1;
         if (any(greaterThanEqual(uvec2(nearby), uvec2(grid_cells)))) continue;
-        for (uint other = heads.at[uint(nearby.y) * grid_cells + uint(nearby.x)]; other != NONE; other = links.at[other]) {
+        uint head = heads.at[uint(nearby.y) * grid_cells + uint(nearby.x)];
+        for (uint other = head; other != NONE; other = links.at[other]) {
             Walker neighbour = walkers.at[other];
             vec2 offset = neighbour.position.xz - at;
             float gap = length(offset);

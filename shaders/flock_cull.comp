@@ -19,12 +19,13 @@ void main() {
         uint walker = (gl_WorkGroupID.x * WALKERS_PER_THREAD + i) * 128u + gl_LocalInvocationID.x;
         if (walker >= count) return;
         vec4 centre = vec4(frame.walkers.at[walker].position - frame.eye_high - frame.eye_low + sphere.xyz, 1.0);
-        vec4 distances = vec4(dot(planes[0], centre), dot(planes[1], centre), dot(planes[2], centre), dot(planes[3], centre));
+        vec4 distances = centre * mat4(planes[0], planes[1], planes[2], planes[3]);
         if (any(lessThan(distances, vec4(-sphere.w)))) continue;
 
         uint objects = dynamic(frame.objects_per_walker), first = atomicAdd(list.at[4], objects);
         bool fits = first + objects <= capacity;
-        for (uint j = 0u; fits && j < objects; j++) list.at[5u + first + j] = frame.first_walker_slot + walker * objects + j;
+        uint slot = frame.first_walker_slot + walker * objects;
+        for (uint j = 0u; fits && j < objects; j++) list.at[5u + first + j] = slot + j;
         atomicMax(list.at[1], fits ? first + objects : count * objects);
     }
 }

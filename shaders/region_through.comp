@@ -37,7 +37,8 @@ vec4 plane(int index) {
 
 vec2 in_bounds(vec3 position) {
     vec4 clipped = to_clip(position);
-    return clamp((clipped.xy / max(clipped.w, 1e-30) * 0.5 + 0.5) * frame.size - vec2(region.corner), vec2(0.0), vec2(region.size));
+    vec2 in_image = (clipped.xy / max(clipped.w, 1e-30) * 0.5 + 0.5) * frame.size;
+    return clamp(in_image - vec2(region.corner), vec2(0.0), vec2(region.size));
 }
 
 // Compares the polygon's span in each row of this invocation's band with the region's pixels there.

@@ -23,12 +23,14 @@ float openness(ivec2 pixel, vec3 position, vec3 normal) {
     vec2 spoke = vec2(cos(angle), sin(angle));
     for (int i = 0; i < TAPS; i++) {
         spoke = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * spoke;
-        ivec2 tap = clamp(pixel + ivec2(spoke * (1.5 + pixels * float(i) / float(TAPS))), ivec2(0), ivec2(frame.size) - 1);
+        ivec2 tap = pixel + ivec2(spoke * (1.5 + pixels * float(i) / float(TAPS)));
+        tap = clamp(tap, ivec2(0), ivec2(frame.size) - 1);
         float stored = texelFetch(depth, tap, 0).r;
         if (stored == 0.0) continue;
         vec3 origin, direction;
         ray_through(vec2(tap) + 0.5, origin, direction);
-        float along = orthographic ? (stored - frame.clip_z.w) / dot(frame.clip_z.xyz, frame.forward) : frame.clip_z.w / stored;
+        float along = orthographic ? (stored - frame.clip_z.w) / dot(frame.clip_z.xyz, frame.forward)
+                                   : frame.clip_z.w / stored;
         vec3 offset = (origin + direction * along - position) / reach;
         float squared = dot(offset, offset) + 1e-4;
         blocked += max(dot(offset, normal) * inversesqrt(squared) - 0.12, 0.0) / (1.0 + 0.35 * squared);
@@ -54,7 +56,8 @@ float grid_coverage(vec2 point, float nearest) {
     vec3 here = on_ground(point);
     // A surface that lies on the ground hides the grid.
     if (!(here.z > 0.0 && here.z * 1.001 < nearest)) return 0.0;
-    vec2 per_pixel = abs(on_ground(point + vec2(1.0, 0.0)).xy - here.xy) + abs(on_ground(point + vec2(0.0, 1.0)).xy - here.xy);
+    vec2 per_pixel = abs(on_ground(point + vec2(1.0, 0.0)).xy - here.xy)
+                   + abs(on_ground(point + vec2(0.0, 1.0)).xy - here.xy);
     vec2 cells = here.xy + grid_phase;
     float lines = max(0.12 * grid_lines(cells, per_pixel), 0.28 * grid_lines(cells / 10.0, per_pixel / 10.0));
     return lines * (1.0 - smoothstep(0.3, 1.0, length(here.xy) * grid_spacing / grid_reach));

@@ -61,7 +61,8 @@ uvec2 sift(uint slot, uint cluster) {
     bvec2 windings = drawn_windings(piece);
     uvec2 mask = uvec2(0u);
     for (uint i = 0u; i < piece.count; i++) {
-        if (may_cover(posed_corner(piece, i, 0u).clip, posed_corner(piece, i, 1u).clip, posed_corner(piece, i, 2u).clip, windings)) {
+        vec4 a = posed_corner(piece, i, 0u).clip, b = posed_corner(piece, i, 1u).clip;
+        if (may_cover(a, b, posed_corner(piece, i, 2u).clip, windings)) {
             mask |= i < 32u ? uvec2(1u << i, 0u) : uvec2(0u, 1u << (i - 32u));
         }
     }

@@ -64,7 +64,8 @@ void main() {
         uint material = piece.part.material;
         Map map = frame.materials.at[material].maps[COLOR_MAP];
         precise float alpha = frame.materials.at[material].color.a * load_color(piece.part, corner.vertex).a;
-        v_uv_and_alpha = vec3(transformed(map, load_uv(piece.part, has(map.flags, MAP_SECOND_UVS), corner.vertex)), alpha);
+        vec2 uv = load_uv(piece.part, has(map.flags, MAP_SECOND_UVS), corner.vertex);
+        v_uv_and_alpha = vec3(transformed(map, uv), alpha);
         v_alpha_material = material | (glass ? ALPHA_IS_GLASS : 0u);
     }
 }

@@ -1,4 +1,4 @@
-//! For tests: compares Rust structs with the layouts in the compiled shaders.
+//! For tests: checks on the compiled shaders, above all that their structs are laid out as Rust's.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -16,9 +16,7 @@ const OFFSET: u32 = 35;
 pub fn assert_layout(name: &str, fields: &[(&str, usize)], size: usize) {
     let ours: BTreeMap<String, usize> = fields.iter().map(|&(field, offset)| (field.to_owned(), offset)).collect();
     let mut checked = 0;
-    for entry in std::fs::read_dir(env!("OUT_DIR")).unwrap() {
-        let path = entry.unwrap().path();
-        let words = ash::util::read_spv(&mut std::fs::File::open(&path).unwrap()).unwrap();
+    for (path, words) in modules() {
         for (mut theirs, strides) in layouts(&words, name) {
             theirs.extend(ours.get_key_value("unused").map(|(field, &offset)| (field.clone(), offset)));
             assert_eq!(ours, theirs, "{name} in {}", path.display());
@@ -36,10 +34,8 @@ fn layouts(words: &[u32], name: &str) -> Vec<(BTreeMap<String, usize>, Vec<usize
     };
     let (mut members, mut strides) = (HashMap::new(), HashMap::new());
     let mut found: HashMap<u32, (BTreeMap<String, usize>, Vec<usize>)> = HashMap::new();
-    let mut rest = &words[5..];
-    while let Some(&first) = rest.first() {
-        let (instruction, after) = rest.split_at((first >> 16) as usize);
-        match (first & 0xffff, &instruction[1..]) {
+    for instruction in instructions(words) {
+        match instruction {
             (OP_NAME, [id, chars @ ..]) if text(chars) == name => drop(found.insert(*id, Default::default())),
             (OP_MEMBER_NAME, [id, member, chars @ ..]) => drop(members.insert((*id, *member), text(chars))),
             (OP_DECORATE, &[id, ARRAY_STRIDE, stride]) => drop(strides.insert(id, stride as usize)),
@@ -51,7 +47,41 @@ fn layouts(words: &[u32], name: &str) -> Vec<(BTreeMap<String, usize>, Vec<usize
             }
             _ => {}
         }
-        rest = after;
     }
     found.into_values().filter(|(offsets, _)| !offsets.is_empty()).collect()
+}
+
+fn modules() -> impl Iterator<Item = (std::path::PathBuf, Vec<u32>)> {
+    std::fs::read_dir(env!("OUT_DIR")).unwrap().map(|entry| {
+        let path = entry.unwrap().path();
+        let words = ash::util::read_spv(&mut std::fs::File::open(&path).unwrap()).unwrap();
+        (path, words)
+    })
+}
+
+/// Each instruction's opcode and operands.
+fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
+    let mut rest = &words[5..];
+    std::iter::from_fn(move || {
+        let instruction = rest.split_off(..(rest.first()? >> 16) as usize)?;
+        Some((instruction[0] & 0xffff, &instruction[1..]))
+    })
+}
+
+#[test]
+fn no_driver_may_round_an_fma_its_own_way() {
+    const OP_EXT_INST: u32 = 12;
+    const FMA: u32 = 50;
+    const NO_CONTRACTION: u32 = 42;
+    let mut checked = 0;
+    for (path, words) in modules() {
+        for instruction in instructions(&words) {
+            if let (OP_EXT_INST, &[_, result, _, FMA, ..]) = instruction {
+                let exact = instructions(&words).any(|other| other == (OP_DECORATE, &[result, NO_CONTRACTION][..]));
+                assert!(exact, "{}", path.display());
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 0);
 }

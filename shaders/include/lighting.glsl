@@ -92,7 +92,8 @@ vec3 bumped(Surface surface, mat3x2 uvs, vec3 normal, vec3 bump) {
     vec3 first = surface.corners[1] - surface.corners[0], second = surface.corners[2] - surface.corners[0];
     vec2 a = uvs[1] - uvs[0], b = uvs[2] - uvs[0];
     float orientation = sign(a.x * b.y - a.y * b.x);
-    vec3 along_u = unit(first * b.y - second * a.y) * orientation, along_v = unit(second * a.x - first * b.x) * orientation;
+    vec3 along_u = unit(first * b.y - second * a.y) * orientation;
+    vec3 along_v = unit(second * a.x - first * b.x) * orientation;
     along_u -= normal * dot(normal, along_u), along_v -= normal * dot(normal, along_v);
     vec3 result = unit(unit(along_u) * bump.x - unit(along_v) * bump.y + normal * bump.z);
     return result == vec3(0.0) ? normal : result;
@@ -123,7 +124,8 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
         color *= mat3x4(load_color(part, v.x), load_color(part, v.y), load_color(part, v.z)) * inside;
     }
     vec3 emissive = materials.at[m].emissive, eye = toward_eye(position_at(surface, inside));
-    Shading s = Shading(vec3(0.0), shading_normal(surface, inside), eye, materials.at[m].metallic, materials.at[m].roughness, ambient);
+    vec3 normal = shading_normal(surface, inside);
+    Shading s = Shading(vec3(0.0), normal, eye, materials.at[m].metallic, materials.at[m].roughness, ambient);
 
     for (uint i = 0u; i < (OTHER_MAPS ? 5u : COLOR_MAPS ? 1u : 0u); i++) {
         if (materials.at[m].maps[i].texture == NONE) continue;
@@ -136,7 +138,8 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
         if (i == OCCLUSION_MAP) s.occlusion *= mix(1.0, texel.r, materials.at[m].occlusion_strength);
         if (i == EMISSIVE_MAP) emissive *= from_srgb(texel.rgb);
         if (i == NORMAL_MAP) {
-            s.normal = bumped(surface, uvs, s.normal, (texel.xyz * 2.0 - 1.0) * vec3(vec2(materials.at[m].normal_scale), 1.0));
+            vec3 bump = (texel.xyz * 2.0 - 1.0) * vec3(vec2(materials.at[m].normal_scale), 1.0);
+            s.normal = bumped(surface, uvs, s.normal, bump);
         }
     }
     s.color = max(color.rgb, 0.0), s.metallic = clamp(s.metallic, 0.0, 1.0), s.roughness = clamp(s.roughness, 0.0, 1.0);

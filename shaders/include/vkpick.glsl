@@ -10,7 +10,8 @@
 //     VKPICK_SET        the number of the picker's descriptor set; 0 by default
 //     VKPICK_ATOMIC64   exactly if the picker was told of 64-bit atomics
 //     VKPICK_DEBUG      in the pipeline for the debug attachment: also writes the ID to colour attachment 0
-//     VKPICK_READ_ONLY  in a main-pass shader of any stage, which gets vkpick_is_picked instead
+//     VKPICK_READ_ONLY  in a main-pass shader of any stage, which gets vkpick_is_picked instead;
+//                       never in a shader of the pick pipeline
 #ifndef VKPICK_GLSL
 #define VKPICK_GLSL
 
@@ -89,7 +90,7 @@ uint vkpick_claim(uint id, uint rank) {
 #ifdef VKPICK_DEBUG
     vkpick_debug_id = id;
 #endif
-    // With the debug attachment, the scissor is the whole viewport.
+    // The round that fills the debug attachment has no pixels of its own.
     uvec2 pixel = uvec2(ivec2(gl_FragCoord.xy) - vkpick_round.corner);
     if (any(greaterThanEqual(pixel, vkpick_round.size)) || gl_HelperInvocation) return 0u;
 

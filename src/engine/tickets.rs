@@ -7,7 +7,7 @@ use super::jobs::{self, Job, Overflow};
 use super::selection::Selection;
 use super::{Engine, Error};
 use crate::pick;
-use crate::query::{Answer, Query, SelectMode};
+use crate::query::{Answer, ObjectId, Query, SelectMode};
 use crate::render::{self, Failure, Highlights, MAX_TICKETS, Renderer, Source};
 use crate::scene::{Scene, View};
 
@@ -81,12 +81,22 @@ impl Ledger {
         ticket
     }
 
-    fn end(&mut self, ticket: Ticket, highlight: Highlight, result: Result<Reply, Error>, selection: &mut Selection) {
-        let objects = result.as_ref().ok().map(|Reply { answer, .. }| match answer.at {
-            Some(_) => &answer.objects[..answer.objects.len().min(1)],
-            None => &answer.objects[..],
-        });
-        selection.answer(ticket, highlight == Highlight::Hover, objects);
+    /// `remains` tells whether an object that was found is still in the scene.
+    fn end(
+        &mut self,
+        ticket: Ticket,
+        highlight: Highlight,
+        result: Result<Reply, Error>,
+        selection: &mut Selection,
+        remains: impl Fn(ObjectId) -> bool,
+    ) {
+        if highlight != Highlight::None {
+            let objects = result.as_ref().ok().map(|Reply { answer, .. }| {
+                let best = answer.objects.iter().take(if answer.at.is_some() { 1 } else { usize::MAX });
+                best.copied().filter(|&id| remains(id)).collect::<Vec<_>>()
+            });
+            selection.answer(ticket, highlight == Highlight::Hover, objects.as_deref());
+        }
         self.unclaimed.insert(ticket, result);
     }
 
@@ -115,6 +125,7 @@ impl Ledger {
                 highlight,
                 result.map(|answer| Reply { answer, view: moment.view, time: moment.time }),
                 selection,
+                |id| scene.objects.survivor(id, moment.removals).is_some(),
             );
             // A later frame may still be reading a region's bits.
             if matches!(job, Job::Region(_)) {
@@ -126,7 +137,7 @@ impl Ledger {
 
     pub fn fail_all(&mut self, failure: &Failure, selection: &mut Selection) {
         while let Some(running) = self.running.pop_front() {
-            self.end(running.ticket, running.highlight, Err(failure.clone().into()), selection);
+            self.end(running.ticket, running.highlight, Err(failure.clone().into()), selection, |_| false);
         }
     }
 
@@ -172,7 +183,7 @@ impl Engine {
         if query.method.runs_on_cpu() {
             let reply = Reply { answer: self.caster().answer(query), view: self.view, time: self.scene.time() };
             let ticket = self.ledger.issue(highlight, &mut self.selection);
-            self.ledger.end(ticket, highlight, Ok(reply), &mut self.selection);
+            self.ledger.end(ticket, highlight, Ok(reply), &mut self.selection, |_| true);
             return Ok(ticket);
         }
         self.on_gpu(|gpu| {

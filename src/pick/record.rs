@@ -54,19 +54,15 @@ impl<M: Memory> Picker<M> {
             (round < entry.request.round_count(picker.config.atomics64)).then_some(draw)
         };
 
-        // The debug attachment's draw covers every pixel, so it serves as the first request's first round too.
-        let mut served = None;
+        // This draw picks nothing. Some drivers clip by the scissor, so its depths could differ from a later round's.
         if let Some((attachment, area)) = pass.debug.zip(viewport) {
-            served = if waiting.is_empty() { None } else { plan(self, 0, 0).and_then(|draw| draw.ticket) };
-            let call = Draw { ticket: served, index: 0, area, debug: true, viewport: pass.viewport };
+            let call = Draw { ticket: None, index: 0, area, debug: true, viewport: pass.viewport };
             // SAFETY: as the caller promises.
             unsafe { recorder.debug_round(self, &attachment, &call, &mut draw) };
         }
-        let mut drawn = served.is_some();
+        let mut drawn = false;
         for round in 0..MAX_ROUNDS {
-            let due =
-                |picker: &mut Self, index| plan(picker, index, round).filter(|call| round > 0 || call.ticket != served);
-            let areas = (0..waiting.len()).filter_map(|index| due(self, index)).map(|call| call.area);
+            let areas = (0..waiting.len()).filter_map(|index| plan(self, index, round)).map(|call| call.area);
             let Some(area) = areas.reduce(Rect::union) else { continue };
             // SAFETY: as the caller promises.
             unsafe {
@@ -78,7 +74,7 @@ impl<M: Memory> Picker<M> {
                 }
                 recorder.begin(self, area, None);
                 for index in 0..waiting.len() {
-                    if let Some(call) = due(self, index) {
+                    if let Some(call) = plan(self, index, round) {
                         recorder.aim(self, &call, round);
                         draw(&call);
                     }

@@ -140,7 +140,7 @@ impl Query {
         Self { all: true, ..self }
     }
 
-    /// For [`all`](Self::all), asked without waiting: how many surfaces to make room for; 1024 by default.
+    /// For [`all`](Self::all), asked without waiting: how many surfaces to make room for; 1024 by default, at most 2^20.
     /// If more cover the pixel, the ticket fails and says how many. A blocking query finds its own room.
     pub fn capacity(self, surfaces: u32) -> Self {
         Self { capacity: Some(surfaces), ..self }
@@ -204,6 +204,10 @@ impl Query {
             (!region && (self.through || self.enclosed), "`through` and `enclosed` apply to a region, not to a pixel"),
             (self.all && self.radius.is_some(), "`all` looks behind one pixel and `radius` beside it: choose one"),
             (self.radius.is_some_and(|r| !(r >= 0.0 && r.is_finite())), "the radius must be a number from 0 up"),
+            (
+                self.capacity.is_some_and(|surfaces| surfaces > 1 << 20),
+                "the capacity can be at most 1,048,576 surfaces",
+            ),
             (!(self.scale > 0.0 && self.scale <= 1.0), "the pick scale must be above 0 and at most 1"),
             (
                 one_surface && (self.all || self.through || self.enclosed),

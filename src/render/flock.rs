@@ -11,14 +11,14 @@ use super::runs::Drawer;
 use super::shaders::Shader;
 use super::upload::{Pool, Uploader};
 use super::{Renderer, Result, Stage};
-use crate::gpu::{Buffer, Commands, GpuError, Place, viewport};
+use crate::gpu::{Buffer, Commands, Place, viewport};
 use crate::pick::Frustum;
 use crate::query::Rect;
 use crate::scene::{Bounds, CLUSTER_SIZE, Changes, FLOCK_STEP, Flock, Scene};
 
 const STEPS_PER_SUBMISSION: u64 = 32;
-/// An hour. Each step follows from the last, so a later time cannot be jumped to.
-const MOST_STEPS_AT_ONCE: u64 = 108_000;
+/// The flock starts again after an hour. Each step follows from the last, so this bounds what any time costs.
+const STEPS_PER_LOOP: u64 = 108_000;
 
 /// How many objects a pick's list holds. If more may cover the pixel, every walker is drawn instead.
 const LIST_CAPACITY: u32 = 1019;
@@ -145,18 +145,11 @@ impl Renderer {
         };
         let pass = self.flock.insert(pass);
         pass.measure(scene, flock, changes);
-        let wanted = (scene.time().unwrap_or(0.0) / FLOCK_STEP + 1e-6) as u64;
+        let wanted = (scene.time().unwrap_or(0.0) / FLOCK_STEP + 1e-6) as u64 % STEPS_PER_LOOP;
         if pass.steps.is_none_or(|taken| taken > wanted) {
             pass.place(Uploader::new(&mut self.queue), flock)?;
         }
         let taken = pass.steps.replace(wanted).unwrap_or(0);
-        if wanted - taken > MOST_STEPS_AT_ONCE {
-            let limit = MOST_STEPS_AT_ONCE as f64 * FLOCK_STEP;
-            return Err(GpuError::TooLarge(format!(
-                "a flock is simulated step by step, so its time can jump by at most {limit} s"
-            ))
-            .into());
-        }
 
         let count = flock.starts.len() as u32;
         let mut constants = FlockConstants {

@@ -57,6 +57,8 @@ pub(crate) fn cull(stage: Stage, filter: &Filter, areas: &[Rect]) -> Vec<Vec<Can
 
 /// How many picks go into one submission, so that the GPU starts on a batch while the CPU records the rest.
 const PICKS_PER_SUBMISSION: usize = 128;
+/// Drivers reset a GPU whose submission takes seconds.
+const UNCULLED_TASKS_PER_SUBMISSION: usize = 1 << 18;
 
 impl Renderer {
     /// Submits picks, each of one pixel, and returns their tickets.
@@ -65,7 +67,10 @@ impl Renderer {
         let areas: Vec<Rect> = requests.iter().map(Request::area).collect();
         let mut candidates = if culled { cull(stage, filter, &areas) } else { Vec::new() }.into_iter();
         let mut tickets = Vec::with_capacity(requests.len());
-        for (requests, areas) in requests.chunks(PICKS_PER_SUBMISSION).zip(areas.chunks(PICKS_PER_SUBMISSION)) {
+        let tasks = self.mirror.opaque.task_count as usize + self.mirror.glass.task_count as usize;
+        let at_once = if culled { usize::MAX } else { UNCULLED_TASKS_PER_SUBMISSION / tasks.max(1) };
+        let at_once = at_once.clamp(1, PICKS_PER_SUBMISSION);
+        for (requests, areas) in requests.chunks(at_once).zip(areas.chunks(at_once)) {
             for &request in requests {
                 tickets.push(self.open_ticket(request)?);
             }

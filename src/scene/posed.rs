@@ -126,8 +126,7 @@ impl Scene {
     /// A hit with all that the object's ID alone tells. `removals` is the table's count when the query was made.
     pub(crate) fn hit_on(&self, id: ObjectId, removals: u32, position: DVec3, distance: f64) -> Hit {
         let mut hit = Hit::new(id, position, distance);
-        let entry = self.objects.slot(id).map(|slot| &self.objects.entries[slot as usize]);
-        if let Some(entry) = entry.filter(|entry| entry.born <= removals) {
+        if let Some(entry) = self.objects.survivor(id, removals) {
             let node = entry.object.node.map(|node| &self.nodes[node.index()]);
             hit.name = node.and_then(|node| node.name.clone());
             hit.node = node.and_then(|node| node.source_index);

@@ -45,6 +45,11 @@ impl ObjectTable {
         }
     }
 
+    /// The object with this ID, if it is the one that had it when the count of removals was `removals`.
+    pub fn survivor(&self, id: ObjectId, removals: u32) -> Option<&Entry> {
+        self.slot(id).map(|slot| &self.entries[slot as usize]).filter(|entry| entry.born <= removals)
+    }
+
     /// Returns the object's ID and slot.
     pub fn insert(&mut self, id: Option<ObjectId>, object: Object) -> Result<(ObjectId, u32), SceneError> {
         require!(self.len < MAX_OBJECTS, "a scene holds at most {MAX_OBJECTS} objects");

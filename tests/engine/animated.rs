@@ -176,6 +176,8 @@ fn a_flock_is_picked_where_it_has_walked_to_and_walks_alike_on_every_run() {
 
     engine.scene_mut().set_time(Some(0.7));
     assert!(engine.masks().unwrap() == seen[1], "going back in time gave another flock");
+    engine.scene_mut().set_time(Some(7200.0));
+    assert_exact(&mut engine, 15);
     let mut second = flock(90);
     second.scene_mut().set_time(Some(3.0));
     assert!(second.masks().unwrap() == seen[2], "another run gave another flock");

@@ -141,6 +141,27 @@ fn a_late_result_never_names_a_newcomer() {
 }
 
 #[test]
+fn a_click_on_an_object_that_has_gone_does_not_select_the_next_to_take_its_id() {
+    let (mut engine, [left, ..]) = row();
+    let click = engine.request(&at(0), CLICK).unwrap();
+    let gone = engine.scene_mut().remove(left).unwrap();
+    engine.draw().unwrap();
+    assert_eq!(engine.wait(click).unwrap().answer.objects, [left]);
+    engine.scene_mut().add_with_id(left, gone).unwrap();
+    assert_eq!(engine.selection(), []);
+    engine.finish().unwrap();
+}
+
+#[test]
+fn an_absurd_capacity_is_refused_without_harm_to_other_requests() {
+    let (mut engine, [left, ..]) = row();
+    let click = engine.request(&at(0), CLICK).unwrap();
+    assert!(matches!(engine.request(&at(0).all().capacity(u32::MAX), CLICK), Err(Error::Unsupported(_))));
+    assert_eq!(engine.wait(click).unwrap().answer.objects, [left]);
+    engine.finish().unwrap();
+}
+
+#[test]
 fn a_new_scene_does_not_lose_a_click() {
     let (mut engine, _) = row();
     let click = engine.request(&at(2), CLICK).unwrap();
