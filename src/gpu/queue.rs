@@ -100,6 +100,12 @@ impl Queue {
             self.device.raw.begin_command_buffer(submission.commands, &once).to("begin commands")?;
         }
         let raw = self.recording.insert(submission).commands;
+        if self.device.is_software() {
+            // Lavapipe drops a barrier that opens a command buffer, and does not track buffers used by address, so an
+            // upload could overtake the last submission's fragments. Any command before the barrier prevents that.
+            // SAFETY: the buffer is recording.
+            unsafe { self.device.raw.cmd_set_line_width(raw, 1.0) };
+        }
         Ok(Commands { raw, serial: self.submitted + 1, layout: self.layout, device: self.device.clone() })
     }
 

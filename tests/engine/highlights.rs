@@ -134,6 +134,7 @@ fn a_late_result_never_names_a_newcomer() {
     assert!(engine.render().unwrap() == plain, "the newcomer was highlighted");
     for ticket in tickets.into_iter().chain([renamed]) {
         let answer = engine.wait(ticket).unwrap().answer;
+        assert_eq!(answer.hits.len(), usize::from(answer.at.is_some()), "an edit overtook the pick");
         assert!(!answer.objects.contains(&newcomer) && answer.hits.iter().all(|hit| hit.name.is_none()), "{answer:?}");
     }
     assert_eq!(engine.selection(), []);
