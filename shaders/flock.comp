@@ -95,6 +95,8 @@ void main() {
         vec2 heading = vec2(sin(angle), cos(angle));
         // The sidestep acts as pressure: it keeps the density, and so the cost of a step, bounded.
         at = clamp(at + heading * stride + unpackSnorm4x8(plan).xy * max(4.0 * stride, 0.1 * spacing), -reach, reach);
-        walkers.at[self] = Walker(vec3(at.x, ground_height(at), at.y), packSnorm2x16(heading));
+        // Member by member: glslang 11 makes invalid SPIR-V of a whole struct stored by address.
+        walkers.at[self].position = vec3(at.x, ground_height(at), at.y);
+        walkers.at[self].heading = packSnorm2x16(heading);
     }
 }

@@ -33,7 +33,12 @@ void main() {
         hit = hit_record(surface, visible.x - 1u, visible.y, barycentric_at(surface, vec2(pixel) + 0.5));
     }
     if (dynamic(detail) == HITS) {
-        HitRecords(words).at[index] = hit;
+        // Member by member: glslang 11 makes invalid SPIR-V of a whole struct stored by address.
+        HitRecords records = HitRecords(words);
+        records.at[index].slot = hit.slot, records.at[index].address = hit.address;
+        records.at[index].barycentric = hit.barycentric;
+        records.at[index].position = hit.position, records.at[index].mesh = hit.mesh;
+        records.at[index].normal = hit.normal, records.at[index].id = hit.id;
         return;
     }
     const uint INFINITY = 0x7f800000u;
