@@ -3,37 +3,12 @@
 use serde_json::{Value, json};
 use vkpick::glam::{Mat4, Quat, Vec3};
 
+use crate::container::{Buffer, FLOAT};
 use crate::figure::{Bone, Figure, Part, channels};
 use crate::motion::{self, Clip};
 
 const KEYS_PER_SECOND: usize = 20;
 const UNSIGNED_SHORT: u32 = 5123;
-const FLOAT: u32 = 5126;
-
-#[derive(Default)]
-struct Buffer {
-    bytes: Vec<u8>,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
-}
-
-impl Buffer {
-    /// Returns the accessor's index.
-    fn add<T: bytemuck::Pod>(&mut self, values: impl IntoIterator<Item = T>, kind: &str, component: u32) -> usize {
-        let values: Vec<T> = values.into_iter().collect();
-        let (index, bytes) = (self.views.len(), bytemuck::cast_slice::<T, u8>(&values));
-        self.views.push(json!({"buffer": 0, "byteOffset": self.bytes.len(), "byteLength": bytes.len()}));
-        let count = values.len();
-        self.accessors.push(json!({"bufferView": index, "componentType": component, "count": count, "type": kind}));
-        self.bytes.extend(bytes);
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
-        index
-    }
-
-    fn set_range(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
-        (self.accessors[accessor]["min"], self.accessors[accessor]["max"]) = (json!(min), json!(max));
-    }
-}
 
 pub fn encode(figure: &Figure) -> Vec<u8> {
     let mut buffer = Buffer::default();
@@ -59,15 +34,8 @@ pub fn encode(figure: &Figure) -> Vec<u8> {
         "meshes": [{"name": figure.name, "primitives": primitives}],
         "materials": figure.parts.iter().map(material).collect::<Vec<_>>(),
         "animations": animations,
-        "accessors": buffer.accessors,
-        "bufferViews": buffer.views,
-        "buffers": [{"byteLength": buffer.bytes.len()}],
     });
-    let mut text = document.to_string().into_bytes();
-    text.resize(text.len().next_multiple_of(4), b' ');
-    let word = |number: usize| (number as u32).to_le_bytes();
-    let header = [*b"glTF", word(2), word(28 + text.len() + buffer.bytes.len()), word(text.len()), *b"JSON"];
-    [header.concat(), text, [word(buffer.bytes.len()), *b"BIN\0"].concat(), buffer.bytes].concat()
+    buffer.into_glb(document)
 }
 
 /// Numbers that reach the JSON are rounded, so that its text is the same on every platform.

@@ -3,6 +3,7 @@
 //! Each is a skeleton dressed in tubes (`figure`), described in `creatures` and moved by `motion`. Four are baked
 //! into MD2 frames with a painted skin, and one keeps its skeleton as a glTF.
 
+mod container;
 mod creatures;
 mod figure;
 mod glb;
