@@ -29,6 +29,8 @@ fn run() -> Result<()> {
     let stages = FOLDERS.iter().map(|folder| files(folder, &STAGES)).collect::<Result<Vec<_>>>()?.concat();
     let hash = hash(stages.iter().chain(&files("shaders/include", &["glsl"])?))?;
 
+    // A shader that has gone would otherwise linger there, and be tested.
+    files(&out, &["spv"])?.iter().try_for_each(fs::remove_file)?;
     #[cfg(feature = "compile-shaders")]
     {
         let modules = compile::all(&stages)?;

@@ -66,32 +66,55 @@ uint emphasis(uint slot_plus_one) {
     return slot_plus_one == 0u ? 0u : is_selected(slot_plus_one - 1u) ? 2u : uint(slot_plus_one == highlights.hovered);
 }
 
+vec3 tinted(vec3 color, uint emphasis) {
+    return emphasis == 2u ? mix(color, SELECTED, 0.2) : mix(color, HOVERED, 0.1);
+}
+
 // A bright line between a dark one and the object, so that it shows on any colour.
 vec3 highlighted(ivec2 pixel, vec3 color) {
     const ivec2 TAPS[5] = ivec2[](ivec2(1, 0), ivec2(1, 1), ivec2(2, 0), ivec2(2, 2), ivec2(OUTLINE_REACH, 0));
-    bool near_outline = (highlights.tiles[tile_of(pixel)] | highlights.everywhere) != 0u;
-    uint own = texelFetch(visibility, pixel, 0).x, own_silhouette = texelFetch(silhouettes, pixel, 0).x;
+    uint own = texelFetch(visibility, pixel, 0).x, own_silhouette = imageLoad(silhouettes, pixel).x;
     uint own_emphasis = emphasis(own), line = 0u, border = 0u, hidden_line = 0u;
-    for (int i = 0; i < (near_outline ? 20 : 0); i++) {
+    for (int i = 0; i < 20; i++) {
         ivec2 offset = TAPS[i / 4] * (i % 2 * 2 - 1);
         ivec2 at = in_image(pixel + (i % 4 < 2 ? offset : ivec2(-offset.y, offset.x)));
-        uint shown = texelFetch(visibility, at, 0).x, silhouette = texelFetch(silhouettes, at, 0).x;
+        uint shown = texelFetch(visibility, at, 0).x, silhouette = imageLoad(silhouettes, at).x;
         uint found = shown == own ? 0u : emphasis(shown);
         // Between two highlighted objects, each takes one pixel of a shared line.
         if (i < (own_emphasis == 0u ? 12 : 4)) line = max(line, found);
         if (own_emphasis == 0u) border = max(border, found);
         if (i < 8 && silhouette != own_silhouette) hidden_line = max(hidden_line, emphasis(silhouette));
     }
-    if (own_emphasis != 0u) color = mix(color, own_emphasis == 2u ? SELECTED : HOVERED, own_emphasis == 2u ? 0.2 : 0.1);
+    if (own_emphasis != 0u) color = tinted(color, own_emphasis);
     if (line != 0u) return line == 2u ? SELECTED : mix(color, HOVERED, 0.85);
     if (border != 0u) color *= border == 2u ? 0.25 : 0.6;
     if (hidden_line == 0u) return color;
     return hidden_line == 2u ? mix(color, SELECTED, 0.55) : mix(color, HOVERED, 0.3);
 }
 
+// Whether any pixel within an outline's reach of this workgroup is outside the hovered object, and inside it.
+shared bool sides[2];
+
+bvec2 hovered_sides(ivec2 pixel) {
+    uvec4 shown;
+    for (int i = 0; i < 4; i++) {
+        shown[i] = texelFetch(visibility, in_image(pixel + (ivec2(i % 2, i / 2) * 2 - 1) * OUTLINE_REACH), 0).x;
+    }
+    bvec4 inside = equal(shown, uvec4(highlights.hovered));
+    if (gl_LocalInvocationIndex < 2u) sides[gl_LocalInvocationIndex] = false;
+    barrier();
+    if (!all(inside)) sides[0] = true;
+    if (any(inside)) sides[1] = true;
+    barrier();
+    return bvec2(sides[0], sides[1]);
+}
+
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    bool marked = HIGHLIGHTS && highlights.tiles[tile_of(pixel)] != 0u;
+    bvec2 around = HIGHLIGHTS && highlights.untiled != 0u ? hovered_sides(pixel) : bvec2(true, false);
     if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
     vec3 color = smoothed(pixel);
-    imageStore(picture, pixel, vec4(HIGHLIGHTS ? highlighted(pixel, color) : color, 1.0));
+    if (marked || all(around)) color = highlighted(pixel, color); else if (around.y) color = tinted(color, 1u);
+    imageStore(picture, pixel, vec4(color, 1.0));
 }

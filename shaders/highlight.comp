@@ -5,6 +5,7 @@
 #define VKPICK_READ_ONLY
 #include "vkpick.glsl"
 #include "scene.glsl"
+#include "targets.glsl"
 #include "highlights.glsl"
 
 layout(local_size_x = 128) in;
@@ -34,21 +35,34 @@ uint chosen() {
     return vkpick_is_picked(value, frame.objects.at[slot].id) && frame.objects.at[slot].id != 0u ? slot + 1u : 0u;
 }
 
+// Wiping only the tiles that were drawn in costs far less than clearing the image.
+void wipe(uint tile) {
+    if (highlights.tiles[tile] == 0u) return;
+    highlights.tiles[tile] = 0u;
+    uvec2 corner = uvec2(tile % tiles_across(), tile / tiles_across()) * TILE_SIZE;
+    for (uint i = 0u; i < TILE_SIZE * TILE_SIZE; i++) {
+        ivec2 pixel = ivec2(corner + uvec2(i % TILE_SIZE, i / TILE_SIZE));
+        imageStore(silhouettes, min(pixel, ivec2(frame.size) - 1), uvec4(0u));
+    }
+}
+
 shared uint slot_plus_one;
 
 void main() {
-    if (gl_LocalInvocationID.x == 0u) slot_plus_one = dynamic(source) == FROM_BITS ? 0u : chosen();
+    // The pick buffer is in host memory, so as few threads as possible read it.
+    bool wanted = dynamic(source) != FROM_BITS && (dynamic(mode) != HOVER || gl_WorkGroupID.x == 0u);
+    if (gl_LocalInvocationID.x == 0u) slot_plus_one = wanted ? chosen() : 0u;
     barrier();
     uint word = gl_GlobalInvocationID.x, slot = slot_plus_one - 1u;
     if (word >= word_count) return;
     if (dynamic(mode) == HOVER) {
-        highlights.tiles[word] = 0u;
+        wipe(word);
         if (word != 0u) return;
         uint clusters = slot == NONE ? 0u : frame.objects.at[slot].cluster_count;
         bool small = clusters <= MOST_HOVER_CLUSTERS;
         highlights.hover_draw = slot != NONE && small ? uvec4(clusters * CLUSTER_SIZE * 3u, 1u, 0u, slot) : uvec4(0u);
         highlights.hovered = slot_plus_one;
-        highlights.everywhere = uint(!small);
+        highlights.untiled = uint(!small);
         return;
     }
     uint mask = slot / 32u == word ? 1u << (slot % 32u) : 0u;

@@ -1,6 +1,7 @@
 // Shades each pixel of the main pass once, with the backdrop and the ground grid behind it.
 #version 460
 #include "lighting.glsl"
+#include "contest.glsl"
 #include "targets.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -11,6 +12,10 @@ layout(push_constant) uniform ShadeConstants {
     vec3 grid_across;
     float grid_reach;
     vec2 grid_phase; // How many cells the origin is from a crossing of major lines.
+    Standings standings;
+    ivec2 first; // The pixels to shade.
+    ivec2 last;
+    uint has_standings;
 };
 
 // Screen-space ambient occlusion: how open the hemisphere above a point is, from a spiral of nearby depths.
@@ -26,6 +31,9 @@ float openness(ivec2 pixel, vec3 position, vec3 normal) {
         ivec2 tap = pixel + ivec2(spoke * (1.5 + pixels * float(i) / float(TAPS)));
         tap = clamp(tap, ivec2(0), ivec2(frame.size) - 1);
         float stored = texelFetch(depth, tap, 0).r;
+        if (dynamic(has_standings) != 0u) {
+            stored = max(stored, uintBitsToFloat(standings.at[standing_at(vec2(tap))].floor));
+        }
         if (stored == 0.0) continue;
         vec3 origin, direction;
         ray_through(vec2(tap) + 0.5, origin, direction);
@@ -64,13 +72,13 @@ float grid_coverage(vec2 point, float nearest) {
 }
 
 void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, ivec2(frame.size)))) return;
+    ivec2 pixel = first + ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThan(pixel, last))) return;
     vec2 point = vec2(pixel) + 0.5;
     uvec2 visible = texelFetch(visibility, pixel, 0).xy;
     vec3 color = mix(vec3(0.25, 0.275, 0.32), vec3(0.115, 0.125, 0.15), point.y / frame.size.y);
     float nearest = 3e38;
-    if (visible.x != 0u) {
+    if (!ONLY_BACKDROP && visible.x != 0u) {
         Surface surface = load_surface(visible.x - 1u, visible.y);
         float ambient = 1.0;
         if (SSAO || GRID) {

@@ -1,5 +1,5 @@
-// Step 2 of the sieve: gives each group its place in the list, in draw order, and writes two indirect draws:
-// one of the list, and one of the tasks that did not fit in it. Step 4's indirect dispatch follows them.
+// Gives each group its place in the list, in draw order, and writes two indirect draws: one of the list, and one of
+// the tasks that did not fit in it. An indirect dispatch with a thread for each listed triangle follows them.
 #version 460
 #include "sieve.glsl"
 
@@ -11,22 +11,28 @@ shared uint first_left_out;
 shared uint listed;
 
 void main() {
-    uint thread = gl_LocalInvocationID.x, groups = (sieve.task_count + GROUP_SIZE - 1u) / GROUP_SIZE;
-    uint share = (groups + THREADS - 1u) / THREADS, first = thread * share, end = min(first + share, groups);
-    uint total = 0u;
-    for (uint group = first; group < end; group++) total += sieve.counts.at[group];
-    totals[thread] = total;
-    if (thread == 0u) first_left_out = groups, listed = 0u;
+    // Four groups to a row, since this one workgroup spends its time waiting for memory.
+    Sifted counts = Sifted(sieve.counts), starts = Sifted(sieve.starts);
+    uint thread = gl_LocalInvocationID.x, rows = (sieve.task_count + 4u * GROUP_SIZE - 1u) / (4u * GROUP_SIZE);
+    uint share = (rows + THREADS - 1u) / THREADS, first = thread * share, end = min(first + share, rows);
+    uvec4 sums = uvec4(0u);
+    for (uint row = first; row < end; row++) sums += counts.at[row];
+    totals[thread] = sums.x + sums.y + sums.z + sums.w;
+    uint start = dynamic(sieve.listing) == LIST_MORE && dynamic(sieve.first_task) != 0u ? sieve.draws.at[0] / 3u : 0u;
+    if (thread == 0u) first_left_out = rows * 4u, listed = start;
     barrier();
 
-    uint start = 0u, last_fitting_end = 0u, left_out = groups;
+    uint last_fitting_end = 0u, left_out = rows * 4u;
     for (uint earlier = 0u; earlier < thread; earlier++) start += totals[earlier];
-    for (uint group = first; group < end; group++) {
-        uint next = start + sieve.counts.at[group];
-        sieve.counts.at[group] = 0u;
-        sieve.starts.at[group] = next <= sieve.capacity && next > start ? start : NONE;
-        if (next <= sieve.capacity) last_fitting_end = next; else left_out = min(left_out, group);
-        start = next;
+    for (uint row = first; row < end; row++) {
+        uvec4 four = counts.at[row], places;
+        for (uint i = 0u; i < 4u; i++) {
+            uint next = start + four[i];
+            places[i] = next == start ? EMPTY : next <= sieve.capacity ? start : LEFT_OUT;
+            if (next <= sieve.capacity) last_fitting_end = next; else left_out = min(left_out, row * 4u + i);
+            start = next;
+        }
+        counts.at[row] = uvec4(0u), starts.at[row] = places;
     }
     atomicMax(listed, last_fitting_end);
     atomicMin(first_left_out, left_out);

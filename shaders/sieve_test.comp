@@ -1,80 +1,66 @@
-// Step 1 of the sieve: finds the triangles of each task that may cover a pixel centre.
-// Clip positions are the vertex shader's own, bit for bit, so only the rasteriser's snapping needs a margin.
+// Finds the triangles of each task that may cover a pixel centre.
 #version 460
-#include "sieve.glsl"
+#include "footprint.glsl"
 
 layout(local_size_x = 128) in;
 
-// The first and last pixel centres of the area within a rectangle. False if there are none.
-bool centres_within(vec2 low, vec2 high, out vec2 first, out vec2 last) {
-    first = max(ceil(low - 0.5 - sieve.margin) + 0.5, sieve.area_low);
-    last = min(floor(high - 0.5 + sieve.margin) + 0.5, sieve.area_high);
-    return !any(greaterThan(first, last));
-}
+// In the contest one thread visits every pixel of a triangle's box, so it takes none larger than this.
+const float SMALL_BOX = 64.0;
 
-float cross2(vec2 a, vec2 b) {
-    return a.x * b.y - a.y * b.x;
-}
-
-// How far cross2 can change when both vectors move by the margin.
-float doubt(vec2 a, vec2 b) {
-    return sieve.margin * (dot(abs(a) + abs(b), vec2(1.0)) + 2.0 * sieve.margin);
-}
-
-// With y down, a counter-clockwise triangle has negative edge functions inside.
-bool may_hold(vec2 a, vec2 b, vec2 c, bvec2 windings) {
-    vec3 edges = vec3(cross2(a, b), cross2(b, c), cross2(c, a)), doubts = vec3(doubt(a, b), doubt(b, c), doubt(c, a));
-    return (windings.x && all(lessThanEqual(edges, doubts))) || (windings.y && all(greaterThanEqual(edges, -doubts)));
-}
-
-bool may_cover(vec4 clip_a, vec4 clip_b, vec4 clip_c, bvec2 windings) {
-    vec3 w = vec3(clip_a.w, clip_b.w, clip_c.w), z = vec3(clip_a.z, clip_b.z, clip_c.z);
+bool may_cover(vec4 a, vec4 b, vec4 c, bvec2 windings, out bool small) {
+    small = false;
+    vec3 w = vec3(a.w, b.w, c.w), z = vec3(a.z, b.z, c.z);
     if (any(greaterThanEqual(z, w))) return !all(greaterThan(z, w));
+    Footprint footprint;
+    if (!find_footprint(a, b, c, footprint)) return false;
+    if (footprint.clipped) return true;
 
-    vec2 half_size = 0.5 * frame.size;
-    vec2 a = clip_a.xy / w.x * half_size + half_size;
-    vec2 b = clip_b.xy / w.y * half_size + half_size;
-    vec2 c = clip_c.xy / w.z * half_size + half_size;
-    vec2 low = min(min(a, b), c), high = max(max(a, b), c), first, last;
-    if (!centres_within(low, high, first, last)) return false;
-    // Clipping makes new vertices, which snap on their own.
-    if (any(lessThan(low, vec2(0.0))) || any(greaterThan(high, frame.size))) return true;
+    vec2 first = footprint.first, last = footprint.last, box = last - first + 1.0;
+    vec2 ab = footprint.b - footprint.a, ac = footprint.c - footprint.a;
+    float area = cross2(ab, ac);
+    // A sliver's depth depends too much on how its corners round.
+    bool sliver = !(abs(area) > 0.25 * sieve.margin * dot(abs(ab) + abs(ac) + abs(ac - ab), vec2(1.0)));
+    small = box.x * box.y <= SMALL_BOX && !sliver && all(greaterThan(z, vec3(0.0)));
 
-    if (any(greaterThan(last - first, vec2(1.5)))) {
-        float area = cross2(b - a, c - a), area_doubt = 2.0 * doubt(b - a, c - a) + 4.0 * sieve.margin * sieve.margin;
+    if (any(greaterThan(box, vec2(2.5)))) {
+        float area_doubt = 2.0 * doubt(ab, ac) + 4.0 * sieve.margin * sieve.margin;
         return (windings.x && area <= area_doubt) || (windings.y && area >= -area_doubt);
     }
     bool found = false;
     for (int i = 0; i < 4; i++) {
-        vec2 centre = vec2(i % 2 == 0 ? first.x : last.x, i < 2 ? first.y : last.y);
-        found = found || may_hold(a - centre, b - centre, c - centre, windings);
+        found = found || may_hold(footprint, windings, vec2(i % 2 == 0 ? first.x : last.x, i < 2 ? first.y : last.y));
     }
     return found;
 }
 
-uvec2 sift(uint slot, uint cluster) {
-    if (!is_drawn(slot, frame.objects.at[slot].flags)) return uvec2(0u);
+// A bit for each surviving triangle (xy), and for each of those that is small (zw).
+uvec4 sift(uint slot, uint cluster) {
+    if (!is_drawn(slot, frame.objects.at[slot].flags)) return uvec4(0u);
     Piece piece = load_piece(slot, cluster);
     vec2 low, high, first, last;
-    if (screen_bounds(piece, low, high) && !centres_within(low, high, first, last)) return uvec2(0u);
+    if (screen_bounds(piece, low, high) && !centres_within(low, high, first, last)) return uvec4(0u);
 
     bvec2 windings = drawn_windings(piece);
-    uvec2 mask = uvec2(0u);
+    uvec4 masks = uvec4(0u);
     for (uint i = 0u; i < piece.count; i++) {
         vec4 a = posed_corner(piece, i, 0u).clip, b = posed_corner(piece, i, 1u).clip;
-        if (may_cover(a, b, posed_corner(piece, i, 2u).clip, windings)) {
-            mask |= i < 32u ? uvec2(1u << i, 0u) : uvec2(0u, 1u << (i - 32u));
+        bool small;
+        if (may_cover(a, b, posed_corner(piece, i, 2u).clip, windings, small)) {
+            uvec2 bit = i < 32u ? uvec2(1u << i, 0u) : uvec2(0u, 1u << (i - 32u));
+            masks |= uvec4(bit, small ? bit : uvec2(0u));
         }
     }
-    return mask;
+    return masks;
 }
 
 void main() {
     uint task = interleaved(gl_GlobalInvocationID.x, sieve.stride);
     if (task >= sieve.task_count) return;
     uvec2 where = find_task(sieve.runs, sieve.run_count, sieve.first_task + task);
-    uvec2 mask = sift(where.x, where.y);
-    sieve.sifted.at[task] = uvec4(where, mask);
-    uint count = uint(bitCount(mask.x) + bitCount(mask.y));
-    if (count > 0u) atomicAdd(sieve.counts.at[task / GROUP_SIZE], count);
+    uvec4 masks = sift(where.x, where.y);
+    if (dynamic(sieve.others_offset) != 0u) {
+        keep(task + sieve.others_offset, where, masks.xy ^ masks.zw);
+        masks.xy = masks.zw;
+    }
+    keep(task, where, masks.xy);
 }

@@ -11,7 +11,7 @@ invariant gl_Position;
 const uint FROM_INSTANCES = 0u; // The instance is the slot.
 const uint FROM_TRIANGLES = 1u; // `list` holds the slot and address of each triangle.
 const uint FROM_TASKS = 2u;     // The instance is a task; `list` holds its slot, its cluster and two mask words.
-const uint FROM_SLOTS = 3u;     // `list` holds a count, then that many slots; past `capacity`, every walker is drawn.
+const uint FROM_SPANS = 3u;     // `list` holds a count, then that many spans; past `capacity`, every walker is drawn.
 
 const uint DRAW_OPAQUE = 1u, DRAW_GLASS = 2u;
 
@@ -22,6 +22,7 @@ layout(push_constant) uniform DrawConstants {
     uint classes;
     Pairs list;
     uint capacity;
+    uint span; // In addresses.
 } draw;
 
 void main() {
@@ -30,16 +31,18 @@ void main() {
     uvec2 where = uvec2(instance, triangle);
     uint source = dynamic(draw.source);
     bool drawn = true;
-    if (source == FROM_TRIANGLES) {
+    if (ONLY_LISTS || source == FROM_TRIANGLES) {
         where = draw.list.at[triangle];
     } else {
         if (source == FROM_TASKS) {
             where = draw.list.at[instance * 2u] * uvec2(1u, CLUSTER_SIZE) + uvec2(0u, triangle);
             drawn = has(draw.list.at[instance * 2u + 1u][triangle / 32u], 1u << (triangle % 32u));
-        } else if (WALKERS && source == FROM_SLOTS) {
-            Words slots = Words(draw.list);
-            where.x = slots.at[0] > draw.capacity ? frame.first_walker_slot + instance : slots.at[1u + instance];
-            drawn = triangle / CLUSTER_SIZE < frame.objects.at[where.x].cluster_count;
+        } else if (WALKERS && source == FROM_SPANS) {
+            Words spans = Words(draw.list);
+            bool listed = spans.at[0] <= draw.capacity;
+            uint span = listed ? spans.at[1u + instance] : (frame.first_walker_slot + instance) * SPANS;
+            where = uvec2(span / SPANS, span % SPANS * draw.span + triangle);
+            drawn = where.y / CLUSTER_SIZE < frame.objects.at[where.x].cluster_count;
         }
         drawn = drawn && is_drawn(where.x, frame.objects.at[where.x].flags);
     }

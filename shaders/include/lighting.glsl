@@ -123,7 +123,9 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
         uvec3 v = surface.vertices;
         color *= mat3x4(load_color(part, v.x), load_color(part, v.y), load_color(part, v.z)) * inside;
     }
-    vec3 emissive = materials.at[m].emissive, eye = toward_eye(position_at(surface, inside));
+    vec3 origin, direction;
+    ray_through(point, origin, direction);
+    vec3 emissive = materials.at[m].emissive, eye = -normalize(direction);
     vec3 normal = shading_normal(surface, inside);
     Shading s = Shading(vec3(0.0), normal, eye, materials.at[m].metallic, materials.at[m].roughness, ambient);
 

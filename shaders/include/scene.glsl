@@ -19,9 +19,13 @@ const bool WIREFRAME = (FEATURES & 1024u) != 0u;
 const bool SSAO = (FEATURES & 2048u) != 0u;
 const bool GRID = (FEATURES & 4096u) != 0u;
 const bool HIGHLIGHTS = (FEATURES & 8192u) != 0u;
+const bool ONLY_LISTS = (FEATURES & 16384u) != 0u;
+const bool ONLY_BACKDROP = (FEATURES & 32768u) != 0u;
 
 const uint NONE = 0xffffffffu;
 const uint CLUSTER_SIZE = 64u;
+// Picks cull a walker's object as this many equal runs of clusters.
+const uint SPANS = 8u;
 
 // Above an address: which windings of its triangle are drawn.
 const uint DRAWS_COUNTER_CLOCKWISE = 1u << 31, DRAWS_CLOCKWISE = 1u << 30;
@@ -236,7 +240,7 @@ void ray_through(vec2 point, out vec3 origin, out vec3 direction) {
 // Normalises a vector whose squared length may overflow or vanish.
 vec3 unit(vec3 v) {
     float largest = max(max(abs(v.x), abs(v.y)), abs(v.z));
-    return largest > 1e-36 ? normalize(v / largest) : vec3(0.0);
+    return largest > 1e-36 ? normalize(v * (1.0 / largest)) : vec3(0.0);
 }
 
 #endif

@@ -13,6 +13,7 @@ pub(super) enum Job {
     Nothing,
     Pick {
         ticket: pick::Ticket,
+        submission: u64,
         readable_by_frames: bool,
     },
     /// The main pass's hits at every pixel of `area`, from the record `first` on.
@@ -37,7 +38,7 @@ impl Job {
     pub fn source(&self) -> Option<Source<'static>> {
         match self {
             Self::Nothing => Some(Source::Known(&[])),
-            Self::Pick { ticket, readable_by_frames: true } => Some(Source::Pick(*ticket)),
+            Self::Pick { ticket, readable_by_frames: true, .. } => Some(Source::Pick(*ticket)),
             Self::Region(bits) => Some(Source::Bits(bits.address(), bits.count() as u32)),
             _ => None,
         }
@@ -127,7 +128,11 @@ pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], o
             Ok(tickets
                 .into_iter()
                 .zip(queries)
-                .map(|(ticket, query)| Job::Pick { ticket, readable_by_frames: readable(query) })
+                .map(|((ticket, submission), query)| Job::Pick {
+                    ticket,
+                    submission,
+                    readable_by_frames: readable(query),
+                })
                 .collect())
         }
     }

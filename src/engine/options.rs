@@ -15,14 +15,24 @@ pub struct Options {
     pub validate: bool,
     /// Whether to use 64-bit atomics where the device has them. The answers are the same without.
     pub atomics64: bool,
-    /// Whether frames drop the triangles that cover no pixel before drawing. The picture is the same without.
+    /// Whether frames drop the triangles that no pixel shows before drawing. The picture is the same without.
     pub frame_culling: bool,
+    /// Whether a dense scene's frames are culled on the CPU rather than in compute, where the scene allows it.
+    /// By default they are on a software device.
+    pub cpu_culling: Option<bool>,
     /// Whether to time each pass of a frame on the GPU, for `vkpick bench`.
     pub(crate) timestamps: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { device: None, validate: false, atomics64: true, frame_culling: true, timestamps: false }
+        Self {
+            device: None,
+            validate: false,
+            atomics64: true,
+            frame_culling: true,
+            cpu_culling: None,
+            timestamps: false,
+        }
     }
 }

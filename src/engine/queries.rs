@@ -1,7 +1,7 @@
 //! Blocking queries.
 
 use super::decode::Moment;
-use super::jobs::{self, Overflow};
+use super::jobs::{self, Job, Overflow};
 use super::state::Gpu;
 use super::{Engine, Error};
 use crate::pick;
@@ -81,13 +81,18 @@ impl Gpu<'_> {
     ) -> render::Result<()> {
         let jobs = jobs::submit(self.renderer, self.stage, queries, overflow)?;
         let moment = Moment::now(self.stage.scene, self.stage.view);
-        if let Err(failure) = self.renderer.wait(self.renderer.submitted()) {
-            self.renderer.retire(jobs);
-            return Err(failure);
-        }
-        let mut finished = queries.iter().zip(&jobs).enumerate();
-        finished.try_for_each(|(index, (query, job))| {
+        let (last, mut finished) = (self.renderer.submitted(), None);
+        let taken = queries.iter().zip(&jobs).enumerate().try_for_each(|(index, (query, job))| {
+            // Early picks are read while the GPU works on later ones.
+            let submission = if let Job::Pick { submission, .. } = job { *submission } else { last };
+            if finished.replace(submission) != Some(submission) {
+                self.renderer.wait(submission)?;
+            }
             take(index, moment.answer(self.renderer, self.stage.scene, query, job))
-        })
+        });
+        if taken.is_err() {
+            self.renderer.retire(jobs);
+        }
+        taken
     }
 }

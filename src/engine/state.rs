@@ -232,12 +232,13 @@ impl Engine {
     }
 
     fn open(&self) -> render::Result<Renderer> {
-        let Options { ref device, atomics64, frame_culling, timestamps, .. } = self.options;
+        let Options { ref device, atomics64, frame_culling, cpu_culling, timestamps, .. } = self.options;
         let settings = Settings {
             device: device.as_deref(),
             validation: self.validation.clone(),
             atomics64,
             frame_culling,
+            cpu_culling,
             timestamps,
         };
         #[cfg(feature = "viewer")]

@@ -72,8 +72,12 @@ impl Buffer {
 
     /// Writes into a mapped buffer, at a place that no pending command uses.
     pub fn write<T: Pod>(&mut self, offset: usize, values: &[T]) {
-        let mapped = self.allocation.mapped_slice_mut().expect("the buffer is mapped");
-        mapped[offset..][..size_of_val(values)].copy_from_slice(bytemuck::cast_slice(values));
+        self.mapped()[offset..][..size_of_val(values)].copy_from_slice(bytemuck::cast_slice(values));
+    }
+
+    /// The bytes of a mapped buffer. Those that a pending command uses must be left alone.
+    pub fn mapped(&mut self) -> &mut [u8] {
+        self.allocation.mapped_slice_mut().expect("the buffer is mapped")
     }
 
     /// The first `count` values of a mapped buffer that the GPU has finished writing.

@@ -20,11 +20,25 @@ pub(crate) struct Commands {
     pub(super) device: Arc<Device>,
 }
 
-/// What a pass draws into. Clearing sets colour to zeros and depth to the far plane.
+/// What a pass clears: colour to zeros, and depth to the far plane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Clear {
+    Nothing,
+    Depth,
+    All,
+}
+
+impl Clear {
+    pub fn all_if(clear: bool) -> Self {
+        if clear { Self::All } else { Self::Nothing }
+    }
+}
+
+/// What a pass draws into.
 pub(crate) struct Attachments<'a> {
     pub color: &'a Image,
     pub depth: Option<&'a Image>,
-    pub clear: bool,
+    pub clear: Clear,
     /// The pixels that are cleared and drawn. The viewport is always the whole image.
     pub area: Rect,
 }
@@ -35,6 +49,15 @@ pub(crate) fn viewport([width, height]: [u32; 2]) -> vk::Viewport {
 
 pub(super) fn layers(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceLayers {
     vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(1)
+}
+
+fn image_copy(image: &Image, area: Rect, buffer: &Buffer, offset: u64) -> vk::BufferImageCopy {
+    assert!(offset + area.pixel_count() as u64 * image.texel_bytes <= buffer.bytes);
+    vk::BufferImageCopy::default()
+        .buffer_offset(offset)
+        .image_subresource(layers(image.aspect))
+        .image_offset(vk::Offset3D { x: area.min().x, y: area.min().y, z: 0 })
+        .image_extent(vk::Extent3D { width: area.width(), height: area.height(), depth: 1 })
 }
 
 pub(super) fn attachment(view: vk::ImageView, clear: bool) -> vk::RenderingAttachmentInfo<'static> {
@@ -122,17 +145,21 @@ impl Commands {
         unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.raw, to.raw, regions) }
     }
 
-    /// Copies part of an image with four-byte texels, row by row.
+    /// Copies part of an image, row by row.
     pub fn read_image(&self, image: &Image, area: Rect, to: &Buffer, offset: u64) {
-        assert!(offset + area.pixel_count() as u64 * 4 <= to.bytes);
-        let region = [vk::BufferImageCopy::default()
-            .buffer_offset(offset)
-            .image_subresource(layers(image.aspect))
-            .image_offset(vk::Offset3D { x: area.min().x, y: area.min().y, z: 0 })
-            .image_extent(vk::Extent3D { width: area.width(), height: area.height(), depth: 1 })];
+        let region = [image_copy(image, area, to, offset)];
         // SAFETY: the buffer is recording, outside a pass, and the texels fit the target.
         unsafe {
             self.device.raw.cmd_copy_image_to_buffer(self.raw, image.raw, vk::ImageLayout::GENERAL, to.raw, &region)
+        }
+    }
+
+    /// Fills parts of an image, each row by row from its offset.
+    pub fn write_image(&self, image: &Image, from: &Buffer, parts: impl Iterator<Item = (Rect, u64)>) {
+        let regions: Vec<_> = parts.map(|(area, offset)| image_copy(image, area, from, offset)).collect();
+        // SAFETY: the buffer is recording, outside a pass, and the source holds the texels.
+        unsafe {
+            self.device.raw.cmd_copy_buffer_to_image(self.raw, from.raw, image.raw, vk::ImageLayout::GENERAL, &regions)
         }
     }
 
@@ -176,8 +203,8 @@ impl Commands {
 
     /// Records `draw` inside a pass.
     pub fn pass(&self, attachments: &Attachments, draw: impl FnOnce()) {
-        let color = [attachment(attachments.color.view, attachments.clear)];
-        let depth = attachments.depth.map(|depth| attachment(depth.view, attachments.clear));
+        let color = [attachment(attachments.color.view, attachments.clear == Clear::All)];
+        let depth = attachments.depth.map(|depth| attachment(depth.view, attachments.clear != Clear::Nothing));
         let mut info =
             vk::RenderingInfo::default().render_area(attachments.area.into()).layer_count(1).color_attachments(&color);
         if let Some(depth) = &depth {

@@ -13,6 +13,7 @@ pub(crate) struct Image {
     pub view: vk::ImageView,
     pub size: [u32; 2],
     pub(super) aspect: vk::ImageAspectFlags,
+    pub(super) texel_bytes: u64,
     allocation: Allocation,
     device: Arc<Device>,
 }
@@ -55,6 +56,7 @@ impl Image {
             view: vk::ImageView::null(),
             size,
             aspect,
+            texel_bytes,
             allocation: Allocation::default(),
             device: device.clone(),
         };

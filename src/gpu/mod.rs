@@ -21,7 +21,7 @@ mod timer;
 mod ui;
 
 pub(crate) use buffer::{Buffer, Place};
-pub(crate) use commands::{Attachments, Commands, viewport};
+pub(crate) use commands::{Attachments, Clear, Commands, viewport};
 pub(crate) use descriptors::{DescriptorSet, Resource, SetLayout};
 pub(crate) use device::{Device, DeviceOptions};
 pub use error::GpuError;

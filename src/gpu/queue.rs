@@ -143,6 +143,20 @@ impl Queue {
         self.retired.push_back((self.submitted + u64::from(self.recording.is_some()), Box::new(thing)));
     }
 
+    /// What `kept` holds, if that still fits. Otherwise it is retired, and another is made and kept.
+    pub fn renew<T: Any + Send + Sync>(
+        &mut self,
+        kept: &mut Option<Arc<T>>,
+        fits: impl FnOnce(&T) -> bool,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if let Some(fitting) = kept.as_ref().filter(|kept| fits(kept)) {
+            return Ok(fitting.clone());
+        }
+        self.retire(kept.take());
+        Ok(kept.insert(Arc::new(make()?)).clone())
+    }
+
     /// Notes what has finished, without waiting.
     pub fn poll(&mut self) -> Result<u64> {
         while let Some(oldest) = self.pending.front() {

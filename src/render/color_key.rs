@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::pick_pass::cull;
+use super::drawer::Drawer;
 use super::records::{FrameRecord, draw};
 use super::shaders::Shader;
+use super::survivors::Candidates;
 use super::targets::KEY_FORMAT;
 use super::uniforms::linear_depth;
 use super::{Readback, Renderer, Result, Stage};
-use crate::gpu::{Attachments, Commands, Image};
+use crate::gpu::{Attachments, Clear, Commands, Image};
 use crate::query::{Filter, Rect};
 
 pub(super) struct KeyTargets {
@@ -40,18 +41,19 @@ impl Renderer {
         let targets = self.key_targets_for(&commands, stage.view.size())?;
         let frame = self.frame_record(stage, Some(filter))?;
         self.bind_frame(&commands, &frame)?;
-        let survivors = self.survivors(&commands, stage, &frame, windows, cull(stage, filter, windows))?;
+        let candidates = Candidates::find(stage, filter, windows);
+        let survivors = self.survivors(&commands, stage, &frame, &candidates)?;
 
         let pixels: usize = windows.iter().map(|window| window.pixel_count()).sum();
         let (words, mut offset) = (Readback::new(&commands, 2 * pixels)?, 0);
         for (index, &area) in windows.iter().enumerate() {
             commands.pass(
-                &Attachments { color: &targets.keys, depth: Some(&targets.depth), clear: true, area },
+                &Attachments { color: &targets.keys, depth: Some(&targets.depth), clear: Clear::All, area },
                 || {
                     commands.bind(&pipeline);
-                    survivors.draw(&commands, stage, index, draw::OPAQUE);
+                    survivors.draw(&mut Drawer::new(&commands, draw::OPAQUE), index);
                     if !self.mirror.glass.is_empty() {
-                        survivors.draw(&commands, stage, index, draw::GLASS);
+                        survivors.draw(&mut Drawer::new(&commands, draw::GLASS), index);
                     }
                 },
             );
@@ -67,18 +69,14 @@ impl Renderer {
 
     /// They have the image's full size: a viewport moved onto the window would round differently.
     fn key_targets_for(&mut self, commands: &Commands, size: [u32; 2]) -> Result<Arc<KeyTargets>> {
-        let targets = match self.key_targets.take() {
-            Some(targets) if targets.keys.size == size => targets,
-            outdated => {
-                self.queue.retire(outdated);
-                let image = |format, usage| Image::new(commands, "colour keys", size, format, usage);
-                let keys = image(KEY_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
-                Arc::new(KeyTargets {
-                    keys,
-                    depth: image(vk::Format::D32_SFLOAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
-                })
-            }
+        let image = |format, usage| Image::new(commands, "colour keys", size, format, usage);
+        let make = || {
+            let keys = image(KEY_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
+            Ok(KeyTargets {
+                keys,
+                depth: image(vk::Format::D32_SFLOAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+            })
         };
-        Ok(self.key_targets.insert(targets).clone())
+        Ok(self.queue.renew(&mut self.key_targets, |targets| targets.keys.size == size, make)?)
     }
 }

@@ -14,8 +14,10 @@ pub const WIREFRAME: u32 = 1024;
 pub const SSAO: u32 = 2048;
 pub const GRID: u32 = 4096;
 pub const HIGHLIGHTS: u32 = 8192;
-/// Only the renderer reads this one: shaders treat cutouts and glass alike, as [`ALPHA`].
-pub const CUTOUTS: u32 = 16_384;
+/// The vertex shader draws only from lists of triangles.
+pub const ONLY_LISTS: u32 = 16_384;
+/// The pixels that are shaded show no surface.
+pub const ONLY_BACKDROP: u32 = 32_768;
 
 /// All that changes where a triangle is.
 pub const POSE: u32 = KEYFRAMES | RIGS | WALKERS | SPRITES;

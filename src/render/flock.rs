@@ -1,29 +1,21 @@
 //! Walks a crowd about on the GPU, and culls it there, since the CPU never learns where anyone is.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::{DVec3, Vec2};
 
+use super::flock_cull::ListRing;
 use super::objects::{changed_ranges, walker_from_world};
-use super::records::{DrawConstants, FlockConstants, FlockCullConstants, FrameRecord, WalkerRecord, draw};
-use super::runs::Drawer;
+use super::records::{FlockConstants, FrameRecord, WalkerRecord};
 use super::shaders::Shader;
 use super::upload::{Pool, Uploader};
-use super::{Renderer, Result, Stage};
-use crate::gpu::{Buffer, Commands, Place, viewport};
-use crate::pick::Frustum;
-use crate::query::Rect;
-use crate::scene::{Bounds, CLUSTER_SIZE, Changes, FLOCK_STEP, Flock, Scene};
+use super::{Renderer, Result};
+use crate::gpu::{Buffer, Place};
+use crate::scene::{Bounds, Changes, FLOCK_STEP, Flock, Scene};
 
 const STEPS_PER_SUBMISSION: u64 = 32;
 /// The flock starts again after an hour. Each step follows from the last, so this bounds what any time costs.
 const STEPS_PER_LOOP: u64 = 108_000;
-
-/// How many objects a pick's list holds. If more may cover the pixel, every walker is drawn instead.
-const LIST_CAPACITY: u32 = 1019;
-/// The draw's four words, the count, and the slots.
-const LIST_BYTES: u64 = 4 * (5 + LIST_CAPACITY as u64);
 
 pub(super) struct FlockPass {
     /// Holds every walker, wherever it goes.
@@ -36,13 +28,12 @@ pub(super) struct FlockPass {
     grid_cells: u32,
     /// How many steps the walkers have taken; `None` before they are placed.
     steps: Option<u64>,
-    slots: Range<u32>,
-    objects_per_walker: u32,
+    pub slots: Range<u32>,
+    pub objects_per_walker: u32,
     /// Around any walker, in its own coordinates.
     body: Bounds,
-    most_clusters: u32,
-    /// The culling's lists, which are used again by the next picks.
-    lists: Option<Arc<Buffer>>,
+    pub most_clusters: u32,
+    pub lists: ListRing,
 }
 
 impl FlockPass {
@@ -65,7 +56,7 @@ impl FlockPass {
             objects_per_walker: flock.objects_per_walker,
             body: Bounds::EMPTY,
             most_clusters: 0,
-            lists: None,
+            lists: ListRing::default(),
         })
     }
 
@@ -95,7 +86,7 @@ impl FlockPass {
     }
 
     /// The height and radius of a sphere around a walker, whichever way it faces.
-    fn sphere(&self) -> (f64, f64) {
+    pub fn sphere(&self) -> (f64, f64) {
         if self.body.is_empty() {
             return (0.0, 0.0);
         }
@@ -112,26 +103,6 @@ impl FlockPass {
         uploader.write(&mut self.heights, 0, &flock.ground.heights)?;
         self.steps = Some(0);
         Ok(uploader.finish()?)
-    }
-}
-
-/// For each of some areas, an indirect draw of the walkers that may cover it.
-pub(super) struct WalkerLists {
-    pub slots: Range<u32>,
-    addresses: u32,
-    buffer: Arc<Buffer>,
-}
-
-impl WalkerLists {
-    pub fn draw(&self, commands: &Commands, drawer: &mut Drawer, area: usize, classes: u32) {
-        let [rank_bias, rank_stride] = drawer.take_ranks(self.slots.clone(), 0..self.addresses);
-        let offset = area as u64 * LIST_BYTES;
-        let direct =
-            DrawConstants { rank_bias, rank_stride, source: draw::FROM_INSTANCES, classes, ..Default::default() };
-        let list = self.buffer.address + offset + 16;
-        commands.push(0, &DrawConstants { source: draw::FROM_SLOTS, list, capacity: LIST_CAPACITY, ..direct });
-        commands.draw_indirect(&self.buffer, offset);
-        commands.push(0, &direct);
     }
 }
 
@@ -185,50 +156,5 @@ impl Renderer {
             self.queue.submit(commands)?;
         }
         Ok(())
-    }
-
-    /// Lists the walkers in each area's frustum. `None` if there is no flock.
-    pub(super) fn cull_walkers(
-        &mut self,
-        commands: &Commands,
-        stage: Stage,
-        frame: &FrameRecord,
-        areas: &[Rect],
-    ) -> Result<Option<WalkerLists>> {
-        let Some(pass) = &mut self.flock else { return Ok(None) };
-        let bytes = areas.len() as u64 * LIST_BYTES;
-        let buffer = match pass.lists.take() {
-            Some(lists) if lists.bytes >= bytes => lists,
-            smaller => {
-                self.queue.retire(smaller);
-                Arc::new(Buffer::new(&self.device, "the flock's culling", bytes, Place::Device)?)
-            }
-        };
-        pass.lists = Some(buffer.clone());
-        let addresses = pass.most_clusters * CLUSTER_SIZE;
-        commands.barrier();
-        for offset in (0..bytes).step_by(LIST_BYTES as usize) {
-            commands.update(&buffer, offset, bytemuck::bytes_of(&[addresses * 3, 0, 0, 0, 0]));
-        }
-        commands.barrier();
-
-        let rows = [frame.clip_x, frame.clip_y, frame.clip_z, frame.clip_w];
-        let clip_from_eye = [0, 1, 2, 3].map(|column| rows.map(|row| row[column]));
-        let (pipeline, count) =
-            (self.shaders.get(Shader::FlockCull)?, pass.slots.len() as u32 / pass.objects_per_walker);
-        let (height, radius) = pass.sphere();
-        let widening = if self.shaders.features & super::features::SPRITES == 0 { 0 } else { 3 };
-        for (list, area) in (buffer.address..).step_by(LIST_BYTES as usize).zip(areas) {
-            let area = Rect::new(Rect::around(area.min(), widening).min(), Rect::around(area.max(), widening).max());
-            let planes = Frustum::new(area, &viewport(stage.view.size()), &clip_from_eye).planes();
-            let sphere = [0.0, height as f32, 0.0, radius as f32];
-            commands.compute(
-                &pipeline,
-                &FlockCullConstants { planes, sphere, list, count, capacity: LIST_CAPACITY },
-                [count.div_ceil(512), 1],
-            );
-        }
-        commands.barrier();
-        Ok(Some(WalkerLists { slots: pass.slots.clone(), addresses, buffer }))
     }
 }

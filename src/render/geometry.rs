@@ -22,6 +22,7 @@ pub(super) struct Geometry {
     pub clusters: Pool,
     /// For each mesh that is uploaded.
     pub first_clusters: Vec<u32>,
+    pub most_clusters: u32,
     pub features: u32,
 }
 
@@ -29,7 +30,7 @@ impl Default for Geometry {
     fn default() -> Self {
         let (streams, parts, clusters) =
             (Pool::new("the scene's geometry"), Pool::new("primitives"), Pool::new("clusters"));
-        Self { streams, parts, clusters, first_clusters: Vec::new(), features: 0 }
+        Self { streams, parts, clusters, first_clusters: Vec::new(), most_clusters: 0, features: 0 }
     }
 }
 
@@ -53,6 +54,7 @@ impl Geometry {
                 index_streams.push(self.stream(uploader, &primitive.indices)?);
                 parts.push(self.part(uploader, scene, primitive)?);
             }
+            self.most_clusters = self.most_clusters.max(mesh.clusters.len() as u32);
             self.first_clusters.push(self.clusters.len::<ClusterRecord>() + clusters.len() as u32);
             clusters.extend(mesh.clusters.iter().map(|cluster| {
                 let topology = mesh.mesh.primitives[cluster.primitive as usize].topology;
@@ -78,7 +80,6 @@ impl Geometry {
             (features::KEYFRAMES, keyframed),
             (features::SPRITES, sprite),
             (features::ALPHA, material.alpha != Alpha::Opaque),
-            (features::CUTOUTS, matches!(material.alpha, Alpha::Mask(_))),
             (features::COLOR_MAPS, color_map.is_some()),
             (features::OTHER_MAPS, other_maps.iter().any(Option::is_some)),
             (features::NORMALS, !primitive.normals.is_empty()),

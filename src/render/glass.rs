@@ -1,11 +1,11 @@
 //! Blends glass over the shaded picture: objects from far to near, and each one's back faces before its front.
 
+use super::drawer::Drawer;
 use super::records::{FRAGMENT_CONSTANTS, draw};
-use super::runs::Drawer;
 use super::shaders::Shader;
 use super::targets::Targets;
 use super::{Renderer, Result, Stage};
-use crate::gpu::{Attachments, Commands};
+use crate::gpu::{Attachments, Clear, Commands};
 
 /// With more glass objects than this, a draw for each would cost more than their order is worth.
 const MOST_SORTED: usize = 20_000;
@@ -27,8 +27,12 @@ impl Renderer {
             self.mirror.glass.objects().take(MOST_SORTED + 1).map(|object| (distance(object.0), object)).collect();
         objects.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-        let attachments =
-            Attachments { color: &targets.shaded, depth: Some(&targets.depth), clear: false, area: stage.view.rect() };
+        let attachments = Attachments {
+            color: &targets.shaded,
+            depth: Some(&targets.depth),
+            clear: Clear::Nothing,
+            area: stage.view.rect(),
+        };
         commands.pass(&attachments, || {
             commands.bind(&pipeline);
             let both_sides = |draw: &mut dyn FnMut()| {

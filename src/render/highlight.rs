@@ -13,9 +13,9 @@ use super::shaders::Shader;
 use super::sieve::Surfaces;
 use super::targets::Targets;
 use super::{Renderer, Result, Stage, uniforms};
-use crate::gpu::{Attachments, Buffer, Commands, Place};
+use crate::gpu::{Attachments, Buffer, Clear, Commands, Place};
 use crate::pick::Ticket;
-use crate::query::{ObjectId, SelectMode};
+use crate::query::{ObjectId, Rect, SelectMode};
 
 const TILE_SIZE: u32 = 16;
 /// The words of `Highlights` before its tiles.
@@ -46,7 +46,7 @@ pub(crate) struct Highlights<'a> {
 }
 
 impl Highlights<'_> {
-    fn may_select(&self) -> bool {
+    pub(super) fn may_select(&self) -> bool {
         !self.selected.is_empty() || !self.edits.is_empty()
     }
 
@@ -62,9 +62,15 @@ pub(super) struct HighlightPass {
     state: Option<Arc<Buffer>>,
     /// The revision that `selection` holds.
     revision: Option<u64>,
+    /// Whether the silhouettes are zero outside the marked tiles, so that wiping those clears them.
+    silhouettes_follow_tiles: bool,
 }
 
 impl HighlightPass {
+    pub fn forget_silhouettes(&mut self) {
+        self.silhouettes_follow_tiles = false;
+    }
+
     pub fn selection_address(&self) -> u64 {
         self.selection.as_ref().map_or(0, |buffer| buffer.address)
     }
@@ -90,16 +96,19 @@ impl Renderer {
             [(&mut pass.selection, selection_words(stage)), (&mut pass.state, HEADER_WORDS + tile_count(stage))]
         {
             let bytes = u64::from(words) * 4;
-            if buffer.as_ref().is_none_or(|buffer| buffer.bytes < bytes) {
-                let larger = Buffer::new(&self.device, "highlights", bytes.next_power_of_two(), Place::Device)?;
-                self.queue.retire(buffer.replace(Arc::new(larger)));
-                pass.revision = None;
-            }
+            self.queue.renew(
+                buffer,
+                |buffer| buffer.bytes >= bytes,
+                || {
+                    (pass.revision, pass.silhouettes_follow_tiles) = (None, false);
+                    Buffer::new(&self.device, "highlights", bytes.next_power_of_two(), Place::Device)
+                },
+            )?;
         }
         Ok(())
     }
 
-    /// Reads the pick buffer, and brings the selection's bits and the hover up to date.
+    /// Reads the pick buffer, and brings the selection's bits and the hover up to date. The caller adds the barrier.
     pub(super) fn fold_highlights(&mut self, commands: &Commands, stage: Stage, highlights: &Highlights) -> Result<()> {
         // SAFETY: the commands are recording, and the shared layout holds the picker's set.
         unsafe { self.picker.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, self.shaders.layout.raw) };
@@ -110,11 +119,10 @@ impl Renderer {
                 [(SelectMode::Replace, Source::Known(highlights.selected))].iter().chain(&highlights.edits)
             {
                 self.fold(commands, stage, mode as u32, source, words)?;
+                commands.barrier();
             }
         }
-        self.fold(commands, stage, HOVER, highlights.hovered, tile_count(stage))?;
-        self.mark(commands, "highlights");
-        Ok(())
+        self.fold(commands, stage, HOVER, highlights.hovered, tile_count(stage))
     }
 
     fn fold(&mut self, commands: &Commands, stage: Stage, mode: u32, source: Source, word_count: u32) -> Result<()> {
@@ -134,50 +142,46 @@ impl Renderer {
         let (highlights, selection) = (self.highlight.state_address(), self.highlight.selection_address());
         let constants = HighlightConstants { highlights, selection, bits, mode, source, value, word_count };
         commands.compute(&*self.shaders.get(Shader::Highlight)?, &constants, [word_count.div_ceil(128), 1]);
-        commands.barrier();
         Ok(())
     }
 
-    /// Draws the selected objects and the hovered one, hidden parts and all. It leaves other uniforms bound.
-    pub(super) fn draw_silhouettes(
+    /// Draws the hovered object, hidden parts and all. The caller puts barriers around it.
+    pub(super) fn draw_hover_silhouette(&mut self, commands: &Commands, targets: &Targets, area: Rect) -> Result<()> {
+        let (pipeline, clear) =
+            (self.shaders.get(Shader::Silhouette)?, Clear::all_if(!self.highlight.silhouettes_follow_tiles));
+        let state = self.highlight.state.as_ref().expect("it is reserved with the frame");
+        commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
+            commands.bind(&pipeline);
+            let classes = draw::OPAQUE | draw::GLASS;
+            commands.push(0, &DrawConstants { source: draw::FROM_INSTANCES, classes, ..Default::default() });
+            commands.push(FRAGMENT_CONSTANTS, &state.address);
+            commands.draw_indirect(state, 0);
+        });
+        self.highlight.silhouettes_follow_tiles = true;
+        Ok(())
+    }
+
+    /// Draws the selected objects, hidden parts and all. It leaves other uniforms bound.
+    pub(super) fn draw_selection_silhouettes(
         &mut self,
         commands: &Commands,
         targets: &Targets,
-        stage: Stage,
+        area: Rect,
         frame: &FrameRecord,
-        highlights: &Highlights,
     ) -> Result<()> {
-        let (pipeline, area) = (self.shaders.get(Shader::Silhouette)?, stage.view.rect());
-        let state = self.highlight.state.clone().expect("it is reserved with the frame");
-        let open = |renderer: &Self, clear: bool, draw: &dyn Fn()| {
-            commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
-                commands.push(FRAGMENT_CONSTANTS, &state.address);
-                draw();
-            });
-            commands.barrier();
-            renderer.mark(commands, "highlights");
-        };
-        open(self, true, &|| {
-            commands.bind(&pipeline);
-            commands.push(
-                0,
-                &DrawConstants {
-                    source: draw::FROM_INSTANCES,
-                    classes: draw::OPAQUE | draw::GLASS,
-                    ..Default::default()
-                },
-            );
-            commands.draw_indirect(&state, 0);
-        });
-        if highlights.may_select() {
-            self.bind_frame(commands, &FrameRecord { flags: frame.flags | uniforms::SELECTED_ONLY, ..*frame })?;
-            for class in [draw::OPAQUE, draw::GLASS] {
-                let surfaces = Surfaces { shader: Shader::Silhouette, class, area, clear: false };
-                self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
-                    open(renderer, clear, &|| draw(renderer.mirror.runs(class)));
-                    Ok(())
-                })?;
-            }
+        self.bind_frame(commands, &FrameRecord { flags: frame.flags | uniforms::SELECTED_ONLY, ..*frame })?;
+        for class in [draw::OPAQUE, draw::GLASS] {
+            let surfaces = Surfaces { shader: Shader::Silhouette, class, area, clear: false };
+            self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
+                let clear = Clear::all_if(clear);
+                commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
+                    commands.push(FRAGMENT_CONSTANTS, &renderer.highlight.state_address());
+                    draw(renderer.mirror.runs(class));
+                });
+                commands.barrier();
+                renderer.mark(commands, "highlights");
+                Ok(())
+            })?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::records::{FrameRecord, draw};
 use super::runs::Runs;
 use super::upload::Uploader;
 use crate::gpu::{Queue, Result};
-use crate::scene::{Changes, Scene};
+use crate::scene::{CLUSTER_SIZE, Changes, Scene};
 
 pub(super) struct Mirror {
     pub opaque: Runs,
@@ -42,6 +42,12 @@ impl Mirror {
 
     pub fn runs(&self, class: u32) -> &Runs {
         if class == draw::GLASS { &self.glass } else { &self.opaque }
+    }
+
+    /// A step from slot to slot that ranks every triangle of the scene, if there are ranks enough.
+    pub fn rank_stride(&self, scene: &Scene) -> Option<u32> {
+        let stride = self.geometry.most_clusters * CLUSTER_SIZE;
+        (scene.objects.entries.len() as u64 * u64::from(stride) <= 1 << 31).then_some(stride)
     }
 
     /// The parts of the shaders that the scene needs.

@@ -1,8 +1,12 @@
 //! The frame and the GPU's queries, a file to a pass. `frame.rs` shows a whole frame, and `pick_pass.rs` a whole pick.
 
 mod color_key;
+mod contest;
+mod cpu_contest;
+mod drawer;
 mod features;
 mod flock;
+mod flock_cull;
 mod frame;
 mod geometry;
 mod glass;
@@ -19,7 +23,9 @@ mod region;
 mod renderer;
 mod runs;
 mod shaders;
+mod shading;
 mod sieve;
+mod survivors;
 mod targets;
 mod uniforms;
 mod upload;

@@ -85,18 +85,23 @@ records! {
     }
     DrawConstants = "DrawConstants" {
         rank_bias: u32, rank_stride: u32, source: u32, classes: u32,
-        list: Address, capacity: u32, unused: u32,
+        list: Address, capacity: u32, span: u32,
     }
     SieveConstants = "SieveConstants" {
         area_low: Vec2, area_high: Vec2,
         runs: Address, sifted: Address, counts: Address, starts: Address, draws: Address, survivors: Address,
-        corners: Address,
+        contestants: Address, standings: Address,
         run_count: u32, first_task: u32, task_count: u32, stride: u32, capacity: u32, margin: f32,
+        others_offset: u32, listing: u32, round: u32, unused: u32,
+    }
+    StandingRecord = "Standing" {
+        floor: u32, depth: f32, shown: [u32; 2],
     }
     ShadeConstants = "ShadeConstants" {
         grid_origin: Vec3, grid_spacing: f32,
         grid_across: Vec3, grid_reach: f32,
-        grid_phase: Vec2,
+        grid_phase: Vec2, standings: Address,
+        first: [i32; 2], last: [i32; 2], has_standings: u32, unused: u32,
     }
     IdViewConstants = "IdViewConstants" {
         corner: [u32; 2], shrink: u32,
@@ -124,8 +129,9 @@ records! {
         ground_cells: u32, reach: f32, spacing: f32, stride: f32,
     }
     FlockCullConstants = "FlockCullConstants" {
-        planes: [[f32; 4]; 4], sphere: [f32; 4],
+        planes: [[f32; 4]; 4], sphere: [f32; 4], area_low: Vec2, area_high: Vec2,
         list: Address, count: u32, capacity: u32,
+        span: u32, unused: u32,
     }
 }
 
@@ -134,7 +140,7 @@ pub mod draw {
     pub const FROM_INSTANCES: u32 = 0;
     pub const FROM_TRIANGLES: u32 = 1;
     pub const FROM_TASKS: u32 = 2;
-    pub const FROM_SLOTS: u32 = 3;
+    pub const FROM_SPANS: u32 = 3;
 
     pub const OPAQUE: u32 = 1;
     pub const GLASS: u32 = 2;

@@ -7,12 +7,13 @@ use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 
 use super::color_key::KeyTargets;
+use super::cpu_contest::CpuContest;
 use super::flock::FlockPass;
 use super::highlight::HighlightPass;
 use super::main_pass::Contents;
 use super::mirror::Mirror;
 use super::records::FrameRecord;
-use super::shaders::Shaders;
+use super::shaders::{Shader, Shaders};
 use super::sieve::Sieve;
 use super::targets::{self, Targets};
 use super::uniforms::{self, Uniforms};
@@ -22,7 +23,7 @@ use crate::gpu::{
 };
 use crate::pick::{Config, Picker};
 use crate::query::Filter;
-use crate::scene::{Changes, Scene, View};
+use crate::scene::{Bounds, Changes, Scene, View};
 use crate::spatial::Spatial;
 
 /// How many picks can be open at once.
@@ -42,6 +43,7 @@ pub(crate) struct Settings<'a> {
     pub validation: Option<Arc<Validation>>,
     pub atomics64: bool,
     pub frame_culling: bool,
+    pub cpu_culling: Option<bool>,
     pub timestamps: bool,
 }
 
@@ -52,9 +54,13 @@ pub(crate) struct Renderer {
     pub(super) mirror: Mirror,
     pub(super) flock: Option<FlockPass>,
     pub(super) highlight: HighlightPass,
-    /// Whether frames drop triangles in compute before they are drawn.
+    /// Whether frames drop triangles before they are drawn.
     pub(super) frame_culling: bool,
+    /// `None` if that is never done on the CPU.
+    pub(super) cpu_contest: Option<CpuContest>,
     pub(super) sieve: Option<Arc<Sieve>>,
+    /// The contest's record of each pixel.
+    pub(super) standings: Option<Arc<Buffer>>,
     pub(super) key_targets: Option<Arc<KeyTargets>>,
     /// What the targets hold that is still true.
     pub(super) contents: Contents,
@@ -104,7 +110,9 @@ impl Renderer {
             flock: None,
             highlight: HighlightPass::default(),
             frame_culling: settings.frame_culling,
+            cpu_contest: settings.cpu_culling.unwrap_or(device.is_software()).then(CpuContest::default),
             sieve: None,
+            standings: None,
             key_targets: None,
             contents: Contents::default(),
             timer,
@@ -175,11 +183,14 @@ impl Renderer {
         self.timer.as_ref().map(Timer::results).unwrap_or_default()
     }
 
+    /// Holds all that is drawn.
+    pub(super) fn bounds(&self, stage: Stage) -> Bounds {
+        self.flock.iter().fold(stage.spatial.bounds(), |bounds, flock| bounds.union(flock.bounds))
+    }
+
     /// The uniforms of the picture, or with a filter, those of a query.
     pub(super) fn frame_record(&mut self, stage: Stage, filter: Option<&Filter>) -> Result<FrameRecord> {
-        let walkers = self.flock.as_ref().map(|flock| flock.bounds);
-        let bounds = walkers.map_or(stage.spatial.bounds(), |walkers| walkers.union(stage.spatial.bounds()));
-        let mut record = uniforms::camera_record(stage.scene, stage.view, bounds);
+        let mut record = uniforms::camera_record(stage.scene, stage.view, self.bounds(stage));
         self.mirror.write_addresses(&mut record);
         self.flock.iter().for_each(|flock| flock.write_addresses(&mut record));
         record.selection = self.highlight.selection_address();
@@ -221,16 +232,28 @@ impl Renderer {
         let fits = |targets: &Targets| {
             targets.picture.size == size && with_debug.is_none_or(|wanted| wanted == targets.debug.is_some())
         };
-        let targets = match self.targets.take() {
-            Some(targets) if fits(&targets) => targets,
-            outdated => {
-                self.queue.retire(outdated);
-                self.contents = Contents::default();
-                Arc::new(Targets::new(&commands, &self.targets_layout, size, with_debug == Some(true))?)
-            }
-        };
+        let targets = self.queue.renew(&mut self.targets, fits, || {
+            self.contents = Contents::default();
+            self.highlight.forget_silhouettes();
+            Targets::new(&commands, &self.targets_layout, size, with_debug == Some(true))
+        })?;
         commands.bind_set(2, &targets.set, &[]);
-        Ok((commands, self.targets.insert(targets).clone()))
+        Ok((commands, targets))
+    }
+
+    /// Runs a compute shader to its end, and charges its time to a pass.
+    pub(super) fn step<T: bytemuck::Pod>(
+        &mut self,
+        commands: &Commands,
+        shader: Shader,
+        constants: &T,
+        groups: [u32; 2],
+        pass: &'static str,
+    ) -> Result<()> {
+        commands.compute(&*self.shaders.get(shader)?, constants, groups);
+        commands.barrier();
+        self.mark(commands, pass);
+        Ok(())
     }
 
     /// Charges the GPU time since the last mark to a pass, while a frame is being timed.

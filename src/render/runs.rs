@@ -3,7 +3,8 @@
 
 use std::ops::Range;
 
-use super::records::{DrawConstants, RunRecord, draw};
+use super::drawer::Drawer;
+use super::records::{RunRecord, draw};
 use super::upload::{Pool, Uploader};
 use crate::gpu::{Commands, GpuError, Result};
 use crate::scene::{CLUSTER_SIZE, ClusteredMesh, Scene};
@@ -81,8 +82,10 @@ impl Runs {
     /// The first task and the number of tasks of each dispatch, and how many workgroups of 128 it needs.
     pub fn dispatches(&self) -> impl Iterator<Item = (u32, u32, u32)> + use<> {
         let (total, stride) = (self.task_count, self.stride);
-        (0..total).step_by(TASKS_AT_ONCE as usize).map(move |first| {
-            let count = TASKS_AT_ONCE.min(total - first);
+        // The last is the fullest, as only its pixels can be settled by the contest.
+        (0..total.div_ceil(TASKS_AT_ONCE)).rev().map(move |later| {
+            let end = total - later * TASKS_AT_ONCE;
+            let (first, count) = (end.saturating_sub(TASKS_AT_ONCE), end.min(TASKS_AT_ONCE));
             (first, count, count.next_multiple_of(32 * stride).div_ceil(128))
         })
     }
@@ -105,31 +108,4 @@ pub(super) fn addresses(mesh: &ClusteredMesh, clusters: Range<u32>) -> Range<u32
     let used =
         last.elements.len() as u32 * mesh.mesh.primitives[last.primitive as usize].topology.addresses_per_element();
     clusters.start * CLUSTER_SIZE..(clusters.end - 1) * CLUSTER_SIZE + used
-}
-
-/// Draws objects straight from their slots, and ranks their triangles in the order drawn.
-pub(super) struct Drawer<'a> {
-    commands: &'a Commands,
-    next_rank: u32,
-}
-
-impl<'a> Drawer<'a> {
-    pub fn new(commands: &'a Commands, classes: u32) -> Self {
-        commands.push(0, &DrawConstants { source: draw::FROM_INSTANCES, classes, ..Default::default() });
-        Self { commands, next_rank: 0 }
-    }
-
-    pub fn draw(&mut self, slots: Range<u32>, addresses: Range<u32>) {
-        let [bias, stride] = self.take_ranks(slots.clone(), addresses.clone());
-        self.commands.push(0, &[bias, stride]);
-        self.commands.draw(addresses.start * 3..addresses.end * 3, slots);
-    }
-
-    /// Reserves ranks for a draw, and returns its `rank_bias` and `rank_stride`.
-    pub fn take_ranks(&mut self, slots: Range<u32>, addresses: Range<u32>) -> [u32; 2] {
-        let stride = addresses.len() as u32;
-        let bias = self.next_rank.wrapping_sub(slots.start.wrapping_mul(stride)).wrapping_sub(addresses.start);
-        self.next_rank = self.next_rank.wrapping_add(stride.wrapping_mul(slots.len() as u32));
-        [bias, stride]
-    }
 }

@@ -22,14 +22,17 @@ pub(super) enum Shader {
     PickDebug,
     Visibility,
     ListedVisibility,
+    Disputed,
     Glass,
     Silhouette,
     ColorKey,
     SieveTest,
     SieveScan,
     SieveList,
-    SievePose,
+    ContestOpen,
+    Contest,
     Shade,
+    Backdrop,
     Composite,
     IdView,
     Highlight,
@@ -56,15 +59,28 @@ impl Shaders {
 
     pub fn get(&mut self, shader: Shader) -> Result<Arc<Pipeline>> {
         let relevant = match shader {
-            Shader::Pick | Shader::PickDebug | Shader::Visibility | Shader::Silhouette | Shader::ColorKey => COVERAGE,
+            Shader::Pick
+            | Shader::PickDebug
+            | Shader::Visibility
+            | Shader::ListedVisibility
+            | Shader::Disputed
+            | Shader::Silhouette
+            | Shader::ColorKey => COVERAGE,
             Shader::Glass => SHADING,
             Shader::Shade => (SHADING | features::SSAO | features::GRID) & !features::SECTIONS,
-            Shader::SieveTest | Shader::SievePose | Shader::ReadHits => POSE,
+            Shader::SieveTest | Shader::FlockCull | Shader::ReadHits => POSE,
+            Shader::Contest => POSE | features::ALPHA | features::SECTIONS,
             Shader::RegionThrough => POSE | features::SECTIONS,
+            Shader::Backdrop => features::GRID,
             Shader::Composite => features::HIGHLIGHTS,
             _ => 0,
         };
-        let key = (shader, self.features & relevant);
+        let own = match shader {
+            Shader::ListedVisibility => features::ONLY_LISTS,
+            Shader::Backdrop => features::ONLY_BACKDROP,
+            _ => 0,
+        };
+        let key = (shader, self.features & relevant | own);
         if let Some(pipeline) = self.compiled.get(&key) {
             return Ok(pipeline.clone());
         }
@@ -76,9 +92,7 @@ impl Shaders {
     fn compile(&self, shader: Shader, features: u32) -> Result<Pipeline> {
         let compute = |code| Pipeline::compute(&self.layout, code, features);
         let surfaces = |fragment, color: Option<vk::Format>, depth| {
-            let vertex =
-                if shader == Shader::ListedVisibility { spirv!("listed.vert") } else { spirv!("surface.vert") };
-            let blend = shader == Shader::Glass;
+            let (vertex, blend) = (spirv!("surface.vert"), shader == Shader::Glass);
             Pipeline::graphics(&self.layout, &GraphicsDescription { vertex, fragment, color, depth, blend }, features)
         };
         let (pick, pick_debug) = match self.atomics64 {
@@ -91,14 +105,16 @@ impl Shaders {
             Shader::Visibility | Shader::ListedVisibility => {
                 surfaces(spirv!("visibility.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite)
             }
+            Shader::Disputed => surfaces(spirv!("disputed.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite),
             Shader::Glass => surfaces(spirv!("glass.frag"), Some(COLOR_FORMAT), DepthUse::Test),
             Shader::Silhouette => surfaces(spirv!("silhouette.frag"), Some(SILHOUETTE_FORMAT), DepthUse::None),
             Shader::ColorKey => surfaces(spirv!("color_key.frag"), Some(KEY_FORMAT), DepthUse::TestAndWrite),
             Shader::SieveTest => compute(spirv!("sieve_test.comp")),
             Shader::SieveScan => compute(spirv!("sieve_scan.comp")),
             Shader::SieveList => compute(spirv!("sieve_list.comp")),
-            Shader::SievePose => compute(spirv!("sieve_pose.comp")),
-            Shader::Shade => compute(spirv!("shade.comp")),
+            Shader::ContestOpen => compute(spirv!("contest_open.comp")),
+            Shader::Contest => compute(spirv!("contest.comp")),
+            Shader::Shade | Shader::Backdrop => compute(spirv!("shade.comp")),
             Shader::Composite => compute(spirv!("composite.comp")),
             Shader::IdView => compute(spirv!("id_view.comp")),
             Shader::Highlight => compute(spirv!("highlight.comp")),

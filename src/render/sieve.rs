@@ -1,9 +1,8 @@
 //! Drops the triangles that cover no pixel centre before they reach the rasteriser.
 //!
 //! Most triangles of a big scene are off screen, face away or fall between pixels, and a GPU tests them in compute
-//! many times faster than it sets them up. Three dispatches test, count and list the survivors, and for the main pass
-//! a fourth projects them. The list keeps draw order and the test is conservative, so no pixel changes.
-//! Tasks that do not fit the list are drawn from their masks.
+//! many times faster than it sets them up. Three dispatches test, count and list the survivors. The list keeps draw
+//! order and the test is conservative, so no pixel changes. Tasks that do not fit the list are drawn from their masks.
 
 use std::sync::Arc;
 
@@ -12,28 +11,44 @@ use glam::{IVec2, Vec2};
 use super::records::{DrawConstants, SieveConstants, draw};
 use super::runs::{Runs, TASKS_AT_ONCE};
 use super::shaders::Shader;
-use super::{Renderer, Result, features};
-use crate::gpu::{Buffer, Commands, Place};
+use super::{Renderer, Result};
+use crate::gpu::{self, Buffer, Commands, Pipeline, Place};
 use crate::query::{Pixel, Rect};
 use crate::scene::CLUSTER_SIZE;
 
 const GROUP_SIZE: u32 = 64;
-/// 65,535 workgroups of 128 can project no more.
+/// 65,535 workgroups of 128 can visit no more.
 const MOST_SURVIVORS: usize = 65_535 * 128;
 
 /// Where the scan leaves its indirect commands.
 const DRAW_LIST: u64 = 0;
 const DRAW_LEFT_OUT: u64 = 16;
-const DISPATCH_POSE: u64 = 32;
+const DISPATCH_LIST: u64 = 32;
+/// Where the same three are for the contestants.
+const CONTESTANTS: u64 = 48;
+
+/// The values of [`SieveConstants::listing`], besides 0.
+const LIST_MORE: u32 = 1;
+const LIST_CONTESTANTS: u32 = 2;
 
 pub(super) struct Sieve {
+    /// This and `counts` have a second half, for when small triangles are sifted apart.
     sifted: Buffer,
     counts: Buffer,
     starts: Buffer,
     draws: Buffer,
     survivors: Buffer,
-    corners: Buffer,
+    contestants: Buffer,
+    task_capacity: u32,
     capacity: u32,
+}
+
+/// The survivors among as many tasks as the sieve takes at once.
+#[derive(Clone)]
+pub(super) struct Sifted {
+    sieve: Arc<Sieve>,
+    class: u32,
+    pub constants: SieveConstants,
 }
 
 /// What to draw, and with which pipeline.
@@ -65,67 +80,26 @@ impl Renderer {
                 runs.draw_all(commands);
             });
         }
-        let dispatches = runs.dispatches();
-        let (sieve, mut constants) = self.sieve_for(commands, class, area)?;
-        let mut get = |shader| self.shaders.get(shader);
-        let steps = [get(Shader::SieveTest)?, get(Shader::SieveScan)?, get(Shader::SieveList)?];
-        let positions_suffice =
-            class == draw::OPAQUE && self.shaders.features & (features::CUTOUTS | features::SECTIONS) == 0;
-        let projected = match shader {
-            Shader::Visibility if positions_suffice => {
-                Some((self.shaders.get(Shader::SievePose)?, self.shaders.get(Shader::ListedVisibility)?))
-            }
-            _ => None,
-        };
-
-        for (first_task, task_count, test_groups) in dispatches {
-            (constants.first_task, constants.task_count) = (first_task, task_count);
-            let groups =
-                [(test_groups, "sieve test"), (1, "sieve scan"), (task_count.div_ceil(GROUP_SIZE), "sieve list")];
-            for (step, (groups, name)) in steps.iter().zip(groups) {
-                commands.compute(step, &constants, [groups, 1]);
-                commands.barrier();
-                self.mark(commands, name);
-            }
-            if let Some((pose, _)) = &projected {
-                commands.compute_indirect(pose, &constants, &sieve.draws, DISPATCH_POSE);
-                commands.barrier();
-                self.mark(commands, "sieve pose");
-            }
-            let aim_at = |source, list: &Buffer| {
-                commands.bind(&pipeline);
-                commands.push(0, &DrawConstants { source, classes: class, list: list.address, ..Default::default() });
-            };
-            open(self, std::mem::take(&mut clear), &|_| {
-                if let Some((_, listed)) = &projected {
-                    commands.bind(listed);
-                    commands.push(0, &sieve.corners.address);
-                } else {
-                    aim_at(draw::FROM_TRIANGLES, &sieve.survivors);
-                }
-                commands.draw_indirect(&sieve.draws, DRAW_LIST);
-                aim_at(draw::FROM_TASKS, &sieve.sifted);
-                commands.draw_indirect(&sieve.draws, DRAW_LEFT_OUT);
-            })?;
+        for tasks in runs.dispatches() {
+            let sifted = self.sift(commands, class, area, tasks, false)?;
+            self.list(commands, &sifted)?;
+            open(self, std::mem::take(&mut clear), &|_| sifted.draw(commands, &pipeline))?;
         }
         Ok(())
     }
 
-    /// Its list holds about two survivors for each pixel, or every triangle of a smaller scene.
-    fn sieve_for(&mut self, commands: &Commands, class: u32, area: Rect) -> Result<(Arc<Sieve>, SieveConstants)> {
+    /// Tests the triangles of one of [`Runs::dispatches`]. If `small_apart`, the result is [split](Sifted::split).
+    pub(super) fn sift(
+        &mut self,
+        commands: &Commands,
+        class: u32,
+        area: Rect,
+        (first_task, task_count, groups): (u32, u32, u32),
+        small_apart: bool,
+    ) -> Result<Sifted> {
+        let sieve = self.sieve_for(commands, class, area)?;
         let runs = self.mirror.runs(class);
-        let likely = (area.pixel_count() * 2).min(runs.task_count as usize * CLUSTER_SIZE as usize);
-        let capacity = likely.next_power_of_two().clamp(1 << 16, MOST_SURVIVORS) as u32;
-        let sieve = match self.sieve.take() {
-            Some(sieve) if sieve.capacity >= capacity => sieve,
-            smaller => {
-                self.queue.retire(smaller);
-                Arc::new(Sieve::new(commands, capacity)?)
-            }
-        };
         let centre = |pixel: Pixel| IVec2::new(pixel.x, pixel.y).as_vec2() + Vec2::splat(0.5);
-        // A whole step of the rasteriser's grid, and the rounding of a division and a scale this far into the image.
-        let step = 0.5_f32.powi(self.device.physical.limits.sub_pixel_precision_bits as i32);
         let constants = SieveConstants {
             area_low: centre(area.min()),
             area_high: centre(area.max()),
@@ -135,29 +109,101 @@ impl Renderer {
             starts: sieve.starts.address,
             draws: sieve.draws.address,
             survivors: sieve.survivors.address,
-            corners: sieve.corners.address,
+            contestants: sieve.contestants.address,
             run_count: runs.len(),
+            first_task,
+            task_count,
             stride: runs.stride,
             capacity: sieve.capacity,
-            margin: step + centre(area.max()).max_element().max(2048.0) * 8.0 * f32::EPSILON,
+            margin: self.snapping_margin(area),
+            others_offset: if small_apart { sieve.task_capacity } else { 0 },
             ..Default::default()
         };
-        Ok((self.sieve.insert(sieve).clone(), constants))
+        self.step(commands, Shader::SieveTest, &constants, [groups, 1], "sieve test")?;
+        Ok(Sifted { sieve, class, constants })
+    }
+
+    /// How far the rasteriser may move a vertex, in pixels: a whole step of its grid, and the rounding of a division
+    /// and a scale this far into the image.
+    pub(super) fn snapping_margin(&self, area: Rect) -> f32 {
+        let step = 0.5_f32.powi(self.device.physical.limits.sub_pixel_precision_bits as i32);
+        step + area.max().x.max(area.max().y).max(2048) as f32 * 8.0 * f32::EPSILON
+    }
+
+    /// Lists the survivors. The list lasts until the next is made.
+    pub(super) fn list(&mut self, commands: &Commands, Sifted { constants, .. }: &Sifted) -> Result<()> {
+        self.step(commands, Shader::SieveScan, constants, [1, 1], "sieve scan")?;
+        self.step(commands, Shader::SieveList, constants, [constants.task_count.div_ceil(GROUP_SIZE), 1], "sieve list")
+    }
+
+    /// Its list holds about three survivors for each pixel, or every triangle of a smaller scene.
+    fn sieve_for(&mut self, commands: &Commands, class: u32, area: Rect) -> Result<Arc<Sieve>> {
+        let tasks = self.mirror.runs(class).task_count;
+        let likely = (area.pixel_count() * 3).min((tasks as usize).next_power_of_two() * CLUSTER_SIZE as usize);
+        // Passes differ in what they need most of, so neither size shrinks.
+        let (old_tasks, old) = self.sieve.as_ref().map_or((0, 0), |old| (old.task_capacity, old.capacity));
+        let task_capacity = tasks.next_power_of_two().clamp(1 << 10, TASKS_AT_ONCE).max(old_tasks);
+        let capacity = (likely.next_multiple_of(1 << 16).min(MOST_SURVIVORS) as u32).max(old);
+        let fits = |sieve: &Sieve| (sieve.task_capacity, sieve.capacity) == (task_capacity, capacity);
+        Ok(self.queue.renew(&mut self.sieve, fits, || Sieve::new(commands, task_capacity, capacity))?)
+    }
+}
+
+impl Sifted {
+    /// The small triangles, and the others. Listing the small ones adds them to the contestants; it comes first, since
+    /// any that do not fit join the others.
+    pub fn split(self) -> (Self, Self) {
+        let (mut small, mut others) = (self.clone(), self);
+        (small.constants.survivors, small.constants.listing) = (small.constants.contestants, LIST_MORE);
+        small.constants.draws += CONTESTANTS;
+        others.constants.sifted += u64::from(others.constants.others_offset) * 16;
+        others.constants.counts += u64::from(others.constants.others_offset / GROUP_SIZE) * 4;
+        (small, others)
+    }
+
+    /// Of the small triangles: runs a shader with a thread for each contestant.
+    pub fn visit_contestants(&self, commands: &Commands, pipeline: &Pipeline) {
+        commands.compute_indirect(pipeline, &self.constants, &self.sieve.draws, CONTESTANTS + DISPATCH_LIST);
+    }
+
+    /// Of the small triangles: an empty set of survivors, to which shaders add contestants. It needs a barrier.
+    pub fn no_contestants(&self, commands: &Commands) -> Self {
+        commands.fill(&self.sieve.sifted, 0);
+        let constants = SieveConstants {
+            survivors: self.sieve.survivors.address,
+            draws: self.sieve.draws.address,
+            task_count: self.sieve.capacity / CLUSTER_SIZE,
+            listing: LIST_CONTESTANTS,
+            ..self.constants
+        };
+        Self { constants, ..self.clone() }
+    }
+
+    /// Draws the list, and then what did not fit in it.
+    pub fn draw(&self, commands: &Commands, pipeline: &Pipeline) {
+        commands.bind(pipeline);
+        for (source, list, arguments) in [
+            (draw::FROM_TRIANGLES, self.constants.survivors, DRAW_LIST),
+            (draw::FROM_TASKS, self.constants.sifted, DRAW_LEFT_OUT),
+        ] {
+            commands.push(0, &DrawConstants { source, classes: self.class, list, ..Default::default() });
+            commands.draw_indirect(&self.sieve.draws, arguments);
+        }
     }
 }
 
 impl Sieve {
-    fn new(commands: &Commands, capacity: u32) -> Result<Self> {
+    fn new(commands: &Commands, task_capacity: u32, capacity: u32) -> gpu::Result<Self> {
         let buffer = |bytes: u32| Buffer::new(commands.device(), "the triangle sieve", bytes.into(), Place::Device);
-        let groups = TASKS_AT_ONCE / GROUP_SIZE;
+        let groups = task_capacity / GROUP_SIZE;
         let sieve = Self {
-            sifted: buffer(TASKS_AT_ONCE * 16)?,
-            counts: buffer(groups * 4)?,
+            sifted: buffer(2 * task_capacity * 16)?,
+            counts: buffer(2 * groups * 4)?,
             starts: buffer(groups * 4)?,
-            draws: buffer(48)?,
+            draws: buffer(96)?,
             survivors: buffer(capacity * 8)?,
-            // The last corner's vertex shader reads one beyond it.
-            corners: buffer((capacity * 3 + 1) * 16)?,
+            contestants: buffer(capacity * 8)?,
+            task_capacity,
             capacity,
         };
         commands.fill(&sieve.counts, 0);

@@ -21,6 +21,7 @@ pub(crate) struct Posed<'a> {
 
 impl Posed<'_> {
     /// One of the mesh's vertices, after keyframes, morphs and skinning.
+    #[inline(always)]
     pub fn vertex(&self, primitive: &Primitive, index: u32) -> Vec3 {
         let index = index as usize;
         if !primitive.keyframes.is_empty() {
@@ -28,8 +29,11 @@ impl Posed<'_> {
             let [from, to] = [from, to].map(|frame| primitive.keyframes[frame].positions[index]);
             return from + (to - from) * weight;
         }
+        self.deformation.map_or(primitive.positions[index], |pose| Self::deformed(pose, primitive, index))
+    }
+
+    fn deformed(pose: &Pose, primitive: &Primitive, index: usize) -> Vec3 {
         let mut position = primitive.positions[index];
-        let Some(pose) = self.deformation else { return position };
         for &(target, weight) in &pose.morphs {
             position +=
                 primitive.morphs.get(target as usize).map_or(Vec3::ZERO, |morph| morph.positions[index] * weight);

@@ -30,17 +30,24 @@ pub(crate) struct Candidate {
 
 impl Spatial {
     /// Replaces `out` with all that may cover a pixel centre of `area`, in draw order.
-    /// Leaves out walkers, and objects that the query passes through.
-    pub(crate) fn cull(&self, scene: &Scene, view: &View, area: Rect, filter: &Filter, out: &mut Vec<Candidate>) {
+    /// Leaves out walkers, hidden objects, and any that the query with this filter passes through.
+    pub(crate) fn cull(
+        &self,
+        scene: &Scene,
+        view: &View,
+        area: Rect,
+        filter: Option<&Filter>,
+        out: &mut Vec<Candidate>,
+    ) {
         out.clear();
         let narrow = Shaft::new(view, area, MARGIN);
         let wide = self.has_sprites.then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
         let widest = wide.as_ref().unwrap_or(&narrow);
         let beam = widest.beam_from(self.objects.origin, 0.0);
         let visit = |slot: u32| {
-            if !scene.is_walker(slot)
-                && let Some((_, object, _)) = super::respond(scene, slot, filter)
-            {
+            let object = &scene.objects.entries[slot as usize].object;
+            let is_drawn = filter.map_or(object.visible, |filter| super::respond(scene, slot, filter).is_some());
+            if is_drawn && !scene.is_walker(slot) {
                 let posed = scene.posed(object);
                 let shaft = if posed.mesh.has_sprites { widest } else { &narrow };
                 self.cull_object(object.mesh.index(), &posed, shaft, |clusters| out.push(Candidate { slot, clusters }));

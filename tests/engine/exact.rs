@@ -9,7 +9,7 @@ use crate::scenes::{self, Contents, placed, quad};
 use crate::support::*;
 
 /// From outside, from the midst of things, orthographic, and through an off-centre lens.
-fn cameras(centre: DVec3) -> [Camera; 4] {
+pub fn cameras(centre: DVec3) -> [Camera; 4] {
     let from = |eye: [f64; 3]| Camera::look_at(centre + DVec3::from(eye), centre);
     let (mut orthographic, mut calibrated) = (from([-3.0, 1.0, 2.0]), from([2.0, -5.0, 9.0]));
     orthographic.projection = Projection::Orthographic { height: 8.0 };
@@ -63,38 +63,6 @@ fn every_gpu_method_and_the_debug_attachment_agree_also_under_a_section() {
 }
 
 #[test]
-fn culling_the_frame_changes_no_pixel() {
-    let mut unculled = options();
-    unculled.frame_culling = false;
-    let mut engines = [options(), unculled].map(|options| engine_with(Scene::new(), front(), options));
-
-    // Nearly all of these triangles fall between pixel centres.
-    let (mut specks, mut rng) = (Scene::new(), Rng::with_seed(1));
-    let ball = specks.add_mesh(scenes::ball(12)).unwrap();
-    for _ in 0..2000 {
-        specks.add(placed(ball, (scenes::vector(&mut rng) * 5.0).into(), rng.f64() * 0.2)).unwrap();
-    }
-    // And these survive in greater numbers than the list holds.
-    let mut layers = Scene::new();
-    let sheet = layers.add_mesh(scenes::ball(40)).unwrap();
-    for layer in 0..150 {
-        layers.add(placed(sheet, [rng.f64() - 0.5, rng.f64() - 0.5, f64::from(layer % 7) * 0.01], 3.0)).unwrap();
-    }
-    for scene in [scenes::random(3, Contents::Everything, DVec3::ZERO), specks, layers] {
-        engines.iter_mut().for_each(|engine| drop(engine.set_scene(scene.clone())));
-        for camera in cameras(DVec3::ZERO) {
-            let [culled, unculled] = engines.each_mut().map(|engine| {
-                engine.set_size([151, 97]).and(engine.set_camera(camera)).unwrap();
-                engine.masks().unwrap()
-            });
-            assert_same("culled", &culled.ids, &unculled.ids);
-            assert!(culled.normals == unculled.normals);
-        }
-    }
-    engines.into_iter().for_each(|engine| engine.finish().unwrap());
-}
-
-#[test]
 fn of_coincident_surfaces_the_one_shown_is_picked() {
     for atomics64 in [true, false] {
         let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(2));
@@ -110,6 +78,11 @@ fn of_coincident_surfaces_the_one_shown_is_picked() {
                 _ => (solid, [rng.f64() * 2.0 - 1.0, rng.f64() * 6.0 - 3.0, 0.0]),
             };
             scene.add_with_id(ObjectId::new(id).unwrap(), Object::new(mesh).at(position)).unwrap();
+        }
+        if atomics64 {
+            // With this many slots and so large a mesh, ranks cannot follow from slots and addresses alone.
+            scene.add_mesh(Mesh::new(vec![quad(); 1 << 14])).unwrap();
+            (0..2100).for_each(|_| _ = scene.add(Object::new(solid).at([0.0, 0.0, 50.0])).unwrap());
         }
         let mut options = options();
         options.atomics64 = atomics64;

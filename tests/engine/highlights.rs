@@ -1,7 +1,7 @@
 //! Requests that never wait, and the highlights that frames take from them.
 
 use vkpick::glam::DVec3;
-use vkpick::scene::{Camera, Object, Scene};
+use vkpick::scene::{Camera, Object, Primitive, Scene};
 use vkpick::{Engine, Error, Highlight, Method, ObjectId, Query, Rect, SelectMode, Status, demo, pick};
 
 use crate::scenes::{placed, quad};
@@ -61,6 +61,26 @@ fn a_hover_is_lighter_and_leaves_the_selection() {
     assert_eq!((engine.selection(), engine.hovered()), (vec![left], Some(middle)));
     assert!(engine.render().unwrap() == picture);
     engine.finish().unwrap();
+}
+
+#[test]
+fn a_hover_leaves_no_trace_and_a_mesh_too_large_for_a_silhouette_looks_the_same() {
+    // The second is the first, many times over.
+    let [small, large] = [1, 20_000].map(|copies| {
+        let mut scene = Scene::new();
+        let mesh = scene.add_mesh(Primitive::triangles(quad().positions, quad().indices.repeat(copies))).unwrap();
+        let ids = [-1.2, 1.2].map(|x| scene.add(Object::new(mesh).at([x, x / 2.0, 0.0])).unwrap());
+        let mut engine = engine(scene, front());
+        let pictures = [None, Some(ids[0]), Some(ids[1]), Some(ids[0]), None].map(|hovered| {
+            engine.set_hovered(hovered);
+            engine.render().unwrap()
+        });
+        engine.finish().unwrap();
+        pictures
+    });
+    assert!(small[0] != small[1] && small[1] != small[2]);
+    assert!(small[3] == small[1] && small[4] == small[0]);
+    assert!(large == small);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::spatial::Candidate;
 
 fn cull(world: &World, view: &View, area: Rect, filter: &Filter) -> Vec<Candidate> {
     let mut candidates = vec![Candidate { slot: u32::MAX, clusters: 0..1 }];
-    world.spatial.cull(&world.scene, view, area, filter, &mut candidates);
+    world.spatial.cull(&world.scene, view, area, Some(filter), &mut candidates);
     candidates
 }
 

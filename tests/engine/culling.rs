@@ -1,0 +1,169 @@
+//! However a frame saves work, it shows what drawing every triangle in order would.
+
+use fastrand::Rng;
+use vkpick::glam::{DVec3, Vec2, Vec3};
+use vkpick::scene::{Camera, Mesh, Picking, Primitive, Projection, Scene, Section};
+use vkpick::{Answer, Engine, Method, Query, Rect, Region};
+
+use crate::exact::cameras;
+use crate::scenes::{self, Contents, placed, quad};
+use crate::support::*;
+
+/// Engines that do not cull, that cull in compute, and that cull on the CPU.
+struct Trio([Engine; 3]);
+
+impl Trio {
+    fn new() -> Self {
+        Self([(false, false), (true, false), (true, true)].map(|(frame_culling, on_cpu)| {
+            let mut options = options();
+            (options.frame_culling, options.cpu_culling) = (frame_culling, Some(on_cpu));
+            engine_with(Scene::new(), front(), options)
+        }))
+    }
+
+    fn assert_agree(&mut self, scene: &Scene, cameras: &[Camera]) {
+        self.0.iter_mut().for_each(|engine| drop(engine.set_scene(scene.clone())));
+        let mut seen = Vec::new();
+        for &camera in cameras {
+            let [(ids, triangles), culled @ ..] = self.0.each_mut().map(|engine| {
+                // Wide enough for two of the CPU's tiles.
+                engine.set_size([203, 77]).and(engine.set_camera(camera)).unwrap();
+                let answers = pick_everywhere(engine, |query| query.method(Method::Mrt));
+                let triangle = |answer: &Answer| answer.hit().and_then(|hit| hit.triangle).unwrap_or(u32::MAX);
+                (engine.ids().unwrap(), answers.iter().map(triangle).collect::<Vec<_>>())
+            });
+            for (site, culled) in ["in compute", "on the CPU"].into_iter().zip(culled) {
+                assert_same(&format!("IDs culled {site}"), &culled.0, &ids);
+                assert_same(&format!("triangles culled {site}"), &culled.1, &triangles);
+            }
+            seen.extend(ids);
+        }
+        assert!(distinct(seen).len() > 10, "too little is in view");
+    }
+
+    fn finish(self) {
+        self.0.into_iter().for_each(|engine| engine.finish().unwrap());
+    }
+}
+
+/// The same square as [`quad`], cut into `cells` by `cells`.
+fn tiled_quad(cells: u32) -> Primitive {
+    let uvs: Vec<_> = (0..(cells + 1).pow(2))
+        .map(|index| Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) / cells as f32)
+        .collect();
+    let corners = (0..cells * cells).map(|cell| cell + cell / cells);
+    let indices = corners.flat_map(|at| [at, at + 1, at + cells + 2, at, at + cells + 2, at + cells + 1]).collect();
+    let positions: Vec<Vec3> = uvs.iter().map(|uv| (*uv * 2.0 - 1.0).extend(0.0)).collect();
+    let mut tiled = Primitive::triangles(positions, indices);
+    tiled.uvs = uvs;
+    tiled
+}
+
+#[test]
+fn dropping_triangles_between_pixels_changes_none() {
+    // Nearly all of these triangles fall between pixel centres.
+    let (mut specks, mut rng) = (Scene::new(), Rng::with_seed(1));
+    let ball = specks.add_mesh(scenes::ball(12)).unwrap();
+    for _ in 0..2000 {
+        specks.add(placed(ball, (scenes::vector(&mut rng) * 5.0).into(), rng.f64() * 0.2)).unwrap();
+    }
+    // And these survive in greater numbers than the list holds.
+    let mut layers = Scene::new();
+    let sheet = layers.add_mesh(scenes::ball(40)).unwrap();
+    for layer in 0..150 {
+        layers.add(placed(sheet, [rng.f64() - 0.5, rng.f64() - 0.5, f64::from(layer % 7) * 0.01], 3.0)).unwrap();
+    }
+    let mut trio = Trio::new();
+    for scene in [scenes::random(3, Contents::Everything, DVec3::ZERO), specks, layers] {
+        trio.assert_agree(&scene, &cameras(DVec3::ZERO));
+    }
+    trio.finish();
+}
+
+#[test]
+fn small_triangles_win_and_lose_ties_as_drawn_ones_do() {
+    let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(2));
+    let [whole, tiled] = [quad(), tiled_quad(24)].map(|quad| scene.add_mesh(quad).unwrap());
+    // Within one object, too, a large triangle comes before or after small ones.
+    let mixed = [vec![quad(), tiled_quad(24)], vec![tiled_quad(24), quad()]]
+        .map(|primitives| scene.add_mesh(Mesh::new(primitives)).unwrap());
+    for index in 0..24 {
+        let mesh = [whole, tiled, tiled, mixed[0], whole, mixed[1]][index % 6];
+        scene.add(placed(mesh, [rng.f64() * 8.0 - 4.0, rng.f64() * 5.0 - 2.5, 0.0], 1.3)).unwrap();
+    }
+    let mut head_on = Camera::look_at([0.0, 0.0, 8.0], [0.0; 3]);
+    let perspective = head_on;
+    head_on.projection = Projection::Orthographic { height: 8.0 };
+    let mut trio = Trio::new();
+    trio.assert_agree(&scene, &[head_on, perspective, cameras(DVec3::ZERO)[0]]);
+    trio.finish();
+}
+
+#[test]
+fn holes_cuts_back_faces_and_glass_hide_nothing() {
+    let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(3));
+    let leaves = scenes::leaves(&mut scene, &mut rng, 16);
+    let meshes = [tiled_quad(20), tiled_quad(20).with_material(leaves), scenes::ball(16), quad()]
+        .map(|primitive| scene.add_mesh(primitive).unwrap());
+    for index in 0..48 {
+        let mut object = placed(meshes[index % 4], [0.0; 3], 1.0);
+        object.transform = scenes::random_transform(&mut rng, DVec3::ZERO);
+        scene.add(object).unwrap();
+    }
+    let (mut trio, cameras) = (Trio::new(), cameras(DVec3::ZERO));
+    trio.assert_agree(&scene, &cameras);
+    scene.set_sections(&[Section { normal: DVec3::new(0.3, 0.1, 2.0), distance: 1.0 }]).unwrap();
+    trio.assert_agree(&scene, &cameras);
+
+    let glass = scenes::glass(&mut scene, 0.5);
+    let pane = scene.add_mesh(quad().with_material(glass)).unwrap();
+    scene.add(placed(pane, [0.0, 0.0, -1.0], 4.0)).unwrap();
+    trio.assert_agree(&scene, &cameras);
+    trio.finish();
+}
+
+#[test]
+fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike() {
+    let (mut trio, mut crowd) = (Trio::new(), vkpick::demo::crowd(100, false).unwrap());
+    crowd.set_time(Some(1.37));
+    trio.assert_agree(&crowd, &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])]);
+
+    // The sieve takes 2²⁰ clusters at once. Every triangle here has a twin, mostly in the other dispatch.
+    let (mut specks, centre) = (Scene::new(), DVec3::new(5e5, 5e6, 100.0));
+    let speck = specks.add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2])).unwrap();
+    for _ in 0..2 {
+        let mut rng = Rng::with_seed(4);
+        for _ in 0..540_000 {
+            specks.add(placed(speck, (centre + scenes::vector(&mut rng) * 5.0).into(), 0.015)).unwrap();
+        }
+    }
+    trio.assert_agree(&specks, &cameras(centre)[..1]);
+    trio.finish();
+}
+
+#[test]
+fn what_a_query_passes_through_hides_nothing_from_it() {
+    let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(5));
+    let (ball, sheet) = (scene.add_mesh(scenes::ball(16)).unwrap(), scene.add_mesh(tiled_quad(100)).unwrap());
+    for _ in 0..40 {
+        scene.add(placed(ball, (scenes::vector(&mut rng) * 3.0).into(), 0.5)).unwrap();
+    }
+    let mut curtain = placed(sheet, [0.0, 0.0, 4.0], 4.0);
+    curtain.picking = Picking::PassThrough;
+    scene.add(curtain).unwrap();
+
+    let mut trio = Trio::new();
+    trio.assert_agree(&scene, &[front()]);
+    // A region draws only its own part of the image.
+    let region = Query::region(Region::Rect(Rect::new((90, 21), (131, 58))));
+    let [(objects, picture), culled @ ..] = trio.0.each_mut().map(|engine| {
+        let picture = engine.render().unwrap();
+        (engine.pick(&region).unwrap().objects, picture)
+    });
+    assert!(objects.len() > 5);
+    for (culled_objects, culled_picture) in culled {
+        assert_eq!(culled_objects, objects);
+        assert!(!changed_pixels(&culled_picture, &picture).contains(&true));
+    }
+    trio.finish();
+}
