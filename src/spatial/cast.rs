@@ -71,7 +71,12 @@ struct Cast<'a> {
 impl<'a> Cast<'a> {
     fn nearest(&self, objects: &ObjectTree) -> Vec<Hit> {
         let mut best = None;
-        objects.tree().trace(&self.beam_from(objects.origin), UNLIMITED, |slot| {
+        let fetch = |slot: u32| {
+            let entry = &self.scene.objects.entries[slot as usize];
+            let transform = &entry.object.transform;
+            std::hint::black_box((entry.id, entry.object.mesh, transform.matrix3.x_axis.x, transform.translation.x));
+        };
+        objects.tree().trace(&self.beam_from(objects.origin), UNLIMITED, fetch, |slot| {
             self.improve_on(&mut best, slot);
             self.limit_behind(&best)
         });
@@ -150,7 +155,7 @@ impl<'a> Cast<'a> {
             let width = inverse.gain * (self.origin_reach * ROUNDING + away * INVERSE_ROUNDING);
             let (ray, spread) = (inverse.ray(&self.sight.ray), inverse.gain * INVERSE_ROUNDING);
             let sieve = Sieve::new(&ray, width, spread, posed.local_bounds.reach().max_element());
-            triangles.tree.trace(&Beam::new(ray, width, spread), limit, |item| try_item(item, &sieve));
+            triangles.tree.trace(&Beam::new(ray, width, spread), limit, |_| (), |item| try_item(item, &sieve));
         } else {
             let beam = self.beam_from(transform.translation);
             let meets = |boxes: &_| beam.meets_turned(boxes, transform.matrix3);

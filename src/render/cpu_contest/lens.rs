@@ -1,143 +1,22 @@
 //! Projects objects' triangles on the CPU, with bounds on how far the GPU's own arithmetic may differ.
 
-use std::ops::Range;
-
 use glam::{DMat4, DVec4, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::tile::{Margins, Tile, Triangle};
+use super::tile::Margins;
 use crate::render::main_pass::Shot;
-use crate::scene::{Alpha, CLUSTER_SIZE, Posed};
-use crate::spatial::Candidate;
+use crate::scene::Posed;
 
 /// Bounds the relative error of a vertex's way through single precision, on the GPU and here together.
 const ROUNDING: f64 = 1.5e-6;
 /// Bounds the relative error of the rasteriser's depths.
 const DEPTH_ROUNDING: f32 = 4e-6;
+/// The same for a triangle that clipping may have cut into slivers.
+const CLIPPED_DEPTH_ROUNDING: f32 = 1e-3;
 /// In pixels. A triangle with more is left to the rasteriser, and clipping moves no edge this far.
 const WIDEST_MARGIN: f32 = 0.25;
 
-/// Enters all that may cover the shot's area.
-pub(super) fn enter_all(shot: Shot, snapping: f32, tile: &mut Tile) {
-    let (scene, mut candidates, mut projected) = (shot.stage.scene, Vec::new(), Vec::new());
-    shot.stage.spatial.cull(scene, shot.stage.view, shot.area, shot.filter, &mut candidates);
-    for runs in candidates.chunk_by(|a, b| a.slot == b.slot) {
-        let (Candidate { slot, .. }, cluster_count) =
-            (&runs[0], runs.iter().map(|run| run.clusters.len()).sum::<usize>());
-        let posed = scene.posed(&scene.objects.entries[*slot as usize].object);
-        let lens = Lens::new(shot, &posed, snapping);
-        // The primitive whose vertices are all projected, and the box around the projected ones.
-        let (mut whole, mut bounds) = (None, [Vec4::ZERO; 2]);
-        for number in runs.iter().flat_map(|run| run.clusters.clone()) {
-            let cluster = &posed.mesh.clusters[number as usize];
-            let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
-            let vertex = |index: u32| posed.vertex(primitive, index);
-            let indices = &primitive.indices[cluster.elements.start as usize * 3..cluster.elements.end as usize * 3];
-            // A small primitive's vertices are projected once; a large one's, for each corner that is wanted.
-            let is_small = primitive.positions.len() <= cluster_count.min(32) * CORNERS.len();
-            if !is_small {
-                (whole, bounds) = (None, lens.project(indices.iter().copied().map(vertex), &mut projected));
-            } else if whole.replace(cluster.primitive) != Some(cluster.primitive) {
-                bounds = lens.project((0..primitive.positions.len() as u32).map(vertex), &mut projected);
-            }
-            let material = &scene.materials[primitive.material.index()];
-            let facing = if posed.mirrored { 1.0 } else { -1.0 };
-            let batch = Batch {
-                first: (number < posed.mesh.first_glass).then_some([*slot, number * CLUSTER_SIZE]),
-                triangles: if is_small { indices } else { &CORNERS[..indices.len()] }.as_chunks().0,
-                projected: &projected,
-                facing: if material.double_sided { 0.0 } else { facing },
-            };
-            let is_solid = |triangle: usize| {
-                material.alpha == Alpha::Opaque && lens.is_uncut(|corner| vertex(indices[3 * triangle + corner]))
-            };
-            match lens.margins(bounds).filter(|margins| lens.is_unclipped(bounds, *margins)) {
-                Some(margins) => batch.enter(0..batch.triangles.len(), margins, is_solid, tile),
-                None => batch.enter_one_by_one(&lens, is_solid, tile),
-            }
-        }
-    }
-}
-
-/// The indices of a cluster whose corners are not shared.
-const CORNERS: [u32; 3 * CLUSTER_SIZE as usize] = {
-    let (mut corners, mut corner) = ([0; _], 0);
-    while corner < corners.len() {
-        corners[corner] = corner as u32;
-        corner += 1;
-    }
-    corners
-};
-
-/// One cluster of one object.
-struct Batch<'a> {
-    /// `None` for glass.
-    first: Option<Triangle>,
-    triangles: &'a [[u32; 3]],
-    projected: &'a [Vec4],
-    /// The sign of the area of the triangles that are drawn, or 0 if all are.
-    facing: f32,
-}
-
-fn has_pixels(pixels: Vec4) -> bool {
-    pixels.cmple(pixels.zwzw()).all()
-}
-
-impl Batch<'_> {
-    fn triangle(&self, number: usize) -> Option<Triangle> {
-        self.first.map(|[slot, address]| [slot, address + number as u32])
-    }
-
-    #[inline]
-    fn corners(&self, number: usize) -> [Vec4; 3] {
-        let [a, b, c] = self.triangles[number];
-        [self.projected[a as usize], self.projected[b as usize], self.projected[c as usize]]
-    }
-
-    /// For triangles that the rasteriser does not clip.
-    #[inline]
-    fn enter(&self, numbers: Range<usize>, margins: Margins, is_solid: impl Fn(usize) -> bool, tile: &mut Tile) {
-        // Which triangles matter is a coin toss, so they are first gathered without a branch.
-        let (mut kept, mut count) = ([(0, false, Vec4::ZERO); CLUSTER_SIZE as usize], 0);
-        for number in numbers {
-            let [a, b, c] = self.corners(number);
-            let (low, high) = (a.min(b).min(c) - margins.place, a.max(b).max(c) + margins.place);
-            let (front, pixels) =
-                ((b - a).xy().perp_dot((c - a).xy()) * self.facing, tile.pixels_within(low.xy(), high.xy()));
-            kept[count] = (number, front >= 0.0, pixels);
-            // Snapping can turn a thin triangle over.
-            count +=
-                usize::from((front >= -2.0 * margins.place * (high - low).xy().element_sum()) & has_pixels(pixels));
-        }
-        for &(number, is_front, pixels) in &kept[..count] {
-            tile.enter(self.triangle(number), self.corners(number), margins, is_front && is_solid(number), pixels);
-        }
-    }
-
-    fn enter_one_by_one(&self, lens: &Lens, is_solid: impl Fn(usize) -> bool + Copy, tile: &mut Tile) {
-        for number in 0..self.triangles.len() {
-            let [a, b, c] = self.corners(number);
-            let bounds @ [low, high] = [a.min(b).min(c), a.max(b).max(c)];
-            match lens.margins(bounds) {
-                Some(margins) if lens.is_unclipped(bounds, margins) => {
-                    self.enter(number..number + 1, margins, is_solid, tile)
-                }
-                Some(margins) => {
-                    // Clipping makes new vertices, whose rounding goes with the farthest of the old ones.
-                    let farthest = (low.abs().max(high.abs()).xy() / lens.size).max_element();
-                    let margin = WIDEST_MARGIN + margins.place * farthest;
-                    let pixels = tile.pixels_within(low.xy() - margin, high.xy() + margin);
-                    if has_pixels(pixels) {
-                        tile.enter_unknown(self.triangle(number), Some(pixels));
-                    }
-                }
-                None => tile.enter_unknown(self.triangle(number), None),
-            }
-        }
-    }
-}
-
 /// One object's way onto the image.
-struct Lens {
+pub(super) struct Lens {
     /// Clip space, but with x and y in pixels.
     image_from_local: Mat4,
     size: Vec2,
@@ -149,7 +28,7 @@ struct Lens {
 }
 
 impl Lens {
-    fn new(Shot { stage, frame, .. }: Shot, posed: &Posed, snapping: f32) -> Self {
+    pub fn new(Shot { stage, frame, .. }: Shot, posed: &Posed, snapping: f32) -> Self {
         let mut eye_from_local = posed.world_from_local;
         eye_from_local.translation -= frame.eye_high.as_dvec3() + frame.eye_low.as_dvec3();
         let reach = eye_from_local.matrix3.abs() * posed.local_bounds.reach() + eye_from_local.translation.abs();
@@ -175,7 +54,7 @@ impl Lens {
 
     /// Replaces `projected` with each vertex's place in pixels, its depth, and one over its w. Returns their box.
     #[inline]
-    fn project(&self, vertices: impl Iterator<Item = Vec3>, projected: &mut Vec<Vec4>) -> [Vec4; 2] {
+    pub fn project(&self, vertices: impl Iterator<Item = Vec3>, projected: &mut Vec<Vec4>) -> [Vec4; 2] {
         let project = |vertex: Vec3| {
             let clip = self.image_from_local * vertex.extend(1.0);
             clip.with_w(1.0) / clip.wwww()
@@ -186,20 +65,30 @@ impl Lens {
     }
 
     /// For all within a box of projected vertices. `None` if it reaches a depth plane, or rounding is too coarse.
-    fn margins(&self, [low, high]: [Vec4; 2]) -> Option<Margins> {
+    pub fn margins(&self, [low, high]: [Vec4; 2]) -> Option<Margins> {
         let place = self.snapping + self.errors.x * high.w;
         let depth = (self.errors.y + self.errors.z * high.z) * high.w + DEPTH_ROUNDING * high.z;
         let is_between_planes = low.w > 0.0 && low.z > depth && high.z + depth < 1.0;
         (is_between_planes && place < WIDEST_MARGIN).then_some(Margins { place, depth })
     }
 
-    fn is_unclipped(&self, [low, high]: [Vec4; 2], margins: Margins) -> bool {
+    pub fn is_unclipped(&self, [low, high]: [Vec4; 2], margins: Margins) -> bool {
         low.xy().min_element() >= margins.place && (high.xy() + margins.place).cmple(self.size).all()
+    }
+
+    /// For a triangle that crosses the image's edge. Clipping makes new vertices, whose rounding goes with the farthest
+    /// of the old ones.
+    pub fn clipped_margins(&self, [low, high]: [Vec4; 2], margins: Margins) -> Margins {
+        let farthest = (low.abs().max(high.abs()).xy() / self.size).max_element();
+        Margins {
+            place: WIDEST_MARGIN + margins.place * farthest,
+            depth: margins.depth + CLIPPED_DEPTH_ROUNDING * high.z,
+        }
     }
 
     /// With room to spare, since a fragment's test is on an interpolated value.
     #[inline]
-    fn is_uncut(&self, corner: impl Fn(usize) -> Vec3) -> bool {
+    pub fn is_uncut(&self, corner: impl Fn(usize) -> Vec3) -> bool {
         self.sections.is_none_or(|(planes, error)| {
             let [a, b, c] = [0, 1, 2].map(|number| planes * corner(number).extend(1.0));
             let (least, most) = (a.min(b).min(c), a.max(b).max(c));

@@ -4,6 +4,7 @@
 //! on tiles of the image in parallel. The settled pixels and the depths' floors are copied into the main pass's images,
 //! and the triangles that remain in doubt are drawn over them, in draw order.
 
+mod entrants;
 mod lens;
 mod tile;
 
@@ -53,7 +54,7 @@ impl Renderer {
         let parts = (&tiles, ids.par_chunks_exact_mut(id_bytes), depths.par_chunks_exact_mut(depth_bytes));
         let contest = |(&area, ids, depths): (&Rect, &mut [u8], &mut [u8])| {
             let mut tile = Tile::new(area);
-            lens::enter_all(Shot { area, ..shot }, margin, &mut tile);
+            entrants::enter_all(Shot { area, ..shot }, margin, &mut tile);
             tile.finish(bytemuck::cast_slice_mut(ids), bytemuck::cast_slice_mut(depths))
         };
         let mut in_doubt: Vec<Triangle> = parts.into_par_iter().with_max_len(1).flat_map_iter(contest).collect();

@@ -68,9 +68,8 @@ impl Tile {
         edges.max(Vec4::from((first, Vec2::MIN))).min(Vec4::from((Vec2::MAX, last)))
     }
 
-    /// Enters a triangle for the [`pixels`](Self::pixels_within) of its box. It lies within the image, and its corners
-    /// are in pixels, with the depth in z. Only a `solid` one hides what is behind it. Glass has no `triangle`: it only
-    /// keeps pixels from being settled.
+    /// Enters a triangle for the [`pixels`](Self::pixels_within) of its box. Its corners are in pixels, with the depth
+    /// in z. Only a `solid` one hides what is behind it. Glass has no `triangle`: it only keeps pixels from being settled.
     #[inline]
     pub fn enter(
         &mut self,
@@ -131,17 +130,11 @@ impl Tile {
         self.entrants.truncate(self.entrants.len() - usize::from((entrant != 0) & (is_named == 0)));
     }
 
-    /// Has a triangle drawn whatever happens, and leaves to the rasteriser all the pixels that it may reach.
-    pub fn enter_unknown(&mut self, triangle: Option<Triangle>, pixels: Option<Vec4>) {
+    /// Has a triangle drawn that may be anywhere, so that none of the tile's pixels can be settled.
+    pub fn enter_unknown(&mut self, triangle: Option<Triangle>) {
         self.to_draw.extend(triangle);
-        if self.all_disputed {
-            return;
-        }
-        let all = Vec4::from((self.first.as_vec2(), self.last.as_vec2()));
-        self.all_disputed = pixels.is_none_or(|pixels| pixels == all);
-        let [left, top, right, bottom] = self.within(pixels.unwrap_or(all));
-        for (row, four) in (top..=bottom).flat_map(|row| (left / 4..=right / 4).map(move |four| (row, four))) {
-            self.dispute(0, row * self.fours_across + four, 0b1111, Vec4::INFINITY);
+        if !std::mem::replace(&mut self.all_disputed, true) {
+            (0..self.fours.len()).for_each(|index| self.dispute(0, index, 0b1111, Vec4::INFINITY));
         }
     }
 

@@ -41,6 +41,12 @@ impl Node {
         self.boxes.set(lane, extent);
     }
 
+    /// Reads a word from each of its cache lines.
+    #[inline]
+    fn fetch(&self) {
+        std::hint::black_box((self.children[0], self.boxes.0[0][0].x));
+    }
+
     fn used_lanes(&self) -> impl Iterator<Item = usize> + use<> {
         let children = self.children;
         (0..4).filter(move |&lane| children[lane] != NONE)
@@ -98,18 +104,26 @@ impl Tree {
     }
 
     /// Visits, roughly near to far, the items that the beam reaches within `limit`. Each visit returns the new limit.
-    pub fn trace(&self, beam: &Beam, limit: f32, mut visit: impl FnMut(u32) -> f32) {
-        self.trace_from(self.root, beam, limit, &mut visit);
+    /// `fetch` reads a little of an item that may soon be visited, so that several trips to memory overlap.
+    pub fn trace(&self, beam: &Beam, limit: f32, fetch: impl Fn(u32), mut visit: impl FnMut(u32) -> f32) {
+        self.trace_from(self.root, beam, limit, &fetch, &mut visit);
     }
 
-    fn trace_from(&self, mut child: u32, beam: &Beam, mut limit: f32, visit: &mut impl FnMut(u32) -> f32) -> f32 {
+    fn trace_from(
+        &self,
+        mut child: u32,
+        beam: &Beam,
+        mut limit: f32,
+        fetch: &impl Fn(u32),
+        visit: &mut impl FnMut(u32) -> f32,
+    ) -> f32 {
         let mut postponed = [(0.0, 0); WAITING];
         let mut count = 0;
         loop {
             if let Some(item) = as_item(child) {
                 limit = visit(item);
             } else if count + 4 > WAITING {
-                limit = self.trace_from(child, beam, limit, visit);
+                limit = self.trace_from(child, beam, limit, fetch, visit);
             } else {
                 let node = &self.nodes[child as usize];
                 let (reached, entries) = beam.enters(&node.boxes, limit);
@@ -119,6 +133,10 @@ impl Tree {
                         let closer = other.0 < nearest.0;
                         postponed[count] = std::hint::select_unpredictable(closer, nearest, other);
                         nearest = std::hint::select_unpredictable(closer, other, nearest);
+                        match as_item(postponed[count].1) {
+                            Some(item) => fetch(item),
+                            None => self.nodes[postponed[count].1 as usize].fetch(),
+                        }
                         count += 1;
                     }
                     child = nearest.1;
