@@ -31,6 +31,27 @@ impl Validation {
     }
 }
 
+/// The process's instances. They come and go one at a time, as that loads and unloads the drivers.
+enum History {
+    None,
+    One,
+    Many,
+}
+
+static HISTORY: Mutex<History> = Mutex::new(History::None);
+
+impl History {
+    /// The drivers are unloaded with the last instance, and NVIDIA's fails to load after about 30 times. So a process
+    /// that makes a second instance keeps a bare one for good.
+    fn before_another(&mut self, entry: &ash::Entry) {
+        if let Self::One = self {
+            // SAFETY: the description is complete.
+            let _ = unsafe { entry.create_instance(&vk::InstanceCreateInfo::default(), None) };
+        }
+        *self = if let Self::None = self { Self::One } else { Self::Many };
+    }
+}
+
 pub(crate) struct Instance {
     pub raw: ash::Instance,
     #[cfg(feature = "viewer")]
@@ -41,7 +62,8 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(window_extensions: &[*const c_char], validation: Option<Arc<Validation>>) -> Result<Self> {
-        let entry = entry()?;
+        let (entry, mut history) = (entry()?, HISTORY.lock().unwrap_or_else(PoisonError::into_inner));
+        history.before_another(entry);
         let mut extensions = window_extensions.to_vec();
         // SAFETY: the query has no preconditions.
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }.to("list its extensions")?;
@@ -78,6 +100,7 @@ impl Instance {
             }
             other => other.to("start")?,
         };
+        drop(history);
         let mut instance = Self {
             raw,
             #[cfg(feature = "viewer")]
@@ -97,6 +120,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        let _turn = HISTORY.lock();
         // SAFETY: every child object holds the instance, so all are gone.
         unsafe {
             if let Some((functions, messenger)) = &self.messenger {

@@ -39,8 +39,13 @@ pub fn with(extras: Extras, test: impl FnOnce(&Device)) {
 }
 
 fn validation_errors(extras: Extras, test: impl FnOnce(&Device)) -> Vec<String> {
-    // SAFETY: loading the system's Vulkan library runs only its initialisers.
-    static ENTRY: LazyLock<ash::Entry> = LazyLock::new(|| unsafe { ash::Entry::load() }.expect("no Vulkan loader"));
+    // SAFETY: loading the system's Vulkan library runs only its initialisers, and the description is complete.
+    static ENTRY: LazyLock<ash::Entry> = LazyLock::new(|| unsafe {
+        let entry = ash::Entry::load().expect("no Vulkan loader");
+        // This instance keeps the drivers loaded: NVIDIA's fails to load after about 30 times.
+        let _ = entry.create_instance(&vk::InstanceCreateInfo::default(), None);
+        entry
+    });
     // The picker is under test, not how layers and drivers bear instances coming and going on many threads.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock();
