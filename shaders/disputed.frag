@@ -11,7 +11,8 @@ layout(location = 0) out uvec2 visible;
 
 void main() {
     visible = uvec2(v_where.x + 1u, fragment_address());
-    uint pixel = standing_at(gl_FragCoord.xy);
+    // A helper invocation can lie outside the image.
+    uint pixel = standing_at(min(gl_FragCoord.xy, frame.size - 0.5));
     uvec2 shown = standings.at[pixel].shown;
     // They are drawn after the others, so the depth test alone would give them ties that they should lose.
     bool outranked = shown.x == visible.x ? (shown.y & ~(CLAIMED | DISPUTED)) > visible.y : shown.x > visible.x;

@@ -5,7 +5,7 @@
 layout(local_size_x = 128) in;
 
 // In the contest one thread visits every pixel of a triangle's box, so it takes none larger than this.
-const float SMALL_BOX = 64.0;
+const float SMALL_BOX = 80.0;
 
 bool may_cover(vec4 a, vec4 b, vec4 c, bvec2 windings, out bool small) {
     small = false;
@@ -15,14 +15,15 @@ bool may_cover(vec4 a, vec4 b, vec4 c, bvec2 windings, out bool small) {
     if (!find_footprint(a, b, c, footprint)) return false;
     if (footprint.clipped) return true;
 
-    vec2 first = footprint.first, last = footprint.last, box = last - first + 1.0;
+    vec2 first = footprint.first, last = footprint.last;
     vec2 ab = footprint.b - footprint.a, ac = footprint.c - footprint.a;
     float area = cross2(ab, ac);
     // A sliver's depth depends too much on how its corners round.
-    bool sliver = !(abs(area) > 0.25 * sieve.margin * dot(abs(ab) + abs(ac) + abs(ac - ab), vec2(1.0)));
+    bool sliver = !(abs(area) > 0.25 * sieve.margin * outline(footprint));
+    vec2 box = max(max(abs(ab), abs(ac)), abs(ac - ab)) + 1.0;
     small = box.x * box.y <= SMALL_BOX && !sliver && all(greaterThan(z, vec3(0.0)));
 
-    if (any(greaterThan(box, vec2(2.5)))) {
+    if (any(greaterThan(last - first, vec2(1.5)))) {
         float area_doubt = 2.0 * doubt(ab, ac) + 4.0 * sieve.margin * sieve.margin;
         return (windings.x && area <= area_doubt) || (windings.y && area >= -area_doubt);
     }

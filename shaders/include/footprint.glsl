@@ -27,6 +27,12 @@ bool find_footprint(vec4 a, vec4 b, vec4 c, out Footprint footprint) {
     return centres_within(low, high, footprint.first, footprint.last);
 }
 
+// The length of its edges, along the axes.
+float outline(Footprint footprint) {
+    vec2 a = footprint.a, b = footprint.b, c = footprint.c;
+    return dot(abs(b - a) + abs(c - b) + abs(a - c), vec2(1.0));
+}
+
 // These two are precise, as the contest's rounds must agree.
 float cross2(vec2 a, vec2 b) {
     precise float result = fma(a.x, b.y, -a.y * b.x);

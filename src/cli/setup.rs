@@ -30,7 +30,7 @@ struct Device {
     /// Pick as devices without 64-bit atomics do; the answers are the same
     #[arg(long)]
     no_atomics64: bool,
-    /// Draw every triangle of every frame; the picture is the same
+    /// Draw every triangle of every frame; no ID changes
     #[arg(long)]
     no_frame_culling: bool,
 }

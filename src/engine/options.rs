@@ -15,7 +15,8 @@ pub struct Options {
     pub validate: bool,
     /// Whether to use 64-bit atomics where the device has them. The answers are the same without.
     pub atomics64: bool,
-    /// Whether frames drop the triangles that no pixel shows before drawing. The picture is the same without.
+    /// Whether frames drop the triangles that no pixel shows before drawing. Each pixel shows the same
+    /// triangle without.
     pub frame_culling: bool,
     /// Whether a dense scene's frames are culled on the CPU rather than in compute, where the scene allows it.
     /// By default they are on a software device.

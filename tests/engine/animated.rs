@@ -210,19 +210,11 @@ fn the_selection_follows_its_walker() {
 
 #[test]
 fn a_pixel_that_sees_more_walkers_than_its_list_holds_is_still_right() {
-    let mut engine = flock(1500);
-    engine
-        .set_camera(Camera::overview(engine.scene().bounds(), DVec3::Y, [1, 1]))
-        .and(engine.set_size([1, 1]))
-        .unwrap();
-    let mut found = 0;
-    for step in 0..6 {
-        engine.scene_mut().set_time(Some(f64::from(step)));
-        let hit = engine.pick(&Query::pixel((0, 0))).unwrap();
-        assert_eq!(id_of(&hit), engine.ids().unwrap()[0]);
-        found += hit.hits.len();
-    }
-    assert!(found > 0);
+    // A list is no longer than the flock, and a pixel on a walker sees several of its spans.
+    let mut engine = flock(2);
+    let walker = engine.scene().bounds_of(&[engine.scene().objects().next().unwrap().0]);
+    engine.set_camera(Camera::overview(walker, DVec3::Y, engine.view().size())).unwrap();
+    assert_exact(&mut engine, 2);
     engine.finish().unwrap();
 }
 

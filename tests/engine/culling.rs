@@ -128,13 +128,14 @@ fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike
     crowd.set_time(Some(1.37));
     trio.assert_agree(&crowd, &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])]);
 
-    // The sieve takes 2²⁰ clusters at once. Every triangle here has a twin, mostly in the other dispatch.
+    // The sieve takes 2²⁰ clusters at once. Half of the first dispatch's triangles have a twin in the second.
     let (mut specks, centre) = (Scene::new(), DVec3::new(5e5, 5e6, 100.0));
     let speck = specks.add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2])).unwrap();
-    for _ in 0..2 {
+    for half in [0.0, 1.0] {
         let mut rng = Rng::with_seed(4);
-        for _ in 0..540_000 {
-            specks.add(placed(speck, (centre + scenes::vector(&mut rng) * 5.0).into(), 0.015)).unwrap();
+        for index in 0..540_000 {
+            let place = centre + scenes::vector(&mut rng) * 5.0 + half * f64::from(index % 2);
+            specks.add(placed(speck, place.into(), 0.015)).unwrap();
         }
     }
     trio.assert_agree(&specks, &cameras(centre)[..1]);
@@ -165,5 +166,51 @@ fn what_a_query_passes_through_hides_nothing_from_it() {
         assert_eq!(culled_objects, objects);
         assert!(!changed_pixels(&culled_picture, &picture).contains(&true));
     }
+    trio.finish();
+}
+
+#[test]
+fn the_rounding_of_long_slivers_depths_makes_no_holes() {
+    let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(6));
+    let sliver = |_| {
+        let (start, along) = (scenes::vector(&mut rng).as_vec3() * 0.05, Vec3::splat(0.9));
+        [start - along, start + along, start + along + Vec3::new(-0.001, 0.001, 0.0)]
+    };
+    let slivers = Primitive::triangles((0..100).flat_map(sliver).collect(), (0..300).collect());
+    let [slivers, filler] = [vec![slivers], vec![quad(); 4000]].map(|parts| scene.add_mesh(Mesh::new(parts)).unwrap());
+    // The last is out of view, and only makes the scene dense.
+    for (mesh, height) in [(slivers, 0.0), (slivers, 0.0), (filler, 50.0)] {
+        scene.add(placed(mesh, [0.0, height, 0.0], 1.0)).unwrap();
+    }
+    let mut camera = Camera::look_at([0.0, 0.0, 3.0], [0.0; 3]);
+    camera.projection = Projection::Orthographic { height: 2.0 };
+
+    let mut trio = Trio::new();
+    let [ids, in_compute, on_cpu] = trio.0.each_mut().map(|engine| {
+        engine.set_scene(scene.clone());
+        engine.set_size([1000, 1000]).and(engine.set_camera(camera)).unwrap();
+        engine.ids().unwrap()
+    });
+    assert!(ids.contains(&2));
+    assert_same("culled in compute", &in_compute, &ids);
+    assert_same("culled on the CPU", &on_cpu, &ids);
+    trio.finish();
+}
+
+#[test]
+fn a_face_in_a_section_plane_is_cut_as_the_rasteriser_cuts_it() {
+    let mut scene = Scene::new();
+    let sheet = scene.add_mesh(tiled_quad(24)).unwrap();
+    let mut face = tiled_quad(24);
+    face.positions.iter_mut().for_each(|position| *position = *position * 0.3 + Vec3::Z * 4.0);
+    let face = scene.add_mesh(face).unwrap();
+    scene.add(placed(face, [0.0; 3], 1.0)).unwrap();
+    for column in -6..=6 {
+        scene.add(placed(sheet, [f64::from(column) * 0.6, 0.0, 0.0], 0.25)).unwrap();
+    }
+    scene.set_sections(&[Section { normal: DVec3::Z, distance: 4.0 }]).unwrap();
+    // Whether the face is cut depends on how the eye's place rounds.
+    let mut trio = Trio::new();
+    trio.assert_agree(&scene, &[4.7, 5.1, 5.2, 5.3, 6.9].map(|z| Camera::look_at([0.1, 0.1, z], [0.0; 3])));
     trio.finish();
 }

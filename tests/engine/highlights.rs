@@ -75,6 +75,13 @@ fn a_hover_leaves_no_trace_and_a_mesh_too_large_for_a_silhouette_looks_the_same(
             engine.set_hovered(hovered);
             engine.render().unwrap()
         });
+        // Nor does the same object's silhouette from another view.
+        engine.set_hovered(Some(ids[0]));
+        let moved = [0.3, 0.0].map(|x| {
+            engine.set_camera(Camera::look_at(front().eye + x, front().target + x)).unwrap();
+            engine.render().unwrap()
+        });
+        assert!(moved[0] != pictures[1] && moved[1] == pictures[1]);
         engine.finish().unwrap();
         pictures
     });

@@ -41,7 +41,8 @@ impl Lens {
         let [x, y, z, w] = [frame.clip_x, frame.clip_y, frame.clip_z, frame.clip_w].map(row);
         let (half, gain) = (frame.size.as_dvec2() / 2.0, |row: DVec4| row.truncate().length() * error);
         let sideways = ((gain(x) + gain(w)) * half.x).max((gain(y) + gain(w)) * half.y);
-        let planes = frame.sections.map(row);
+        // The first plane also stands in for those that are not in use.
+        let planes = [0, 1, 2, 3].map(|n| row(frame.sections[if n < stage.scene.sections().len() { n } else { 0 }]));
         let plane_error = error + planes.iter().map(|plane| plane.w.abs()).fold(0.0, f64::max) * ROUNDING;
         Self {
             image_from_local: from_local([(x + w) * half.x, (y + w) * half.y, z, w]),
@@ -92,8 +93,7 @@ impl Lens {
         self.sections.is_none_or(|(planes, error)| {
             let [a, b, c] = [0, 1, 2].map(|number| planes * corner(number).extend(1.0));
             let (least, most) = (a.min(b).min(c), a.max(b).max(c));
-            // A plane that is not in use is all zeros.
-            ((most + error).cmple(0.1 * least) | (least.cmpeq(Vec4::ZERO) & most.cmpeq(Vec4::ZERO))).all()
+            (most + error).cmple(0.1 * least).all()
         })
     }
 }

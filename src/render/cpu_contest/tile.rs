@@ -10,6 +10,9 @@ pub(super) type Triangle = [u32; 2];
 /// The doubts are thinned out when there are this many, so that coincident layers take bounded memory.
 const MOST_DOUBTS: usize = 1 << 20;
 
+/// Bounds the relative error of the products that a depth's slope comes from, here and in the rasteriser.
+const SLOPE_ROUNDING: f32 = 4.0 * f32::EPSILON;
+
 const COLUMNS: Vec4 = Vec4::new(0.0, 1.0, 2.0, 3.0);
 
 /// How far the rasteriser's corners may be from those given.
@@ -89,12 +92,14 @@ impl Tile {
         let (edges, tolerance) = (-(across * x + down * y), (across.abs() + down.abs()) * margins.place);
 
         // A sliver's depth depends too much on how its corners round, so it may be anywhere.
-        let is_sliver = area.abs() <= 0.25 * tolerance.element_sum();
+        let outline = (across.abs() + down.abs()).element_sum();
+        let is_sliver = area.abs() <= 0.25 * margins.place * outline;
         let rises = Vec4::new(c.z - a.z, 0.0, b.z - a.z, 0.0);
         let slope = if is_sliver { Vec2::ZERO } else { Vec2::new(across.dot(rises), down.dot(rises)) / area.abs() };
-        // Snapping moves the plane sideways.
-        let slack =
-            if is_sliver { f32::INFINITY } else { 2.0 * margins.place * slope.abs().element_sum() + margins.depth };
+        // Snapping moves the plane sideways, and the slope of a long, thin triangle rounds badly.
+        let tilt = SLOPE_ROUNDING * rises.abs().element_sum() * outline * outline / area.abs();
+        let slack = 2.0 * margins.place * slope.abs().element_sum() + tilt + margins.depth;
+        let slack = if is_sliver { f32::INFINITY } else { slack };
         let depth = a.z - slope.x * x.x - slope.y * y.x;
 
         let entrant = triangle.map_or(0, |_| self.entrants.len() as u32);
