@@ -67,7 +67,10 @@ fn figures(count: u32, buffer: &mut Buffer) -> Value {
 }
 
 fn parts(count: u32, buffer: &mut Buffer) -> Value {
-    let node = |(mesh, (place, turn)): (u32, (Vec3, Quat))| json!({"mesh": mesh, "translation": place.to_array(), "rotation": turn.to_array()});
+    let node = |(mesh, (place, turn)): (u32, (Vec3, Quat))| {
+        let (place, turn) = (place.to_array(), turn.to_array());
+        json!({"mesh": mesh, "translation": place, "rotation": turn})
+    };
     let mut meshes: Vec<_> = (0..count).map(|part| Sheet::figure(part as f32).mesh(buffer, true)).collect();
     let mut nodes: Vec<_> = (0..).zip(stances(count)).map(node).collect();
     let floor = Sheet::new([1, 1], |at| Vec3::new(at.x - 0.5, 0.0, at.y - 0.5) * (crowd_width(count) + SPACING));

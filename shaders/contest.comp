@@ -40,7 +40,7 @@ void main() {
     vec3 depths = vec3(a.clip.z, b.clip.z, c.clip.z) / vec3(a.clip.w, b.clip.w, c.clip.w);
     vec2 rises = depths.yz - depths.x;
     vec2 slope = vec2(rises.x * ac.y - rises.y * ab.y, rises.y * ab.x - rises.x * ac.x) / cross2(ab, ac);
-    // Snapping moves the plane sideways, a thin triangle's slope rounds badly, and the rasteriser rounds in its own way.
+    // Snapping moves the plane sideways, a thin triangle's slope rounds badly, and so does the depth itself.
     float thinness = outline(footprint) * outline(footprint) / abs(cross2(ab, ac));
     float slack = 2.0 * sieve.margin * (abs(slope.x) + abs(slope.y)) + 5e-7 * (abs(rises.x) + abs(rises.y)) * thinness
                 + 4e-6 * max(max(depths.x, depths.y), depths.z);

@@ -10,7 +10,7 @@ const uint EMPTY = NONE, LEFT_OUT = NONE - 1u;
 
 // How a list is made. The last two are for the contest.
 const uint LIST_AFRESH = 0u;
-const uint LIST_MORE = 1u;        // Adds to the earlier tasks' list, and hands what does not fit to the other triangles.
+const uint LIST_MORE = 1u;        // Adds to the earlier tasks' list. What does not fit joins the other triangles.
 const uint LIST_CONTESTANTS = 2u; // A task is 64 neighbours in `contestants`.
 
 // The slot, the cluster, and a bit for each surviving triangle.

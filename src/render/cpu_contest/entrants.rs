@@ -8,16 +8,17 @@ use super::lens::Lens;
 use super::tile::{Margins, Tile, Triangle};
 use crate::render::main_pass::Shot;
 use crate::scene::{Alpha, CLUSTER_SIZE};
-use crate::spatial::Candidate;
+
+/// The box around more vertices than this would give needlessly wide margins.
+const SMALL_VERTEX_COUNT: usize = 6000;
 
 /// Enters all that may cover the shot's area.
 pub(super) fn enter_all(shot: Shot, snapping: f32, tile: &mut Tile) {
     let (scene, mut candidates, mut projected) = (shot.stage.scene, Vec::new(), Vec::new());
     shot.stage.spatial.cull(scene, shot.stage.view, shot.area, shot.filter, &mut candidates);
     for runs in candidates.chunk_by(|a, b| a.slot == b.slot) {
-        let (Candidate { slot, .. }, cluster_count) =
-            (&runs[0], runs.iter().map(|run| run.clusters.len()).sum::<usize>());
-        let posed = scene.posed(&scene.objects.entries[*slot as usize].object);
+        let (slot, cluster_count) = (runs[0].slot, runs.iter().map(|run| run.clusters.len()).sum::<usize>());
+        let posed = scene.posed(&scene.objects.entries[slot as usize].object);
         let lens = Lens::new(shot, &posed, snapping);
         // The primitive whose vertices are all projected, and the box around the projected ones.
         let (mut whole, mut bounds) = (None, [Vec4::ZERO; 2]);
@@ -27,7 +28,7 @@ pub(super) fn enter_all(shot: Shot, snapping: f32, tile: &mut Tile) {
             let vertex = |index: u32| posed.vertex(primitive, index);
             let indices = &primitive.indices[cluster.elements.start as usize * 3..cluster.elements.end as usize * 3];
             // A small primitive's vertices are projected once; a large one's, for each corner that is wanted.
-            let is_small = primitive.positions.len() <= cluster_count.min(32) * CORNERS.len();
+            let is_small = primitive.positions.len() <= SMALL_VERTEX_COUNT.min(cluster_count * CORNERS.len());
             if !is_small {
                 (whole, bounds) = (None, lens.project(indices.iter().copied().map(vertex), &mut projected));
             } else if whole.replace(cluster.primitive) != Some(cluster.primitive) {
@@ -36,7 +37,7 @@ pub(super) fn enter_all(shot: Shot, snapping: f32, tile: &mut Tile) {
             let material = &scene.materials[primitive.material.index()];
             let facing = if posed.mirrored { 1.0 } else { -1.0 };
             let batch = Batch {
-                first: (number < posed.mesh.first_glass).then_some([*slot, number * CLUSTER_SIZE]),
+                first: (number < posed.mesh.first_glass).then_some([slot, number * CLUSTER_SIZE]),
                 triangles: if is_small { indices } else { &CORNERS[..indices.len()] }.as_chunks().0,
                 projected: &projected,
                 facing: if material.double_sided { 0.0 } else { facing },

@@ -72,7 +72,7 @@ impl Tile {
     }
 
     /// Enters a triangle for the [`pixels`](Self::pixels_within) of its box. Its corners are in pixels, with the depth
-    /// in z. Only a `solid` one hides what is behind it. Glass has no `triangle`: it only keeps pixels from being settled.
+    /// in z. Only a `solid` one hides what is behind it. Glass has no `triangle`: it only disputes pixels.
     #[inline]
     pub fn enter(
         &mut self,
