@@ -31,26 +31,8 @@ impl Validation {
     }
 }
 
-/// The process's instances. They come and go one at a time, as that loads and unloads the drivers.
-enum History {
-    None,
-    One,
-    Many,
-}
-
-static HISTORY: Mutex<History> = Mutex::new(History::None);
-
-impl History {
-    /// The drivers are unloaded with the last instance, and NVIDIA's fails to load after about 30 times. So a process
-    /// that makes a second instance keeps a bare one for good.
-    fn before_another(&mut self, entry: &ash::Entry) {
-        if let Self::One = self {
-            // SAFETY: the description is complete.
-            let _ = unsafe { entry.create_instance(&vk::InstanceCreateInfo::default(), None) };
-        }
-        *self = if let Self::None = self { Self::One } else { Self::Many };
-    }
-}
+/// How many instances the process has begun. They come and go under its lock, as that loads and unloads the drivers.
+static BEGUN: Mutex<u64> = Mutex::new(0);
 
 pub(crate) struct Instance {
     pub raw: ash::Instance,
@@ -62,8 +44,14 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(window_extensions: &[*const c_char], validation: Option<Arc<Validation>>) -> Result<Self> {
-        let (entry, mut history) = (entry()?, HISTORY.lock().unwrap_or_else(PoisonError::into_inner));
-        history.before_another(entry);
+        let (entry, mut begun) = (entry()?, BEGUN.lock().unwrap_or_else(PoisonError::into_inner));
+        *begun += 1;
+        // The drivers are unloaded with the last instance, and NVIDIA's fails to load after about 30 times. So a
+        // process that makes a second instance keeps a bare one for good.
+        if *begun == 2 {
+            // SAFETY: the description is complete.
+            let _ = unsafe { entry.create_instance(&vk::InstanceCreateInfo::default(), None) };
+        }
         let mut extensions = window_extensions.to_vec();
         // SAFETY: the query has no preconditions.
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }.to("list its extensions")?;
@@ -100,7 +88,7 @@ impl Instance {
             }
             other => other.to("start")?,
         };
-        drop(history);
+        drop(begun);
         let mut instance = Self {
             raw,
             #[cfg(feature = "viewer")]
@@ -120,7 +108,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
-        let _turn = HISTORY.lock();
+        let _turn = BEGUN.lock();
         // SAFETY: every child object holds the instance, so all are gone.
         unsafe {
             if let Some((functions, messenger)) = &self.messenger {

@@ -82,10 +82,8 @@ impl Runs {
     /// The first task and the number of tasks of each dispatch, and how many workgroups of 128 it needs.
     pub fn dispatches(&self) -> impl Iterator<Item = (u32, u32, u32)> + use<> {
         let (total, stride) = (self.task_count, self.stride);
-        // The last is the fullest, as only its pixels can be settled by the contest.
-        (0..total.div_ceil(TASKS_AT_ONCE)).rev().map(move |later| {
-            let end = total - later * TASKS_AT_ONCE;
-            let (first, count) = (end.saturating_sub(TASKS_AT_ONCE), end.min(TASKS_AT_ONCE));
+        (0..total).step_by(TASKS_AT_ONCE as usize).map(move |first| {
+            let count = TASKS_AT_ONCE.min(total - first);
             (first, count, count.next_multiple_of(32 * stride).div_ceil(128))
         })
     }

@@ -1,6 +1,6 @@
 //! Shades each pixel of the main pass once, over the backdrop and the grid.
 
-use glam::{BVec3, DVec2, DVec3};
+use glam::{DVec2, DVec3};
 
 use super::records::{Address, ShadeConstants};
 use super::shaders::Shader;
@@ -38,9 +38,8 @@ impl Renderer {
 
 /// A part of the image outside which nothing within `bounds` is drawn.
 fn occupied(view: &View, bounds: Bounds) -> Rect {
-    let corner =
-        |bits: u8| DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), bounds.max, bounds.min);
-    let corners: Option<Vec<_>> = (0..8).map(|bits| view.project(corner(bits)).filter(|at| at.is_finite())).collect();
+    let corners: Option<Vec<_>> =
+        (0..8).map(|bits| view.project(bounds.corner(bits)).filter(|at| at.is_finite())).collect();
     let rect = corners.map(|corners| {
         let low = (corners.iter().copied().fold(DVec2::MAX, DVec2::min) - SPRITE_REACH).as_ivec2();
         let high = (corners.iter().copied().fold(DVec2::MIN, DVec2::max) + SPRITE_REACH).as_ivec2();

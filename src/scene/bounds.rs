@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{BVec3, DAffine3, DVec3, Vec3};
 
 /// An axis-aligned box in double precision. It is empty when `min` exceeds `max`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +43,11 @@ impl Bounds {
     /// The length of each side.
     pub fn size(&self) -> DVec3 {
         self.max - self.min
+    }
+
+    /// One of the eight corners. The three bits choose the high side along x, y and z.
+    pub(crate) fn corner(&self, bits: u8) -> DVec3 {
+        DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
     }
 
     /// How far from the origin the box reaches along each axis.

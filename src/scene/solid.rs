@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{BVec3, DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
 use super::Bounds;
 
@@ -61,10 +61,7 @@ impl Solid {
                 rings.chain([u, v].map(lengthwise)).collect()
             }
             Self::Box { bounds, transform } => {
-                let corner = |bits: &u8| {
-                    let is_high = BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
-                    transform.transform_point3(DVec3::select(is_high, bounds.max, bounds.min))
-                };
+                let corner = |&bits: &u8| transform.transform_point3(bounds.corner(bits));
                 let paths: [&[u8]; 6] = [&[0, 1, 3, 2, 0], &[4, 5, 7, 6, 4], &[0, 4], &[1, 5], &[2, 6], &[3, 7]];
                 paths.iter().map(|path| path.iter().map(corner).collect()).collect()
             }

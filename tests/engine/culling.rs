@@ -128,7 +128,7 @@ fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike
     crowd.set_time(Some(1.37));
     trio.assert_agree(&crowd, &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])]);
 
-    // The sieve takes 2²⁰ clusters at once. Half of the first dispatch's triangles have a twin in the second.
+    // The sieve takes 2²⁰ clusters at once. Half of the second dispatch's triangles have a twin in the first.
     let (mut specks, centre) = (Scene::new(), DVec3::new(5e5, 5e6, 100.0));
     let speck = specks.add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2])).unwrap();
     for half in [0.0, 1.0] {
