@@ -26,35 +26,58 @@ fn run() -> Result<()> {
     println!("cargo::rerun-if-env-changed=VKPICK_WRITE_SPIRV");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let committed = Path::new("shaders/spirv");
-    let stages = FOLDERS.iter().map(|folder| files(folder, &STAGES)).collect::<Result<Vec<_>>>()?.concat();
+    let stages = FOLDERS
+        .iter()
+        .map(|folder| files(folder, &STAGES))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     let hash = hash(stages.iter().chain(&files("shaders/include", &["glsl"])?))?;
 
     // A shader that has gone would otherwise linger there, and be tested.
-    files(&out, &["spv"])?.iter().try_for_each(fs::remove_file)?;
+    files(&out, &["spv"])?
+        .iter()
+        .try_for_each(fs::remove_file)?;
     #[cfg(feature = "compile-shaders")]
     {
         let modules = compile::all(&stages)?;
         compile::write(&modules, &out)?;
         if env::var_os("VKPICK_WRITE_SPIRV").is_some() {
-            files(committed, &["spv"])?.iter().try_for_each(fs::remove_file)?;
+            files(committed, &["spv"])?
+                .iter()
+                .try_for_each(fs::remove_file)?;
             compile::write(&modules, committed)?;
             fs::write(committed.join("sources.hash"), format!("{hash}\n"))?;
         }
     }
-    if fs::read_to_string(committed.join("sources.hash")).unwrap_or_default().trim() != hash {
-        return Err("shaders/ has changed since shaders/spirv was compiled: run scripts/shaders".into());
+    if fs::read_to_string(committed.join("sources.hash"))
+        .unwrap_or_default()
+        .trim()
+        != hash
+    {
+        return Err(
+            "shaders/ has changed since shaders/spirv was compiled: run scripts/shaders".into(),
+        );
     }
     if !cfg!(feature = "compile-shaders") {
         for module in files(committed, &["spv"])? {
-            fs::write(out.join(module.file_name().unwrap_or_default()), fs::read(&module)?)?;
+            fs::write(
+                out.join(module.file_name().unwrap_or_default()),
+                fs::read(&module)?,
+            )?;
         }
     }
     Ok(())
 }
 
 fn files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    paths.retain(|path| extensions.iter().any(|wanted| path.extension().is_some_and(|found| found == *wanted)));
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| {
+        extensions
+            .iter()
+            .any(|wanted| path.extension().is_some_and(|found| found == *wanted))
+    });
     paths.sort();
     Ok(paths)
 }
@@ -64,7 +87,11 @@ fn hash<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<String> {
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for path in paths {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        for &byte in name.iter().chain(&fs::read(path)?).filter(|&&byte| byte != b'\r') {
+        for &byte in name
+            .iter()
+            .chain(&fs::read(path)?)
+            .filter(|&&byte| byte != b'\r')
+        {
             hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         }
     }
@@ -86,7 +113,8 @@ mod compile {
     ];
 
     /// The same for a shader that reads picks in the main pass only.
-    const HIGHLIGHT_VARIANTS: [(&str, &[&str]); 2] = [("", &[]), (".highlight", &["VKPICK_READ_ONLY"])];
+    const HIGHLIGHT_VARIANTS: [(&str, &[&str]); 2] =
+        [("", &[]), (".highlight", &["VKPICK_READ_ONLY"])];
 
     pub fn all(stages: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
         let compiler = Compiler::new()?;
@@ -101,13 +129,19 @@ mod compile {
             };
             let variants: &[_] = match kind {
                 ShaderKind::Fragment if source.contains("\"vkpick.glsl\"") => &PICK_VARIANTS,
-                ShaderKind::Vertex if source.contains("#ifdef VKPICK_READ_ONLY") => &HIGHLIGHT_VARIANTS,
+                ShaderKind::Vertex if source.contains("#ifdef VKPICK_READ_ONLY") => {
+                    &HIGHLIGHT_VARIANTS
+                }
                 _ => &[("", &[])],
             };
             for (suffix, macros) in variants {
                 let options = options(&[&[stage], *macros].concat())?;
-                let module = compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options))?;
-                modules.push((format!("{name}{suffix}.spv"), with_exact_fma(module.as_binary())));
+                let module =
+                    compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options))?;
+                modules.push((
+                    format!("{name}{suffix}.spv"),
+                    with_exact_fma(module.as_binary()),
+                ));
             }
         }
         Ok(modules)
@@ -123,11 +157,23 @@ mod compile {
         let starts = std::iter::successors(Some(5), |&at| {
             Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len())
         });
-        let with_opcode = |opcode| starts.clone().filter(move |&at| words[at] & 0xffff == opcode);
+        let with_opcode = |opcode| {
+            starts
+                .clone()
+                .filter(move |&at| words[at] & 0xffff == opcode)
+        };
         let fmas = with_opcode(OP_EXT_INST).filter(|at| words[at + 4] == FMA);
-        let decorations = fmas.flat_map(|at| [3 << 16 | OP_DECORATE, words[at + 2], NO_CONTRACTION]);
-        let (before, after) = words.split_at(with_opcode(OP_DECORATE).next().unwrap_or(words.len()));
-        before.iter().copied().chain(decorations).chain(after.iter().copied()).flat_map(u32::to_le_bytes).collect()
+        let decorations =
+            fmas.flat_map(|at| [3 << 16 | OP_DECORATE, words[at + 2], NO_CONTRACTION]);
+        let (before, after) =
+            words.split_at(with_opcode(OP_DECORATE).next().unwrap_or(words.len()));
+        before
+            .iter()
+            .copied()
+            .chain(decorations)
+            .chain(after.iter().copied())
+            .flat_map(u32::to_le_bytes)
+            .collect()
     }
 
     /// Unoptimised: drivers do that work anyway, and the layout test needs the names.
@@ -135,15 +181,23 @@ mod compile {
         let mut options = CompileOptions::new()?;
         options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
         options.set_warnings_as_errors();
-        macros.iter().for_each(|name| options.add_macro_definition(name, None));
+        macros
+            .iter()
+            .for_each(|name| options.add_macro_definition(name, None));
         options.set_include_callback(|name, _, _, _| {
-            let content = fs::read_to_string(Path::new("shaders/include").join(name)).map_err(|e| e.to_string())?;
-            Ok(ResolvedInclude { resolved_name: name.into(), content })
+            let content = fs::read_to_string(Path::new("shaders/include").join(name))
+                .map_err(|e| e.to_string())?;
+            Ok(ResolvedInclude {
+                resolved_name: name.into(),
+                content,
+            })
         });
         Ok(options)
     }
 
     pub fn write(modules: &[(String, Vec<u8>)], folder: &Path) -> Result<()> {
-        Ok(modules.iter().try_for_each(|(name, code)| fs::write(folder.join(name), code))?)
+        Ok(modules
+            .iter()
+            .try_for_each(|(name, code)| fs::write(folder.join(name), code))?)
     }
 }

@@ -16,7 +16,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let corners = vec![Vec3::X, Vec3::NEG_Z, Vec3::NEG_X, Vec3::Z, Vec3::Y * 1.4];
         let faces = vec![0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4, 0, 2, 1, 0, 3, 2];
         let mesh = scene.add_mesh(Primitive::triangles(corners, faces).with_material(material))?;
-        scene.add_named(name, Object::new(mesh).at([x, 0.0, 0.0]).with_node(pyramids))
+        scene.add_named(
+            name,
+            Object::new(mesh).at([x, 0.0, 0.0]).with_node(pyramids),
+        )
     };
     add("red", [0.8, 0.05, 0.05], -2.5)?;
     add("green", [0.05, 0.6, 0.05], 0.0)?;
@@ -30,7 +33,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             event.stop();
         })
         .on(pyramids, EventKind::DoubleClick, |event, engine| {
-            if let Some(id) = event.object().filter(|&id| engine.scene_mut().remove(id).is_ok()) {
+            if let Some(id) = event
+                .object()
+                .filter(|&id| engine.scene_mut().remove(id).is_ok())
+            {
                 println!("removed {id}");
             }
         })
@@ -38,12 +44,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let Some(hit) = &event.hit else { return };
             let under = |pixel: Pixel| engine.view().ray(pixel).direction * hit.distance;
             let step = under(event.at) - under(event.from);
-            if let Err(error) = engine.scene_mut().update(hit.id, |object| object.transform.translation += step) {
+            if let Err(error) = engine
+                .scene_mut()
+                .update(hit.id, |object| object.transform.translation += step)
+            {
                 eprintln!("{error}");
             }
         })
         .on(Target::Scene, EventKind::Click, |event, engine| {
-            println!("clicked {}", event.hit.as_ref().and_then(|hit| hit.name.as_deref()).unwrap_or("nothing"));
+            println!(
+                "clicked {}",
+                event
+                    .hit
+                    .as_ref()
+                    .and_then(|hit| hit.name.as_deref())
+                    .unwrap_or("nothing")
+            );
             engine.select(SelectMode::Replace, event.object().as_slice());
         })
         .run()?;

@@ -17,7 +17,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [width, height] = engine.view().size();
     let answer = engine.pick(&Query::pixel((width as i32 / 2, height as i32 / 2)))?;
     match answer.hit() {
-        Some(hit) => println!("hit {:?}, ID {}, at {}", hit.name.as_deref().unwrap_or_default(), hit.id, hit.position),
+        Some(hit) => println!(
+            "hit {:?}, ID {}, at {}",
+            hit.name.as_deref().unwrap_or_default(),
+            hit.id,
+            hit.position
+        ),
         None => println!("nothing is in the middle of the image"),
     }
 

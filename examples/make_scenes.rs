@@ -26,7 +26,9 @@ const SPACING: f32 = 1.6;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let (folder, names) = arguments.split_first().ok_or("give a folder, and names such as figures-5000")?;
+    let (folder, names) = arguments
+        .split_first()
+        .ok_or("give a folder, and names such as figures-5000")?;
     std::fs::create_dir_all(folder)?;
     for name in names {
         let file = scene(name).ok_or(format!("{name} is not figures-N, parts-N or terrain-N"))?;
@@ -37,7 +39,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 fn scene(name: &str) -> Option<Vec<u8>> {
     let (kind, count) = name.split_once('-')?;
-    let (count, mut buffer) = (count.parse().ok().filter(|&count| count > 0)?, Buffer::default());
+    let (count, mut buffer) = (
+        count.parse().ok().filter(|&count| count > 0)?,
+        Buffer::default(),
+    );
     let (mut document, width) = match kind {
         "figures" => (figures(count, &mut buffer), crowd_width(count)),
         "parts" => (parts(count, &mut buffer), crowd_width(count)),
@@ -45,11 +50,16 @@ fn scene(name: &str) -> Option<Vec<u8>> {
         _ => return None,
     };
     // From above the near edge, so that the scene fills most of the image and recedes.
-    let (eye, rotation) = (Vec3::new(0.0, 0.28, 0.62) * width, Quat::from_rotation_x(-0.528));
+    let (eye, rotation) = (
+        Vec3::new(0.0, 0.28, 0.62) * width,
+        Quat::from_rotation_x(-0.528),
+    );
     let nodes = document["nodes"].as_array_mut()?;
-    nodes.push(json!({"camera": 0, "translation": eye.to_array(), "rotation": rotation.to_array()}));
+    nodes
+        .push(json!({"camera": 0, "translation": eye.to_array(), "rotation": rotation.to_array()}));
     document["scenes"] = json!([{"nodes": (0..nodes.len()).collect::<Vec<_>>()}]);
-    document["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": PI / 4.0, "znear": 0.01}}]);
+    document["cameras"] =
+        json!([{"type": "perspective", "perspective": {"yfov": PI / 4.0, "znear": 0.01}}]);
     document["asset"] = json!({"version": "2.0", "generator": "vkpick make_scenes"});
     Some(buffer.into_glb(document))
 }
@@ -57,8 +67,7 @@ fn scene(name: &str) -> Option<Vec<u8>> {
 fn figures(count: u32, buffer: &mut Buffer) -> Value {
     let mesh = Sheet::figure(0.0).mesh(buffer, false);
     let (places, turns): (Vec<_>, Vec<_>) = stances(count).unzip();
-    let attributes =
-        json!({"TRANSLATION": buffer.add(places, "VEC3", FLOAT), "ROTATION": buffer.add(turns, "VEC4", FLOAT)});
+    let attributes = json!({"TRANSLATION": buffer.add(places, "VEC3", FLOAT), "ROTATION": buffer.add(turns, "VEC4", FLOAT)});
     json!({
         "meshes": [mesh],
         "nodes": [{"name": "figure", "mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": attributes}}}],
@@ -71,9 +80,13 @@ fn parts(count: u32, buffer: &mut Buffer) -> Value {
         let (place, turn) = (place.to_array(), turn.to_array());
         json!({"mesh": mesh, "translation": place, "rotation": turn})
     };
-    let mut meshes: Vec<_> = (0..count).map(|part| Sheet::figure(part as f32).mesh(buffer, true)).collect();
+    let mut meshes: Vec<_> = (0..count)
+        .map(|part| Sheet::figure(part as f32).mesh(buffer, true))
+        .collect();
     let mut nodes: Vec<_> = (0..).zip(stances(count)).map(node).collect();
-    let floor = Sheet::new([1, 1], |at| Vec3::new(at.x - 0.5, 0.0, at.y - 0.5) * (crowd_width(count) + SPACING));
+    let floor = Sheet::new([1, 1], |at| {
+        Vec3::new(at.x - 0.5, 0.0, at.y - 0.5) * (crowd_width(count) + SPACING)
+    });
     meshes.push(floor.mesh(buffer, true));
     nodes.push(json!({"name": "floor", "mesh": count}));
     json!({"meshes": meshes, "nodes": nodes})
@@ -119,7 +132,9 @@ struct Sheet {
 impl Sheet {
     /// `shape` takes the unit square.
     fn new([columns, rows]: [u32; 2], shape: impl Fn(Vec2) -> Vec3) -> Self {
-        let grid = |columns: u32, rows: u32| (0..rows).flat_map(move |y| (0..columns).map(move |x| (x, y)));
+        let grid = |columns: u32, rows: u32| {
+            (0..rows).flat_map(move |y| (0..columns).map(move |x| (x, y)))
+        };
         let position = |(x, y)| shape(Vec2::new(x as f32 / columns as f32, y as f32 / rows as f32));
         let cell = |(x, y): (u32, u32)| {
             let (near, far) = (y * (columns + 1) + x, (y + 1) * (columns + 1) + x);
@@ -135,26 +150,47 @@ impl Sheet {
     fn figure(twist: f32) -> Self {
         Self::new([16, 13], |at| {
             let (angle, polar) = (at.x * TAU, at.y * PI);
-            let radius = polar.sin() * (0.5 + 0.18 * (3.0 * polar).cos()) * (1.0 + 0.25 * (4.0 * angle + twist).sin());
-            Vec3::new(radius * angle.cos(), 1.0 - polar.cos(), radius * angle.sin())
+            let radius = polar.sin()
+                * (0.5 + 0.18 * (3.0 * polar).cos())
+                * (1.0 + 0.25 * (4.0 * angle + twist).sin());
+            Vec3::new(
+                radius * angle.cos(),
+                1.0 - polar.cos(),
+                radius * angle.sin(),
+            )
         })
     }
 
     fn mesh(&self, buffer: &mut Buffer, with_normals: bool) -> Value {
         let positions = || self.positions.iter().copied();
         let position = buffer.add(positions(), "VEC3", FLOAT);
-        let (min, max) = (positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max));
+        let (min, max) = (
+            positions().fold(Vec3::MAX, Vec3::min),
+            positions().fold(Vec3::MIN, Vec3::max),
+        );
         buffer.set_range(position, &min.to_array(), &max.to_array());
         let mut attributes = json!({"POSITION": position});
         if with_normals {
             let mut sums = vec![Vec3::ZERO; self.positions.len()];
             for corners in &self.triangles {
                 let [a, b, c] = corners.map(|corner| self.positions[corner as usize]);
-                corners.iter().for_each(|&corner| sums[corner as usize] += (b - a).cross(c - a));
+                corners
+                    .iter()
+                    .for_each(|&corner| sums[corner as usize] += (b - a).cross(c - a));
             }
-            attributes["NORMAL"] = buffer.add(sums.iter().map(|sum| sum.normalize_or(Vec3::Y)), "VEC3", FLOAT).into();
+            attributes["NORMAL"] = buffer
+                .add(
+                    sums.iter().map(|sum| sum.normalize_or(Vec3::Y)),
+                    "VEC3",
+                    FLOAT,
+                )
+                .into();
         }
-        let indices = buffer.add(self.triangles.iter().flatten().copied(), "SCALAR", UNSIGNED_INT);
+        let indices = buffer.add(
+            self.triangles.iter().flatten().copied(),
+            "SCALAR",
+            UNSIGNED_INT,
+        );
         json!({"primitives": [{"attributes": attributes, "indices": indices}]})
     }
 }
@@ -162,12 +198,19 @@ impl Sheet {
 #[test]
 fn each_scene_loads_with_the_size_in_its_name() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, objects, triangles) in [("figures-7", 7, 7 * 416), ("parts-5", 6, 5 * 416 + 2), ("terrain-200", 1, 200)]
-    {
+    for (name, objects, triangles) in [
+        ("figures-7", 7, 7 * 416),
+        ("parts-5", 6, 5 * 416 + 2),
+        ("terrain-200", 1, 200),
+    ] {
         let path = folder.path().join("scene.glb");
         std::fs::write(&path, scene(name).unwrap()).unwrap();
         let loaded = vkpick::formats::load(&path).unwrap();
-        assert_eq!((loaded.object_count(), loaded.triangle_count()), (objects, triangles), "{name}");
+        assert_eq!(
+            (loaded.object_count(), loaded.triangle_count()),
+            (objects, triangles),
+            "{name}"
+        );
     }
     assert!(scene("figures-0").is_none() && scene("trees-3").is_none());
 }

@@ -14,13 +14,23 @@ const OFFSET: u32 = 35;
 /// Panics unless every shader that has a struct or block `name` gives it these fields at these offsets, and
 /// strides arrays of it by `size`. Fields named `unused` only pad.
 pub fn assert_layout(name: &str, fields: &[(&str, usize)], size: usize) {
-    let ours: BTreeMap<String, usize> = fields.iter().map(|&(field, offset)| (field.to_owned(), offset)).collect();
+    let ours: BTreeMap<String, usize> = fields
+        .iter()
+        .map(|&(field, offset)| (field.to_owned(), offset))
+        .collect();
     let mut checked = 0;
     for (path, words) in modules() {
         for (mut theirs, strides) in layouts(&words, name) {
-            theirs.extend(ours.get_key_value("unused").map(|(field, &offset)| (field.clone(), offset)));
+            theirs.extend(
+                ours.get_key_value("unused")
+                    .map(|(field, &offset)| (field.clone(), offset)),
+            );
             assert_eq!(ours, theirs, "{name} in {}", path.display());
-            assert!(strides.iter().all(|&stride| stride == size), "{name} in {}: {strides:?}", path.display());
+            assert!(
+                strides.iter().all(|&stride| stride == size),
+                "{name} in {}: {strides:?}",
+                path.display()
+            );
             checked += 1;
         }
     }
@@ -30,25 +40,41 @@ pub fn assert_layout(name: &str, fields: &[(&str, usize)], size: usize) {
 /// Each laid-out type of that name: its members' offsets, and the strides of arrays of it.
 fn layouts(words: &[u32], name: &str) -> Vec<(BTreeMap<String, usize>, Vec<usize>)> {
     let text = |words: &[u32]| {
-        std::ffi::CStr::from_bytes_until_nul(bytemuck::cast_slice(words)).unwrap().to_string_lossy().into_owned()
+        std::ffi::CStr::from_bytes_until_nul(bytemuck::cast_slice(words))
+            .unwrap()
+            .to_string_lossy()
+            .into_owned()
     };
     let (mut members, mut strides) = (HashMap::new(), HashMap::new());
     let mut found: HashMap<u32, (BTreeMap<String, usize>, Vec<usize>)> = HashMap::new();
     for instruction in instructions(words) {
         match instruction {
-            (OP_NAME, [id, chars @ ..]) if text(chars) == name => drop(found.insert(*id, Default::default())),
-            (OP_MEMBER_NAME, [id, member, chars @ ..]) => drop(members.insert((*id, *member), text(chars))),
+            (OP_NAME, [id, chars @ ..]) if text(chars) == name => {
+                drop(found.insert(*id, Default::default()))
+            }
+            (OP_MEMBER_NAME, [id, member, chars @ ..]) => {
+                drop(members.insert((*id, *member), text(chars)))
+            }
             (OP_DECORATE, &[id, ARRAY_STRIDE, stride]) => drop(strides.insert(id, stride as usize)),
             (OP_MEMBER_DECORATE, &[id, member, OFFSET, offset]) if found.contains_key(&id) => {
-                found.entry(id).or_default().0.insert(members[&(id, member)].clone(), offset as usize);
+                found
+                    .entry(id)
+                    .or_default()
+                    .0
+                    .insert(members[&(id, member)].clone(), offset as usize);
             }
-            (OP_TYPE_ARRAY | OP_TYPE_RUNTIME_ARRAY, [id, element, ..]) if found.contains_key(element) => {
+            (OP_TYPE_ARRAY | OP_TYPE_RUNTIME_ARRAY, [id, element, ..])
+                if found.contains_key(element) =>
+            {
                 found.entry(*element).or_default().1.extend(strides.get(id));
             }
             _ => {}
         }
     }
-    found.into_values().filter(|(offsets, _)| !offsets.is_empty()).collect()
+    found
+        .into_values()
+        .filter(|(offsets, _)| !offsets.is_empty())
+        .collect()
 }
 
 fn modules() -> impl Iterator<Item = (std::path::PathBuf, Vec<u32>)> {
@@ -77,7 +103,8 @@ fn no_driver_may_round_an_fma_its_own_way() {
     for (path, words) in modules() {
         for instruction in instructions(&words) {
             if let (OP_EXT_INST, &[_, result, _, FMA, ..]) = instruction {
-                let exact = instructions(&words).any(|other| other == (OP_DECORATE, &[result, NO_CONTRACTION][..]));
+                let exact = instructions(&words)
+                    .any(|other| other == (OP_DECORATE, &[result, NO_CONTRACTION][..]));
                 assert!(exact, "{}", path.display());
                 checked += 1;
             }

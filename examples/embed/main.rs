@@ -27,7 +27,14 @@ pub(crate) fn main() -> Result<()> {
     unsafe {
         let entry = ash::Entry::load()?;
         let instance = Instance::new(&entry, Default::default(), &[])?;
-        run(&Gpu::new(&instance, vk::DeviceCreateInfo::default().enabled_features(&features), &[])?, &features)
+        run(
+            &Gpu::new(
+                &instance,
+                vk::DeviceCreateInfo::default().enabled_features(&features),
+                &[],
+            )?,
+            &features,
+        )
     }
 }
 
@@ -42,7 +49,11 @@ pub(crate) unsafe fn run(gpu: &Gpu, features: &vk::PhysicalDeviceFeatures) -> Re
     renderer.destroy()?;
     match hits? {
         0 | FRAMES => return Err("the cursor should meet both cubes and gaps".into()),
-        hits => println!("{}: {hits} hits and {} misses, all as in the picture", gpu.name, FRAMES - hits),
+        hits => println!(
+            "{}: {hits} hits and {} misses, all as in the picture",
+            gpu.name,
+            FRAMES - hits
+        ),
     }
     Ok(())
 }
@@ -50,14 +61,19 @@ pub(crate) unsafe fn run(gpu: &Gpu, features: &vk::PhysicalDeviceFeatures) -> Re
 fn count_hits(renderer: &mut Renderer) -> Result<u64> {
     let (mut in_flight, mut hits) = (VecDeque::new(), 0);
     for frame in 0..FRAMES + FRAMES_IN_FLIGHT {
-        if let Some((frame, cursor, ticket)) = in_flight.pop_front_if(|_| frame >= FRAMES_IN_FLIGHT) {
+        if let Some((frame, cursor, ticket)) = in_flight.pop_front_if(|_| frame >= FRAMES_IN_FLIGHT)
+        {
             // SAFETY: it is the oldest frame in flight.
             let (picture, status) = unsafe { renderer.finish(frame, ticket) }?;
-            hits += u64::from(check(&picture, cursor, status).map_err(|error| format!("frame {frame}: {error}"))?);
+            hits += u64::from(
+                check(&picture, cursor, status)
+                    .map_err(|error| format!("frame {frame}: {error}"))?,
+            );
         }
         if frame < FRAMES {
             // As a window with a scale factor of 2 would report it.
-            let cursor = Pixel::from_logical((frame * 37 % 160) as f64, (frame * 23 % 100) as f64, 2.0); // PICKING
+            let cursor =
+                Pixel::from_logical((frame * 37 % 160) as f64, (frame * 23 % 100) as f64, 2.0); // PICKING
             // SAFETY: the frame that last used these commands has just been finished.
             in_flight.push_back((frame, cursor, unsafe { renderer.draw(frame, cursor) }?));
         }
@@ -75,9 +91,14 @@ fn check(picture: &[[u8; 4]], cursor: Pixel, status: Status) -> Result<bool> {
     let cube = |&[red, _, _, alpha]: &[u8; 4]| (alpha != 0).then_some(u32::from(red));
     let shown = cube(&picture[(cursor.y * SIZE.width as i32 + cursor.x) as usize]);
     if picked != shown {
-        return Err(format!("picked {picked:?} at {cursor:?}, where the picture shows {shown:?}").into());
+        return Err(
+            format!("picked {picked:?} at {cursor:?}, where the picture shows {shown:?}").into(),
+        );
     }
-    let wrong = picture.iter().filter(|pixel| (pixel[2] != 0) != (picked.is_some() && cube(pixel) == picked)).count();
+    let wrong = picture
+        .iter()
+        .filter(|pixel| (pixel[2] != 0) != (picked.is_some() && cube(pixel) == picked))
+        .count();
     if wrong > 0 {
         return Err(format!("the highlight of {picked:?} is wrong at {wrong} pixels").into());
     }

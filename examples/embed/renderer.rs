@@ -42,34 +42,61 @@ impl<'a> Renderer<'a> {
     /// The device must have been made with `features`.
     pub unsafe fn new(gpu: &'a Gpu, features: &vk::PhysicalDeviceFeatures) -> Result<Self> {
         let blank = vec![0; (SIZE.width * SIZE.height * 4) as usize];
-        let frame = |_| Ok((gpu.commands()?, gpu.buffer(&blank, vk::BufferUsageFlags::TRANSFER_DST)?));
+        let frame = |_| {
+            Ok((
+                gpu.commands()?,
+                gpu.buffer(&blank, vk::BufferUsageFlags::TRANSFER_DST)?,
+            ))
+        };
         let frames = (0..FRAMES_IN_FLIGHT).map(frame).collect::<Result<_>>()?;
         let (image, render_pass, framebuffer) = target(gpu)?;
-        let vertices =
-            gpu.buffer(bytemuck::cast_slice(&scene::cube_vertices()), vk::BufferUsageFlags::VERTEX_BUFFER)?.raw;
+        let vertices = gpu
+            .buffer(
+                bytemuck::cast_slice(&scene::cube_vertices()),
+                vk::BufferUsageFlags::VERTEX_BUFFER,
+            )?
+            .raw;
         let bindings = [vk::VertexInputBindingDescription::default().stride(12)];
-        let attributes = [vk::VertexInputAttributeDescription::default().format(vk::Format::R32G32B32_SFLOAT)];
-        let input = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&bindings);
+        let attributes =
+            [vk::VertexInputAttributeDescription::default().format(vk::Format::R32G32B32_SFLOAT)];
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&bindings);
         let input = input.vertex_attribute_descriptions(&attributes);
 
         // SAFETY: every handle is this device's, and the shaders suit the layout and the vertex input.
         unsafe {
             // PICKING { The picker's descriptor set goes into the pipeline layout.
             let mut memory = OwnMemory::new(gpu.instance, gpu.physical);
-            let picker = Picker::new(gpu.instance, gpu.physical, &gpu.device, &mut memory, &Config::new(features))?;
+            let picker = Picker::new(
+                gpu.instance,
+                gpu.physical,
+                &gpu.device,
+                &mut memory,
+                &Config::new(features),
+            )?;
             let layout = gpu.layout(&[picker.set_layout()], size_of::<Cube>())?;
             // }
 
-            let vertex = gpu.shader(include_bytes!(concat!(env!("OUT_DIR"), "/embed.vert.highlight.spv")))?;
-            let fragment = gpu.shader(include_bytes!(concat!(env!("OUT_DIR"), "/embed.frag.spv")))?;
-            let base = vk::GraphicsPipelineCreateInfo::default().layout(layout).vertex_input_state(&input);
-            let pipeline =
-                gpu.pipeline(base.render_pass(render_pass), [vertex, fragment], Some(vk::CompareOp::LESS))?;
+            let vertex = gpu.shader(include_bytes!(concat!(
+                env!("OUT_DIR"),
+                "/embed.vert.highlight.spv"
+            )))?;
+            let fragment =
+                gpu.shader(include_bytes!(concat!(env!("OUT_DIR"), "/embed.frag.spv")))?;
+            let base = vk::GraphicsPipelineCreateInfo::default()
+                .layout(layout)
+                .vertex_input_state(&input);
+            let pipeline = gpu.pipeline(
+                base.render_pass(render_pass),
+                [vertex, fragment],
+                Some(vk::CompareOp::LESS),
+            )?;
 
             // PICKING { The same, without the highlight or attachments, with the picker's pass and fragment shader.
             let vertex = gpu.shader(include_bytes!(concat!(env!("OUT_DIR"), "/embed.vert.spv")))?;
             let shaders = [vertex, picker.fragment_shader()];
-            let pick_pipeline = gpu.pipeline(base.render_pass(picker.render_pass()), shaders, None)?;
+            let pick_pipeline =
+                gpu.pipeline(base.render_pass(picker.render_pass()), shaders, None)?;
             // }
 
             Ok(Self {
@@ -94,15 +121,33 @@ impl<'a> Renderer<'a> {
     /// Frames must count up by one, and the one that is [`FRAMES_IN_FLIGHT`] earlier must be [`finish`](Self::finish)ed.
     pub unsafe fn draw(&mut self, frame: u64, cursor: Pixel) -> Result<Ticket> {
         let (commands, picture) = &self.frames[(frame % FRAMES_IN_FLIGHT) as usize];
-        let (device, raw, layout, graphics) =
-            (&self.gpu.device, commands.raw, self.layout, vk::PipelineBindPoint::GRAPHICS);
-        let viewport = vk::Viewport::default().width(SIZE.width as f32).height(SIZE.height as f32).max_depth(1.0);
+        let (device, raw, layout, graphics) = (
+            &self.gpu.device,
+            commands.raw,
+            self.layout,
+            vk::PipelineBindPoint::GRAPHICS,
+        );
+        let viewport = vk::Viewport::default()
+            .width(SIZE.width as f32)
+            .height(SIZE.height as f32)
+            .max_depth(1.0);
         let clip_from_world = scene::clip_from_world(frame);
         // SAFETY: the command buffer is idle, and each draw has its pipeline, buffers and state bound.
         unsafe {
             let draw_cube = |(id, centre), hover_slot| {
-                let cube = Cube { clip_from_world, centre, id, hover_slot };
-                device.cmd_push_constants(raw, layout, vk::ShaderStageFlags::ALL, 0, bytemuck::bytes_of(&cube));
+                let cube = Cube {
+                    clip_from_world,
+                    centre,
+                    id,
+                    hover_slot,
+                };
+                device.cmd_push_constants(
+                    raw,
+                    layout,
+                    vk::ShaderStageFlags::ALL,
+                    0,
+                    bytemuck::bytes_of(&cube),
+                );
                 device.cmd_draw(raw, 36, 1, 0, 0);
             };
             device.begin_command_buffer(raw, &Default::default())?;
@@ -110,21 +155,28 @@ impl<'a> Renderer<'a> {
 
             // PICKING { Before the main pass, draw the few cubes that can cover the cursor's pixel.
             let ticket = self.picker.request(Request::nearest(cursor))?;
-            self.picker.record(raw, &Pass::new(frame, viewport, layout), |draw| {
-                let frustum = draw.frustum(&clip_from_world);
-                device.cmd_bind_pipeline(raw, graphics, self.pick_pipeline);
-                for cube in scene::cubes().filter(|&(_, centre)| frustum.touches_sphere(centre, scene::CUBE_RADIUS)) {
-                    draw_cube(cube, NO_SLOT);
-                }
-            })?;
+            self.picker
+                .record(raw, &Pass::new(frame, viewport, layout), |draw| {
+                    let frustum = draw.frustum(&clip_from_world);
+                    device.cmd_bind_pipeline(raw, graphics, self.pick_pipeline);
+                    for cube in scene::cubes()
+                        .filter(|&(_, centre)| frustum.touches_sphere(centre, scene::CUBE_RADIUS))
+                    {
+                        draw_cube(cube, NO_SLOT);
+                    }
+                })?;
             // The main pass reads the answer in this same frame, long before the CPU does.
             let hover_slot = self.picker.highlight(ticket, frame).unwrap_or(NO_SLOT);
             self.picker.bind(raw, graphics, layout);
             // }
 
-            let far = vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue::default().depth(1.0) };
+            let far = vk::ClearValue {
+                depth_stencil: vk::ClearDepthStencilValue::default().depth(1.0),
+            };
             let clear = [vk::ClearValue::default(), far];
-            let pass = vk::RenderPassBeginInfo::default().render_pass(self.render_pass).framebuffer(self.framebuffer);
+            let pass = vk::RenderPassBeginInfo::default()
+                .render_pass(self.render_pass)
+                .framebuffer(self.framebuffer);
             let pass = pass.render_area(SIZE.into()).clear_values(&clear);
             device.cmd_begin_render_pass(raw, &pass, vk::SubpassContents::INLINE);
             device.cmd_bind_pipeline(raw, graphics, self.pipeline);
@@ -167,30 +219,61 @@ impl<'a> Renderer<'a> {
 
 /// The main pass and its images, which all frames share.
 fn target(gpu: &Gpu) -> Result<(vk::Image, vk::RenderPass, vk::Framebuffer)> {
-    let ((image, color), (_, depth)) = (gpu.attachment(FORMATS[0], SIZE)?, gpu.attachment(FORMATS[1], SIZE)?);
+    let ((image, color), (_, depth)) = (
+        gpu.attachment(FORMATS[0], SIZE)?,
+        gpu.attachment(FORMATS[1], SIZE)?,
+    );
     let attachments = FORMATS.map(|format| {
-        let attachment = vk::AttachmentDescription::default().format(format).samples(vk::SampleCountFlags::TYPE_1);
-        attachment.load_op(vk::AttachmentLoadOp::CLEAR).final_layout(vk::ImageLayout::GENERAL)
+        let attachment = vk::AttachmentDescription::default()
+            .format(format)
+            .samples(vk::SampleCountFlags::TYPE_1);
+        attachment
+            .load_op(vk::AttachmentLoadOp::CLEAR)
+            .final_layout(vk::ImageLayout::GENERAL)
     });
-    let uses = [0, 1].map(|attachment| vk::AttachmentReference { attachment, layout: vk::ImageLayout::GENERAL });
-    let subpass = [vk::SubpassDescription::default().color_attachments(&uses[..1]).depth_stencil_attachment(&uses[1])];
+    let uses = [0, 1].map(|attachment| vk::AttachmentReference {
+        attachment,
+        layout: vk::ImageLayout::GENERAL,
+    });
+    let subpass = [vk::SubpassDescription::default()
+        .color_attachments(&uses[..1])
+        .depth_stencil_attachment(&uses[1])];
     let stages = vk::PipelineStageFlags::ALL_GRAPHICS;
     let ordered = vk::SubpassDependency::default()
         .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
         .dst_access_mask(vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE);
     let outside = vk::PipelineStageFlags::ALL_COMMANDS;
     let dependencies = [
-        ordered.src_subpass(vk::SUBPASS_EXTERNAL).src_stage_mask(outside).dst_stage_mask(stages),
-        ordered.dst_subpass(vk::SUBPASS_EXTERNAL).src_stage_mask(stages).dst_stage_mask(outside),
+        ordered
+            .src_subpass(vk::SUBPASS_EXTERNAL)
+            .src_stage_mask(outside)
+            .dst_stage_mask(stages),
+        ordered
+            .dst_subpass(vk::SUBPASS_EXTERNAL)
+            .src_stage_mask(stages)
+            .dst_stage_mask(outside),
     ];
-    let pass = vk::RenderPassCreateInfo::default().attachments(&attachments).subpasses(&subpass);
+    let pass = vk::RenderPassCreateInfo::default()
+        .attachments(&attachments)
+        .subpasses(&subpass);
     let views = [color, depth];
-    let framebuffer = vk::FramebufferCreateInfo::default().attachments(&views).width(SIZE.width).height(SIZE.height);
+    let framebuffer = vk::FramebufferCreateInfo::default()
+        .attachments(&views)
+        .width(SIZE.width)
+        .height(SIZE.height);
     // SAFETY: the images suit the pass, and both objects are new.
     unsafe {
-        let pass = gpu.device.create_render_pass(&pass.dependencies(&dependencies), None)?;
+        let pass = gpu
+            .device
+            .create_render_pass(&pass.dependencies(&dependencies), None)?;
         let pass = gpu.own(pass, ash::Device::destroy_render_pass);
-        let framebuffer = gpu.device.create_framebuffer(&framebuffer.render_pass(pass).layers(1), None)?;
-        Ok((image, pass, gpu.own(framebuffer, ash::Device::destroy_framebuffer)))
+        let framebuffer = gpu
+            .device
+            .create_framebuffer(&framebuffer.render_pass(pass).layers(1), None)?;
+        Ok((
+            image,
+            pass,
+            gpu.own(framebuffer, ash::Device::destroy_framebuffer),
+        ))
     }
 }

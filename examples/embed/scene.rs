@@ -2,7 +2,10 @@
 
 use ash::vk;
 
-pub const SIZE: vk::Extent2D = vk::Extent2D { width: 320, height: 200 };
+pub const SIZE: vk::Extent2D = vk::Extent2D {
+    width: 320,
+    height: 200,
+};
 pub const CUBE_COUNT: u32 = 120;
 /// Of the sphere around a cube.
 pub const CUBE_RADIUS: f32 = HALF_SIDE * 1.733;
@@ -15,14 +18,30 @@ pub type Matrix = [[f32; 4]; 4];
 pub fn cubes() -> impl Iterator<Item = (u32, [f32; 3])> {
     (1..=CUBE_COUNT).map(|id| {
         let place = id * 49 % CUBE_COUNT;
-        (id, [(place % 8) as f32 - 3.5, (place / 8 % 5) as f32 - 2.0, -((place / 40) as f32)])
+        (
+            id,
+            [
+                (place % 8) as f32 - 3.5,
+                (place / 8 % 5) as f32 - 2.0,
+                -((place / 40) as f32),
+            ],
+        )
     })
 }
 
 pub fn cube_vertices() -> Vec<[f32; 3]> {
     let face = |index: usize| {
-        [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|[u, v]| {
-            let mut corner = [if index < 3 { 1.0 } else { -1.0 }, u, v].map(|unit| unit * HALF_SIDE);
+        [
+            [-1.0, -1.0],
+            [1.0, -1.0],
+            [1.0, 1.0],
+            [-1.0, -1.0],
+            [1.0, 1.0],
+            [-1.0, 1.0],
+        ]
+        .map(|[u, v]| {
+            let mut corner =
+                [if index < 3 { 1.0 } else { -1.0 }, u, v].map(|unit| unit * HALF_SIDE);
             corner.rotate_right(index % 3);
             corner
         })

@@ -18,7 +18,10 @@ fn dot(x: f32, y: f32, radius: f32, color: u32) -> Mark {
 
 /// A dark eye with a glint.
 fn eye(x: f32, y: f32, radius: f32) -> [Mark; 2] {
-    [dot(x, y, radius, BLACK), dot(x + radius * 0.25, y + radius * 0.35, radius * 0.33, WHITE)]
+    [
+        dot(x, y, radius, BLACK),
+        dot(x + radius * 0.25, y + radius * 0.35, radius * 0.33, WHITE),
+    ]
 }
 
 pub fn dino() -> Figure {
@@ -58,7 +61,15 @@ pub fn dino() -> Figure {
     ];
     let plate = |y: f32, z: f32, height: f32, lean: f32, joint: Joint| {
         let base = Ring([0.0, y, z], [0.05, height * 0.6], joint);
-        Part::new(4, orange, &[tip([0.0, y - 0.1, z + lean], joint), base, tip([0.0, y + height, z - lean], joint)])
+        Part::new(
+            4,
+            orange,
+            &[
+                tip([0.0, y - 0.1, z + lean], joint),
+                base,
+                tip([0.0, y + height, z - lean], joint),
+            ],
+        )
     };
     let stripe = |y: f32, z: f32| Mark([0.0, y, z], [0.4, 0.2, 0.04], dark);
     let parts = vec![
@@ -92,7 +103,17 @@ pub fn dino() -> Figure {
         (Foot, Shin, [0.23, 0.08, -0.05]),
         (Arm, Hips, [0.17, 0.85, 0.2]),
     ];
-    Figure::new("dino", Manner { stride: 0.55, waddle: 0.07, leap: 0.55 }, [0.0, 0.55, -0.05], &limbs, parts)
+    Figure::new(
+        "dino",
+        Manner {
+            stride: 0.55,
+            waddle: 0.07,
+            leap: 0.55,
+        },
+        [0.0, 0.55, -0.05],
+        &limbs,
+        parts,
+    )
 }
 
 pub fn fox() -> Figure {
@@ -162,7 +183,17 @@ pub fn fox() -> Figure {
         (Foreleg, Hips, [0.12, 0.46, 0.22]),
         (Forepaw, Foreleg, [0.12, 0.24, 0.22]),
     ];
-    Figure::new("fox", Manner { stride: 0.5, waddle: 0.03, leap: 0.6 }, [0.0, 0.5, 0.0], &limbs, parts)
+    Figure::new(
+        "fox",
+        Manner {
+            stride: 0.5,
+            waddle: 0.03,
+            leap: 0.6,
+        },
+        [0.0, 0.5, 0.0],
+        &limbs,
+        parts,
+    )
 }
 
 pub fn penguin() -> Figure {
@@ -175,8 +206,11 @@ pub fn penguin() -> Figure {
         Ring([0.0, 0.80, 0.0], [0.25, 0.23], Hips),
         tip([0.0, 0.92, 0.0], Hips),
     ];
-    let beak =
-        [tip([0.0, 0.96, 0.15], Head), Ring([0.0, 0.96, 0.25], [0.09, 0.05], Head), tip([0.0, 0.94, 0.42], Head)];
+    let beak = [
+        tip([0.0, 0.96, 0.15], Head),
+        Ring([0.0, 0.96, 0.25], [0.09, 0.05], Head),
+        tip([0.0, 0.94, 0.42], Head),
+    ];
     let scarf = [
         tip([0.0, 0.72, 0.0], Hips),
         Ring([0.0, 0.75, 0.0], [0.31, 0.29], Hips),
@@ -196,8 +230,11 @@ pub fn penguin() -> Figure {
         Ring([0.18, 0.035, 0.28], [0.13, 0.035], Foot),
         tip([0.19, 0.02, 0.36], Foot),
     ];
-    let tail =
-        [tip([0.0, 0.30, -0.15], Tail), Ring([0.0, 0.23, -0.30], [0.15, 0.07], Tail), tip([0.0, 0.17, -0.52], Tail)];
+    let tail = [
+        tip([0.0, 0.30, -0.15], Tail),
+        Ring([0.0, 0.23, -0.30], [0.15, 0.07], Tail),
+        tip([0.0, 0.17, -0.52], Tail),
+    ];
     let parts = vec![
         Part::new(12, navy, &body).marked(&[Mark([0.0, 0.43, 0.3], [0.27, 0.4, 0.3], WHITE)]),
         Part::ball(12, navy, Head, [0.0, 1.0, 0.02], [0.27, 0.25, 0.26])
@@ -218,7 +255,17 @@ pub fn penguin() -> Figure {
         (Arm, Hips, [0.28, 0.71, 0.0]),
         (Forearm, Arm, [0.43, 0.47, 0.0]),
     ];
-    Figure::new("penguin", Manner { stride: 0.5, waddle: 0.17, leap: 0.4 }, [0.0, 0.25, 0.0], &limbs, parts)
+    Figure::new(
+        "penguin",
+        Manner {
+            stride: 0.5,
+            waddle: 0.17,
+            leap: 0.4,
+        },
+        [0.0, 0.25, 0.0],
+        &limbs,
+        parts,
+    )
 }
 
 pub fn toadstool() -> Figure {
@@ -266,7 +313,11 @@ pub fn toadstool() -> Figure {
             spot([0.0, 1.30, -0.24], 0.10),
         ]),
         Part::new(12, cream, &stem)
-            .marked(&[dot(0.0, 0.63, 0.055, 0x8a3a32), dot(0.0, 0.675, 0.075, cream), dot(0.16, 0.64, 0.04, 0xf2a79a)])
+            .marked(&[
+                dot(0.0, 0.63, 0.055, 0x8a3a32),
+                dot(0.0, 0.675, 0.075, cream),
+                dot(0.16, 0.64, 0.04, 0xf2a79a),
+            ])
             .marked(&eye(0.09, 0.735, 0.04)),
         Part::new(6, cream, &leg).marked(&[Mark([0.13, 0.0, 0.05], [1.0, 0.17, 1.0], boot)]),
         Part::new(6, cream, &arm),
@@ -279,7 +330,17 @@ pub fn toadstool() -> Figure {
         (Arm, Hips, [0.22, 0.61, 0.0]),
         (Forearm, Arm, [0.34, 0.48, 0.0]),
     ];
-    Figure::new("toadstool", Manner { stride: 0.6, waddle: 0.09, leap: 0.65 }, [0.0, 0.36, 0.0], &limbs, parts)
+    Figure::new(
+        "toadstool",
+        Manner {
+            stride: 0.6,
+            waddle: 0.09,
+            leap: 0.65,
+        },
+        [0.0, 0.36, 0.0],
+        &limbs,
+        parts,
+    )
 }
 
 pub fn astronaut() -> Figure {
@@ -327,10 +388,22 @@ pub fn astronaut() -> Figure {
         Part::new(16, suit, &leg),
         Part::new(16, suit, &arm),
         Part::new(16, orange, &boot),
-        Part::ball(16, orange, Forearm, [0.365, 0.56, 0.025], [0.075, 0.085, 0.08]),
+        Part::ball(
+            16,
+            orange,
+            Forearm,
+            [0.365, 0.56, 0.025],
+            [0.075, 0.085, 0.08],
+        ),
         Part::ball(32, suit, Head, [0.0, 1.27, 0.0], [0.27, 0.26, 0.27]),
         Part::ball(32, gold, Head, [0.0, 1.27, 0.095], [0.215, 0.175, 0.205]).polished(),
-        Part::ball(16, orange, Head, [0.255, 1.27, -0.02], [0.045, 0.085, 0.085]),
+        Part::ball(
+            16,
+            orange,
+            Head,
+            [0.255, 1.27, -0.02],
+            [0.045, 0.085, 0.085],
+        ),
         Part::ball(20, slate, Hips, [0.0, 1.04, 0.0], [0.19, 0.05, 0.175]),
         Part::ball(20, slate, Hips, [0.0, 0.66, 0.0], [0.24, 0.06, 0.19]),
         Part::ball(16, 0x3a86d8, Hips, [0.0, 0.86, 0.16], [0.10, 0.07, 0.045]),
@@ -344,5 +417,15 @@ pub fn astronaut() -> Figure {
         (Arm, Hips, [0.24, 0.96, 0.0]),
         (Forearm, Arm, [0.325, 0.77, 0.0]),
     ];
-    Figure::new("astronaut", Manner { stride: 0.45, waddle: 0.04, leap: 0.7 }, [0.0, 0.6, 0.0], &limbs, parts)
+    Figure::new(
+        "astronaut",
+        Manner {
+            stride: 0.45,
+            waddle: 0.04,
+            leap: 0.7,
+        },
+        [0.0, 0.6, 0.0],
+        &limbs,
+        parts,
+    )
 }

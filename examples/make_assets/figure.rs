@@ -49,15 +49,31 @@ pub struct Part {
 
 impl Part {
     pub fn new(sides: usize, color: u32, rings: &[Ring]) -> Self {
-        Self { sides, rings: rings.to_vec(), color, marks: Vec::new(), polished: false }
+        Self {
+            sides,
+            rings: rings.to_vec(),
+            color,
+            marks: Vec::new(),
+            polished: false,
+        }
     }
 
     /// An ellipsoid on one bone.
-    pub fn ball(sides: usize, color: u32, joint: Joint, [x, y, z]: [f32; 3], radii: [f32; 3]) -> Self {
+    pub fn ball(
+        sides: usize,
+        color: u32,
+        joint: Joint,
+        [x, y, z]: [f32; 3],
+        radii: [f32; 3],
+    ) -> Self {
         let steps = sides / 2;
         let ring = |step: usize| {
             let (sin, cos) = (step as f32 / steps as f32 * TAU / 2.0).sin_cos();
-            Ring([x, y - cos * radii[1], z], [sin * radii[0], sin * radii[2]], joint)
+            Ring(
+                [x, y - cos * radii[1], z],
+                [sin * radii[0], sin * radii[2]],
+                joint,
+            )
         };
         Self::new(sides, color, &(0..=steps).map(ring).collect::<Vec<_>>())
     }
@@ -68,7 +84,10 @@ impl Part {
     }
 
     pub fn polished(self) -> Self {
-        Self { polished: true, ..self }
+        Self {
+            polished: true,
+            ..self
+        }
     }
 
     /// A corner of the tube. Side 0 is at the back or underneath, where the skin's seam is least seen.
@@ -77,7 +96,9 @@ impl Part {
         if ring == 0 || ring == self.rings.len() - 1 {
             return centre.into();
         }
-        let step = |from: usize| (Vec3::from(self.rings[from + 1].0) - Vec3::from(self.rings[from].0)).normalize();
+        let step = |from: usize| {
+            (Vec3::from(self.rings[from + 1].0) - Vec3::from(self.rings[from].0)).normalize()
+        };
         let along = (step(ring - 1) + step(ring)).normalize();
         let left = Vec3::X.reject_from(along).normalize();
         let (sin, cos) = ((side % self.sides) as f32 / self.sides as f32 * TAU).sin_cos();
@@ -128,12 +149,29 @@ impl Figure {
         limbs: &[(Joint, Joint, [f32; 3])],
         parts: Vec<Part>,
     ) -> Self {
-        let bones = vec![Bone { joint: Joint::Hips, side: 0.0, parent: None, pivot: hips.into() }];
-        let mut figure = Self { name, manner, bones, parts: Vec::new(), vertices: Vec::new(), triangles: Vec::new() };
+        let bones = vec![Bone {
+            joint: Joint::Hips,
+            side: 0.0,
+            parent: None,
+            pivot: hips.into(),
+        }];
+        let mut figure = Self {
+            name,
+            manner,
+            bones,
+            parts: Vec::new(),
+            vertices: Vec::new(),
+            triangles: Vec::new(),
+        };
         for &(joint, parent, [x, y, z]) in limbs {
             for &side in sides_of(x) {
                 let parent = Some(figure.bone(parent, side));
-                figure.bones.push(Bone { joint, side, parent, pivot: Vec3::new(x * side, y, z) });
+                figure.bones.push(Bone {
+                    joint,
+                    side,
+                    parent,
+                    pivot: Vec3::new(x * side, y, z),
+                });
             }
         }
         for part in parts {
@@ -147,33 +185,61 @@ impl Figure {
 
     fn bone(&self, joint: Joint, side: f32) -> usize {
         let matches = |bone: &Bone| bone.joint == joint && (bone.side == side || bone.side == 0.0);
-        self.bones.iter().position(matches).expect("the skeleton has every joint that is used")
+        self.bones
+            .iter()
+            .position(matches)
+            .expect("the skeleton has every joint that is used")
     }
 
     fn add_tube(&mut self, part: &Part, side: f32) {
         let (first, last) = (self.vertices.len(), part.rings.len() - 1);
         let mirror = Vec3::new(if side < 0.0 { -1.0 } else { 1.0 }, 1.0, 1.0);
         for ring in 0..=last {
-            let bones = [ring, ring.saturating_sub(1)].map(|ring| self.bone(part.rings[ring].2, side));
-            let corners = if ring == 0 || ring == last { 1 } else { part.sides };
-            self.vertices.extend((0..corners).map(|at| Vertex { position: part.corner(ring, at) * mirror, bones }));
+            let bones =
+                [ring, ring.saturating_sub(1)].map(|ring| self.bone(part.rings[ring].2, side));
+            let corners = if ring == 0 || ring == last {
+                1
+            } else {
+                part.sides
+            };
+            self.vertices.extend((0..corners).map(|at| Vertex {
+                position: part.corner(ring, at) * mirror,
+                bones,
+            }));
         }
         let vertex = |(ring, at): (usize, usize)| match ring {
             0 => first,
-            _ => first + 1 + (ring - 1) * part.sides + if ring == last { 0 } else { at % part.sides },
+            _ => {
+                first + 1 + (ring - 1) * part.sides + if ring == last { 0 } else { at % part.sides }
+            }
         };
-        let place = |(ring, at): (usize, usize)| Vec2::new(at as f32 / part.sides as f32, ring as f32 / last as f32);
+        let place = |(ring, at): (usize, usize)| {
+            Vec2::new(at as f32 / part.sides as f32, ring as f32 / last as f32)
+        };
         for (ring, at) in (0..last).flat_map(|ring| (0..part.sides).map(move |at| (ring, at))) {
-            let [a, b, c, d] = [(ring, at), (ring, at + 1), (ring + 1, at + 1), (ring + 1, at)];
+            let [a, b, c, d] = [
+                (ring, at),
+                (ring, at + 1),
+                (ring + 1, at + 1),
+                (ring + 1, at),
+            ];
             // The two halves of a tube are split along opposite diagonals, so that the figure is symmetric.
-            let halves = if at * 2 < part.sides { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] };
+            let halves = if at * 2 < part.sides {
+                [[a, b, c], [a, c, d]]
+            } else {
+                [[a, b, d], [b, c, d]]
+            };
             for mut corners in halves {
                 if side < 0.0 {
                     corners.reverse();
                 }
                 let vertices @ [p, q, r] = corners.map(vertex);
                 if p != q && q != r && r != p {
-                    self.triangles.push(Triangle { part: self.parts.len(), vertices, places: corners.map(place) });
+                    self.triangles.push(Triangle {
+                        part: self.parts.len(),
+                        vertices,
+                        places: corners.map(place),
+                    });
                 }
             }
         }
@@ -185,13 +251,21 @@ impl Figure {
         for (bone, &local) in self.bones.iter().zip(pose) {
             world.push(bone.parent.map_or(local, |parent| world[parent] * local));
         }
-        let pulled = |position: Vec3, bone: usize| world[bone].transform_point3(position - self.bones[bone].pivot);
-        self.vertices.iter().map(|v| pulled(v.position, v.bones[0]).midpoint(pulled(v.position, v.bones[1]))).collect()
+        let pulled = |position: Vec3, bone: usize| {
+            world[bone].transform_point3(position - self.bones[bone].pivot)
+        };
+        self.vertices
+            .iter()
+            .map(|v| pulled(v.position, v.bones[0]).midpoint(pulled(v.position, v.bones[1])))
+            .collect()
     }
 
     /// Where a bone's pivot is, relative to its parent's.
     pub fn offset(&self, bone: &Bone) -> Vec3 {
-        bone.pivot - bone.parent.map_or(Vec3::ZERO, |parent| self.bones[parent].pivot)
+        bone.pivot
+            - bone
+                .parent
+                .map_or(Vec3::ZERO, |parent| self.bones[parent].pivot)
     }
 }
 

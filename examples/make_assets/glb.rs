@@ -14,16 +14,37 @@ pub fn encode(figure: &Figure) -> Vec<u8> {
     let mut buffer = Buffer::default();
     let attributes = attributes(figure, &mut buffer);
     let primitive = |part: usize| {
-        let corners = figure.triangles.iter().filter(|triangle| triangle.part == part).flat_map(|t| t.vertices);
-        let indices = buffer.add(corners.map(|vertex| vertex as u16), "SCALAR", UNSIGNED_SHORT);
+        let corners = figure
+            .triangles
+            .iter()
+            .filter(|triangle| triangle.part == part)
+            .flat_map(|t| t.vertices);
+        let indices = buffer.add(
+            corners.map(|vertex| vertex as u16),
+            "SCALAR",
+            UNSIGNED_SHORT,
+        );
         json!({"attributes": attributes, "indices": indices, "material": part})
     };
     let primitives: Vec<_> = (0..figure.parts.len()).map(primitive).collect();
-    let binds = buffer.add(figure.bones.iter().map(|bone| Mat4::from_translation(-bone.pivot)), "MAT4", FLOAT);
-    let animations = motion::CLIPS.map(|(clip, name, tenths)| animation(figure, clip, name, tenths, &mut buffer));
+    let binds = buffer.add(
+        figure
+            .bones
+            .iter()
+            .map(|bone| Mat4::from_translation(-bone.pivot)),
+        "MAT4",
+        FLOAT,
+    );
+    let animations = motion::CLIPS
+        .map(|(clip, name, tenths)| animation(figure, clip, name, tenths, &mut buffer));
 
     let joints: Vec<_> = (0..figure.bones.len()).collect();
-    let mut nodes: Vec<_> = figure.bones.iter().enumerate().map(|(index, bone)| node(figure, index, bone)).collect();
+    let mut nodes: Vec<_> = figure
+        .bones
+        .iter()
+        .enumerate()
+        .map(|(index, bone)| node(figure, index, bone))
+        .collect();
     nodes.push(json!({"name": figure.name, "mesh": 0, "skin": 0}));
     let document = json!({
         "asset": {"version": "2.0", "generator": "vkpick make_assets"},
@@ -46,12 +67,25 @@ fn rounded(vector: Vec3) -> Vec3 {
 fn attributes(figure: &Figure, buffer: &mut Buffer) -> Value {
     let mut normals = vec![Vec3::ZERO; figure.vertices.len()];
     for triangle in &figure.triangles {
-        let [a, b, c] = triangle.vertices.map(|vertex| figure.vertices[vertex].position);
-        triangle.vertices.iter().for_each(|&vertex| normals[vertex] += (b - a).cross(c - a));
+        let [a, b, c] = triangle
+            .vertices
+            .map(|vertex| figure.vertices[vertex].position);
+        triangle
+            .vertices
+            .iter()
+            .for_each(|&vertex| normals[vertex] += (b - a).cross(c - a));
     }
-    let positions = || figure.vertices.iter().map(|vertex| rounded(vertex.position));
+    let positions = || {
+        figure
+            .vertices
+            .iter()
+            .map(|vertex| rounded(vertex.position))
+    };
     let position = buffer.add(positions(), "VEC3", FLOAT);
-    let (min, max) = (positions().fold(Vec3::INFINITY, Vec3::min), positions().fold(Vec3::NEG_INFINITY, Vec3::max));
+    let (min, max) = (
+        positions().fold(Vec3::INFINITY, Vec3::min),
+        positions().fold(Vec3::NEG_INFINITY, Vec3::max),
+    );
     buffer.set_range(position, &min.to_array(), &max.to_array());
     let (joints, weights): (Vec<_>, Vec<[f32; 4]>) = (figure.vertices.iter())
         .map(|vertex| match vertex.bones.map(|bone| bone as u16) {
@@ -70,7 +104,9 @@ fn attributes(figure: &Figure, buffer: &mut Buffer) -> Value {
 fn node(figure: &Figure, index: usize, bone: &Bone) -> Value {
     let side = [".R", "", ".L"][(bone.side + 1.0) as usize];
     let mut node = json!({"name": format!("{:?}{side}", bone.joint), "translation": figure.offset(bone).to_array()});
-    let children: Vec<_> = (0..figure.bones.len()).filter(|&child| figure.bones[child].parent == Some(index)).collect();
+    let children: Vec<_> = (0..figure.bones.len())
+        .filter(|&child| figure.bones[child].parent == Some(index))
+        .collect();
     if !children.is_empty() {
         node["children"] = json!(children);
     }
@@ -78,8 +114,14 @@ fn node(figure: &Figure, index: usize, bone: &Bone) -> Value {
 }
 
 fn material(part: &Part) -> Value {
-    let color = rounded(channels(part.color).powf(2.2)).extend(1.0).to_array();
-    let (metallic, roughness) = if part.polished { (1.0, 0.2) } else { (0.0, 0.6) };
+    let color = rounded(channels(part.color).powf(2.2))
+        .extend(1.0)
+        .to_array();
+    let (metallic, roughness) = if part.polished {
+        (1.0, 0.2)
+    } else {
+        (0.0, 0.6)
+    };
     json!({"pbrMetallicRoughness": {"baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness}})
 }
 
@@ -88,12 +130,20 @@ fn animation(figure: &Figure, clip: Clip, name: &str, tenths: usize, buffer: &mu
     let time = |key: usize| key as f32 / KEYS_PER_SECOND as f32;
     let input = buffer.add((0..=last).map(time), "SCALAR", FLOAT);
     buffer.set_range(input, &[0.0], &[time(last)]);
-    let poses: Vec<_> = (0..=last).map(|key| motion::pose(figure, clip, key as f32 / last as f32)).collect();
+    let poses: Vec<_> = (0..=last)
+        .map(|key| motion::pose(figure, clip, key as f32 / last as f32))
+        .collect();
 
-    let rise = buffer.add(poses.iter().map(|pose| Vec3::from(pose[0].translation)), "VEC3", FLOAT);
+    let rise = buffer.add(
+        poses.iter().map(|pose| Vec3::from(pose[0].translation)),
+        "VEC3",
+        FLOAT,
+    );
     let mut tracks = vec![(0, "translation", rise)];
     for bone in 0..figure.bones.len() {
-        let turns = poses.iter().map(|pose| Quat::from_mat3a(&pose[bone].matrix3));
+        let turns = poses
+            .iter()
+            .map(|pose| Quat::from_mat3a(&pose[bone].matrix3));
         tracks.push((bone, "rotation", buffer.add(turns, "VEC4", FLOAT)));
     }
     let (samplers, channels): (Vec<_>, Vec<_>) = (tracks.into_iter().enumerate())

@@ -19,17 +19,30 @@ fn assets_folder() -> PathBuf {
 
 /// Every file's name and contents.
 fn assets() -> Vec<(String, Vec<u8>)> {
-    let mut files = vec![("astronaut.glb".to_owned(), glb::encode(&creatures::astronaut()))];
-    for figure in [creatures::dino(), creatures::fox(), creatures::penguin(), creatures::toadstool()] {
+    let mut files = vec![(
+        "astronaut.glb".to_owned(),
+        glb::encode(&creatures::astronaut()),
+    )];
+    for figure in [
+        creatures::dino(),
+        creatures::fox(),
+        creatures::penguin(),
+        creatures::toadstool(),
+    ] {
         let skin_name = format!("{}.png", figure.name);
-        files.push((format!("{}.md2", figure.name), md2::encode(&figure, &skin_name)));
+        files.push((
+            format!("{}.md2", figure.name),
+            md2::encode(&figure, &skin_name),
+        ));
         files.push((skin_name, skin::paint_png(&figure)));
     }
     files
 }
 
 fn main() -> std::io::Result<()> {
-    let folder = std::env::args_os().nth(1).map_or_else(assets_folder, PathBuf::from);
+    let folder = std::env::args_os()
+        .nth(1)
+        .map_or_else(assets_folder, PathBuf::from);
     std::fs::create_dir_all(&folder)?;
     for (name, bytes) in assets() {
         let path = folder.join(name);
@@ -55,14 +68,24 @@ mod tests {
     #[test]
     fn the_committed_assets_are_what_this_writes() {
         let assets = assets();
-        assert_eq!(std::fs::read_dir(assets_folder()).unwrap().count(), assets.len());
+        assert_eq!(
+            std::fs::read_dir(assets_folder()).unwrap().count(),
+            assets.len()
+        );
         for (name, fresh) in assets {
             let contents = |bytes: Vec<u8>| {
-                if name.ends_with(".png") { image::load_from_memory(&bytes).unwrap().into_bytes() } else { bytes }
+                if name.ends_with(".png") {
+                    image::load_from_memory(&bytes).unwrap().into_bytes()
+                } else {
+                    bytes
+                }
             };
             let committed = std::fs::read(assets_folder().join(&name)).unwrap();
             let current = equal_within_rounding(&contents(committed), &contents(fresh));
-            assert!(current, "{name} is stale: run `cargo run --example make_assets`");
+            assert!(
+                current,
+                "{name} is stale: run `cargo run --example make_assets`"
+            );
         }
     }
 }

@@ -47,7 +47,9 @@ struct Stance {
 
 /// A smooth rise from 0 to 1 and back, between two moments.
 fn bump(t: f32, from: f32, to: f32) -> f32 {
-    (((t - from) / (to - from)).clamp(0.0, 1.0) * PI).sin().powi(2)
+    (((t - from) / (to - from)).clamp(0.0, 1.0) * PI)
+        .sin()
+        .powi(2)
 }
 
 /// `t` runs from 0 to 1 through the clip, which then loops.
@@ -77,7 +79,11 @@ fn stance(clip: Clip, t: f32, manner: Manner) -> Stance {
                 step,
                 swing: manner.stride * effort,
                 body: Vec3::new(0.3 * (effort - 0.9), 0.08 * step.sin(), roll),
-                head: Vec3::new(0.06 * wave(2.0 * cycles), 0.15 * wave(1.0) - 0.08 * step.sin(), -0.5 * roll),
+                head: Vec3::new(
+                    0.06 * wave(2.0 * cycles),
+                    0.15 * wave(1.0) - 0.08 * step.sin(),
+                    -0.5 * roll,
+                ),
                 arms: [0.4 * effort - 0.3; 2],
                 wag: step,
                 height: (effort - 1.0) * 0.15 * step.sin().powi(2),
@@ -86,7 +92,10 @@ fn stance(clip: Clip, t: f32, manner: Manner) -> Stance {
         }
         Clip::Jump => {
             let flight = ((t - 0.3) / 0.45).clamp(0.0, 1.0);
-            let (arc, squat) = (4.0 * flight * (1.0 - flight), bump(t, 0.0, 0.34) + 0.8 * bump(t, 0.72, 1.0));
+            let (arc, squat) = (
+                4.0 * flight * (1.0 - flight),
+                bump(t, 0.0, 0.34) + 0.8 * bump(t, 0.72, 1.0),
+            );
             Stance {
                 crouch: 0.8 * squat + 0.6 * bump(t, 0.4, 0.72),
                 body: Vec3::new(0.25 * squat - 0.3 * (flight * TAU).sin(), 0.0, 0.0),
@@ -112,7 +121,14 @@ fn stance(clip: Clip, t: f32, manner: Manner) -> Stance {
 
 /// A bone's turn about X, Y and Z. A positive turn about X swings a hanging limb backward.
 fn angles(bone: &Bone, stance: &Stance) -> Vec3 {
-    let &Stance { step, swing, crouch, body, wag, .. } = stance;
+    let &Stance {
+        step,
+        swing,
+        crouch,
+        body,
+        wag,
+        ..
+    } = stance;
     let (forward, lifting) = (step.sin() * bone.side, step.cos() * bone.side);
     let thigh = -swing * forward - 0.4 * swing * lifting.max(0.0) - crouch;
     let knee = 1.7 * swing * lifting.max(0.0) + 1.8 * crouch;
@@ -127,7 +143,9 @@ fn angles(bone: &Bone, stance: &Stance) -> Vec3 {
         Joint::Shin => Vec3::X * knee,
         Joint::Foot => Vec3::X * -0.8 * (thigh + knee),
         // A foreleg steps with the opposite hind leg.
-        Joint::Foreleg => Vec3::X * (swing * forward - 0.4 * swing * (-lifting).max(0.0) - crouch - body.x),
+        Joint::Foreleg => {
+            Vec3::X * (swing * forward - 0.4 * swing * (-lifting).max(0.0) - crouch - body.x)
+        }
         Joint::Forepaw => Vec3::X * (1.7 * swing * (-lifting).max(0.0) + 1.8 * crouch),
         Joint::Arm => Vec3::new(swing * forward, 0.0, arm),
         Joint::Forearm => Vec3::new(-swing * (0.9 - 0.4 * forward), 0.0, 0.3 * arm),
@@ -139,11 +157,18 @@ pub fn pose(figure: &Figure, clip: Clip, t: f32) -> Vec<Affine3A> {
     let stance = stance(clip, t, figure.manner);
     let local = |bone: &Bone| {
         let Vec3 { x, y, z } = angles(bone, &stance);
-        Affine3A::from_rotation_translation(Quat::from_euler(EulerRot::YXZ, y, x, z), figure.offset(bone))
+        Affine3A::from_rotation_translation(
+            Quat::from_euler(EulerRot::YXZ, y, x, z),
+            figure.offset(bone),
+        )
     };
     let mut pose: Vec<_> = figure.bones.iter().map(local).collect();
     // Resting the lowest point on the ground gives each gait its bob.
-    let lowest = figure.posed(&pose).iter().map(|vertex| vertex.y).fold(f32::INFINITY, f32::min);
+    let lowest = figure
+        .posed(&pose)
+        .iter()
+        .map(|vertex| vertex.y)
+        .fold(f32::INFINITY, f32::min);
     pose[0].translation.y += stance.height - lowest;
     pose
 }

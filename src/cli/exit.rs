@@ -15,8 +15,13 @@ pub(super) fn usage(message: impl ToString) -> anyhow::Error {
 }
 
 pub(super) fn status(result: anyhow::Result<()>) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    let Err(error) = result else {
+        return ExitCode::SUCCESS;
+    };
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     // With standard error closed too, there is nobody left to tell.
@@ -28,5 +33,11 @@ pub(super) fn status(result: anyhow::Result<()>) -> ExitCode {
 /// An error followed by those of its causes that it does not already quote.
 pub(super) fn sentence(error: &anyhow::Error) -> String {
     let causes = error.chain().skip(1).map(ToString::to_string);
-    causes.fold(error.to_string(), |said, cause| if said.contains(&cause) { said } else { format!("{said}: {cause}") })
+    causes.fold(error.to_string(), |said, cause| {
+        if said.contains(&cause) {
+            said
+        } else {
+            format!("{said}: {cause}")
+        }
+    })
 }

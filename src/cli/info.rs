@@ -30,13 +30,20 @@ pub(super) struct Info {
 impl Info {
     pub fn run(self) -> Result<()> {
         let scene = self.setup.scene()?;
-        if self.json { output::print_json(&summary(&scene)) } else { output::print(|out| describe(out, &scene)) }
+        if self.json {
+            output::print_json(&summary(&scene))
+        } else {
+            output::print(|out| describe(out, &scene))
+        }
     }
 }
 
 fn summary(scene: &Scene) -> Value {
     let bounds = Some(scene.bounds()).filter(|bounds| !bounds.is_empty());
-    let clips = scene.clips().iter().map(|clip| json!({"name": clip.name, "duration": clip.duration}));
+    let clips = scene
+        .clips()
+        .iter()
+        .map(|clip| json!({"name": clip.name, "duration": clip.duration}));
     json!({
         "objects": scene.object_count(),
         "triangles": scene.triangle_count(),
@@ -61,12 +68,27 @@ fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
             line(label, format!("{},{},{}", corner.x, corner.y, corner.z))?;
         }
     }
-    let named = |name: &str| if name.is_empty() { "(no name)".to_owned() } else { name.to_owned() };
+    let named = |name: &str| {
+        if name.is_empty() {
+            "(no name)".to_owned()
+        } else {
+            name.to_owned()
+        }
+    };
     for (number, clip) in scene.clips().iter().enumerate() {
-        line(&format!("animation {number}"), format!("{}, {:.2} s", named(&clip.name), clip.duration))?;
+        line(
+            &format!("animation {number}"),
+            format!("{}, {:.2} s", named(&clip.name), clip.duration),
+        )?;
     }
     for (number, camera) in scene.cameras().iter().enumerate() {
-        line(&format!("camera {number}"), named(camera.name.as_deref().unwrap_or_default()))?;
+        line(
+            &format!("camera {number}"),
+            named(camera.name.as_deref().unwrap_or_default()),
+        )?;
     }
-    scene.warnings().iter().try_for_each(|warning| line("warning", warning.clone()))
+    scene
+        .warnings()
+        .iter()
+        .try_for_each(|warning| line("warning", warning.clone()))
 }

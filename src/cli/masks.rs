@@ -21,8 +21,13 @@ pub(super) fn write_npy<T: npyz::AutoSerialize + bytemuck::Pod>(
     let channels = values.len() as u64 / (shape[0] * shape[1]);
     shape.extend((channels > 1).then_some(channels));
     // The default type has this machine's byte order, so the values can follow as they are.
-    let header = npyz::WriteOptions::new_header_only().dtype(T::default_dtype()).shape(&shape);
-    header.writer(out).write_header_only()?.write_all(bytemuck::cast_slice(values))
+    let header = npyz::WriteOptions::new_header_only()
+        .dtype(T::default_dtype())
+        .shape(&shape);
+    header
+        .writer(out)
+        .write_header_only()?
+        .write_all(bytemuck::cast_slice(values))
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -40,19 +45,40 @@ struct Row<'a> {
 }
 
 /// Writes each object that shows in `ids`, in order of ID, with its pixel count and its box.
-pub(super) fn write_objects(out: &mut dyn Write, scene: &Scene, width: u32, ids: &[u32]) -> io::Result<()> {
+pub(super) fn write_objects(
+    out: &mut dyn Write,
+    scene: &Scene,
+    width: u32,
+    ids: &[u32],
+) -> io::Result<()> {
     let mut visible = BTreeMap::new();
     for (y, row) in ids.chunks(width as usize).enumerate() {
         let mut end = 0;
         for run in row.chunk_by(|a, b| a == b) {
             let start = end;
             end += run.len();
-            let Some(id) = ObjectId::new(run[0]) else { continue };
-            let seen = visible.entry(id).or_insert(Coverage { pixels: 0, bbox: [start, y, start, y] });
+            let Some(id) = ObjectId::new(run[0]) else {
+                continue;
+            };
+            let seen = visible.entry(id).or_insert(Coverage {
+                pixels: 0,
+                bbox: [start, y, start, y],
+            });
             let [left, top, right, _] = seen.bbox;
-            *seen = Coverage { pixels: seen.pixels + run.len(), bbox: [left.min(start), top, right.max(end - 1), y] };
+            *seen = Coverage {
+                pixels: seen.pixels + run.len(),
+                bbox: [left.min(start), top, right.max(end - 1), y],
+            };
         }
     }
-    let rows = visible.iter().map(|(&id, &coverage)| Row { object: ObjectJson::new(scene, id), coverage });
-    write_json_line(out, &Objects { objects: List(rows) })
+    let rows = visible.iter().map(|(&id, &coverage)| Row {
+        object: ObjectJson::new(scene, id),
+        coverage,
+    });
+    write_json_line(
+        out,
+        &Objects {
+            objects: List(rows),
+        },
+    )
 }

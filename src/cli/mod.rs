@@ -108,8 +108,15 @@ mod tests {
     fn every_example_in_the_help_parses() {
         Cli::command().debug_assert();
         let root = Cli::command();
-        for command in root.get_subcommands().chain([&root]).filter(|command| command.get_name() != "completions") {
-            let help = command.get_after_help().expect("every command has examples").to_string();
+        for command in root
+            .get_subcommands()
+            .chain([&root])
+            .filter(|command| command.get_name() != "completions")
+        {
+            let help = command
+                .get_after_help()
+                .expect("every command has examples")
+                .to_string();
             for example in help.lines().filter(|line| line.starts_with("  vkpick")) {
                 let words = example.trim().split("  ").next().unwrap().split(' ');
                 assert!(Cli::try_parse_from(words).is_ok(), "{example}");

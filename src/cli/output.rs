@@ -20,7 +20,10 @@ const BUFFER: usize = 1 << 16;
 /// Writes one file's contents.
 pub(super) type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'a>;
 
-fn buffered(sink: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn buffered(
+    sink: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(BUFFER, sink);
     write(&mut out)?;
     out.flush()
@@ -52,26 +55,47 @@ pub(super) struct Objects<T> {
 
 /// Whether the path is standard output, a pipe or a device, which is written to rather than replaced.
 pub(super) fn is_stream(path: &Path) -> bool {
-    let names_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name));
-    path == "-" || names_descriptor || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+    let names_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|name| path.starts_with(name));
+    path == "-"
+        || names_descriptor
+        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// The file that a path leads to, whether or not it exists yet.
 fn resolved(path: &Path) -> PathBuf {
-    let in_folder = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.into())
+    let in_folder = || {
+        Some(
+            fs::canonicalize(folder_of(path))
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    fs::canonicalize(path)
+        .ok()
+        .or_else(in_folder)
+        .unwrap_or_else(|| path.into())
 }
 
 /// Refuses outputs that would replace an input or each other.
-pub(super) fn check_distinct<'a>(outputs: &[&Path], inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+pub(super) fn check_distinct<'a>(
+    outputs: &[&Path],
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
     let mut taken: Vec<_> = inputs.into_iter().map(|input| resolved(input)).collect();
     for output in outputs.iter().filter(|output| !is_stream(output)) {
         if taken.contains(&resolved(output)) {
-            return Err(usage(format!("{} is named twice: each output needs a file of its own", output.display())));
+            return Err(usage(format!(
+                "{} is named twice: each output needs a file of its own",
+                output.display()
+            )));
         }
         taken.push(resolved(output));
     }
@@ -82,20 +106,27 @@ pub(super) fn check_distinct<'a>(outputs: &[&Path], inputs: impl IntoIterator<It
 pub(super) fn check_place(path: &Path) -> Result<()> {
     let (name, folder) = (path.display(), folder_of(path));
     ensure!(!path.is_dir(), "cannot write {name}: it is a folder");
-    ensure!(folder.is_dir(), "cannot write {name}: there is no folder {}", folder.display());
+    ensure!(
+        folder.is_dir(),
+        "cannot write {name}: there is no folder {}",
+        folder.display()
+    );
     Ok(())
 }
 
 /// Writes files beside their places, then moves them in together. An error or a signal leaves the old ones.
 pub(super) fn write_files(files: Vec<(PathBuf, Contents)>) -> Result<()> {
     let cannot = |path: &Path| format!("cannot write {}", path.display());
-    let (streams, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|(path, _)| is_stream(path));
+    let (streams, files): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|(path, _)| is_stream(path));
     for (path, contents) in streams {
         if path == Path::new("-") {
             print(contents)?;
         } else {
             let stream = File::options().append(true).open(&path);
-            stream.and_then(|stream| buffered(stream, contents)).with_context(|| cannot(&path))?;
+            stream
+                .and_then(|stream| buffered(stream, contents))
+                .with_context(|| cannot(&path))?;
         }
     }
     let _deferred = DeferredSignals::new();
@@ -109,17 +140,25 @@ pub(super) fn write_files(files: Vec<(PathBuf, Contents)>) -> Result<()> {
         bail!("interrupted");
     }
     for (path, staged) in staged {
-        staged.persist(resolved(&path)).map_err(|failure| failure.error).with_context(|| cannot(&path))?;
+        staged
+            .persist(resolved(&path))
+            .map_err(|failure| failure.error)
+            .with_context(|| cannot(&path))?;
     }
     Ok(())
 }
 
 fn stage(path: &Path, contents: Contents) -> io::Result<NamedTempFile> {
     // Created by hand to get the usual permissions: a temporary file's are for its owner alone.
-    let staged = tempfile::Builder::new().prefix(".vkpick-").make_in(folder_of(path), |name| File::create_new(name))?;
+    let staged = tempfile::Builder::new()
+        .prefix(".vkpick-")
+        .make_in(folder_of(path), |name| File::create_new(name))?;
     if let Ok(old) = fs::metadata(path) {
         if old.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            return Err(io::Error::new(
+                io::ErrorKind::PermissionDenied,
+                "it is read-only",
+            ));
         }
         staged.as_file().set_permissions(old.permissions())?;
     }
@@ -134,10 +173,19 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { immediate: Arc::new(true.into()), pending: Arc::default() };
+    let signals = Signals {
+        immediate: Arc::new(true.into()),
+        pending: Arc::default(),
+    };
     for signal in [SIGINT, SIGTERM] {
-        let registered = signal_hook::flag::register_usize(signal, signals.pending.clone(), signal as usize)
-            .and_then(|_| signal_hook::flag::register_conditional_default(signal, signals.immediate.clone()));
+        let registered =
+            signal_hook::flag::register_usize(signal, signals.pending.clone(), signal as usize)
+                .and_then(|_| {
+                    signal_hook::flag::register_conditional_default(
+                        signal,
+                        signals.immediate.clone(),
+                    )
+                });
         registered.expect("these signals can be caught");
     }
     signals

@@ -85,14 +85,33 @@ impl Pick {
         let answers = engine.pick_many(&queries)?;
         output::print(|out| {
             pixels.iter().zip(&answers).try_for_each(|(&at, answer)| {
-                write_json_line(&mut *out, &Line { at, hits: List(answer.hits.iter().map(HitJson::new)) })
+                write_json_line(
+                    &mut *out,
+                    &Line {
+                        at,
+                        hits: List(answer.hits.iter().map(HitJson::new)),
+                    },
+                )
             })
         })
     }
 
     fn query(&self, at: At) -> Query {
-        let Self { all, radius, method, dominant, .. } = *self;
+        let Self {
+            all,
+            radius,
+            method,
+            dominant,
+            ..
+        } = *self;
         let scale = self.pick_scale.unwrap_or(1.0);
-        Query { all, radius, method, dominant, scale, ..Query::pixel(values::pixel(at)) }
+        Query {
+            all,
+            radius,
+            method,
+            dominant,
+            scale,
+            ..Query::pixel(values::pixel(at))
+        }
     }
 }

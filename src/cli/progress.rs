@@ -26,12 +26,27 @@ pub(super) struct Bar {
 impl Bar {
     /// Counts steps, of which the total may be unknown.
     pub fn new(doing: &'static str, total: Option<u64>) -> Self {
-        let template = if total.is_some() { "{prefix} [{bar:30}] {pos}/{len}, {eta} left" } else { "{prefix} {pos}" };
-        Self::start(doing, total, template, if io::stderr().is_terminal() { Duration::ZERO } else { QUIET })
+        let template = if total.is_some() {
+            "{prefix} [{bar:30}] {pos}/{len}, {eta} left"
+        } else {
+            "{prefix} {pos}"
+        };
+        Self::start(
+            doing,
+            total,
+            template,
+            if io::stderr().is_terminal() {
+                Duration::ZERO
+            } else {
+                QUIET
+            },
+        )
     }
 
     fn start(doing: &'static str, total: Option<u64>, template: &str, delay: Duration) -> Self {
-        let style = ProgressStyle::with_template(template).expect("the template is valid").progress_chars("=> ");
+        let style = ProgressStyle::with_template(template)
+            .expect("the template is valid")
+            .progress_chars("=> ");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
         let bar = bar.with_style(style).with_prefix(doing);
         let ((stop, stopped), shown) = (mpsc::channel(), bar.clone());
@@ -46,11 +61,21 @@ impl Bar {
                 if shown.is_hidden() {
                     log_line(&shown);
                 }
-                running = runs_after(if shown.is_hidden() { LOG_INTERVAL } else { REDRAW });
+                running = runs_after(if shown.is_hidden() {
+                    LOG_INTERVAL
+                } else {
+                    REDRAW
+                });
             }
         };
         // The work matters more than its progress, so it goes on without a thread to spare.
-        Self { bar, painter: thread::Builder::new().spawn(paint).ok().map(|thread| (stop, thread)) }
+        Self {
+            bar,
+            painter: thread::Builder::new()
+                .spawn(paint)
+                .ok()
+                .map(|thread| (stop, thread)),
+        }
     }
 
     pub fn set(&self, done: u64) {

@@ -61,7 +61,13 @@ struct Outputs {
 
 impl Outputs {
     fn paths(&self) -> Vec<&Path> {
-        let all = [&self.output, &self.ids, &self.depth, &self.normals, &self.objects];
+        let all = [
+            &self.output,
+            &self.ids,
+            &self.depth,
+            &self.normals,
+            &self.objects,
+        ];
         all.into_iter().filter_map(Option::as_deref).collect()
     }
 }
@@ -72,10 +78,16 @@ fn is_numbered(path: &Path) -> bool {
 
 /// The path of one view's file. A folder that is named after the view is created.
 fn path_for(pattern: &Path, view: usize) -> Result<PathBuf> {
-    let Some(text) = pattern.to_str() else { return Ok(pattern.into()) };
+    let Some(text) = pattern.to_str() else {
+        return Ok(pattern.into());
+    };
     let path = PathBuf::from(text.replace(PLACEHOLDER, &view.to_string()));
-    if let Some(folder) = path.parent().filter(|_| pattern.parent().is_some_and(is_numbered)) {
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    if let Some(folder) = path
+        .parent()
+        .filter(|_| pattern.parent().is_some_and(is_numbered))
+    {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
     }
     Ok(path)
 }
@@ -85,7 +97,10 @@ impl Render {
         self.check()?;
         let mut engine = match &self.views {
             // The command line may hold half a camera, for the lines to complete.
-            Some(_) => Engine::with_options(self.setup.prepare(self.setup.source.load()?)?, self.setup.options()),
+            Some(_) => Engine::with_options(
+                self.setup.prepare(self.setup.source.load()?)?,
+                self.setup.options(),
+            ),
             None => self.setup.engine()?,
         };
         match &self.views {
@@ -96,14 +111,24 @@ impl Render {
     }
 
     fn check(&self) -> Result<()> {
-        if self.views.is_some() { self.setup.source.check() } else { self.setup.check() }?;
+        if self.views.is_some() {
+            self.setup.source.check()
+        } else {
+            self.setup.check()
+        }?;
         let extension = self.outputs.output.as_deref().and_then(Path::extension);
         if let Some(other) = extension.filter(|extension| !extension.eq_ignore_ascii_case("png")) {
-            return Err(usage(format!("-o writes a PNG file, so its name cannot end in .{}", other.display())));
+            return Err(usage(format!(
+                "-o writes a PNG file, so its name cannot end in .{}",
+                other.display()
+            )));
         }
         let paths = self.outputs.paths();
         output::check_distinct(&paths, self.setup.source.files.iter().chain(&self.views))?;
-        paths.into_iter().filter(|path| !path.parent().is_some_and(is_numbered)).try_for_each(output::check_place)
+        paths
+            .into_iter()
+            .filter(|path| !path.parent().is_some_and(is_numbered))
+            .try_for_each(output::check_place)
     }
 
     fn render_views(&self, engine: &mut Engine, path: &Path) -> Result<()> {
@@ -135,36 +160,75 @@ impl Render {
 
     /// Refuses to let a second view overwrite the first.
     fn check_names(&self, views: u64) -> Result<()> {
-        let overwritten = |path: &&Path| views == 2 && !is_numbered(path) && !output::is_stream(path);
+        let overwritten =
+            |path: &&Path| views == 2 && !is_numbered(path) && !output::is_stream(path);
         match self.outputs.paths().into_iter().find(overwritten) {
-            Some(path) => Err(usage(format!("each view would overwrite {}: put {{view}} in its name", path.display()))),
+            Some(path) => Err(usage(format!(
+                "each view would overwrite {}: put {{view}} in its name",
+                path.display()
+            ))),
             None => Ok(()),
         }
     }
 
     fn render_view(&self, engine: &mut Engine, shot: &Shot, number: usize) -> Result<()> {
-        let Outputs { output, ids, depth, normals, objects } = &self.outputs;
+        let Outputs {
+            output,
+            ids,
+            depth,
+            normals,
+            objects,
+        } = &self.outputs;
         *engine.look_mut() = self.style.look(shot);
         let size = engine.view().size();
         let picture = output.is_some().then(|| self.picture(engine)).transpose()?;
         let found = if depth.is_some() || normals.is_some() {
             engine.masks()?
         } else {
-            let ids = if ids.is_some() || objects.is_some() { engine.ids()? } else { Vec::new() };
-            Masks { size, ids, depth: Vec::new(), normals: Vec::new() }
+            let ids = if ids.is_some() || objects.is_some() {
+                engine.ids()?
+            } else {
+                Vec::new()
+            };
+            Masks {
+                size,
+                ids,
+                depth: Vec::new(),
+                normals: Vec::new(),
+            }
         };
 
         let (scene, found) = (engine.scene(), &found);
         let candidates: [(_, Contents); 5] = [
-            (output, Box::new(|out| picture.iter().try_for_each(|picture| picture.write_png(&mut *out)))),
+            (
+                output,
+                Box::new(|out| {
+                    picture
+                        .iter()
+                        .try_for_each(|picture| picture.write_png(&mut *out))
+                }),
+            ),
             (ids, Box::new(|out| masks::write_npy(out, size, &found.ids))),
-            (depth, Box::new(|out| masks::write_npy(out, size, &found.depth))),
-            (normals, Box::new(|out| masks::write_npy(out, size, found.normals.as_flattened()))),
-            (objects, Box::new(|out| masks::write_objects(out, scene, size[0], &found.ids))),
+            (
+                depth,
+                Box::new(|out| masks::write_npy(out, size, &found.depth)),
+            ),
+            (
+                normals,
+                Box::new(|out| masks::write_npy(out, size, found.normals.as_flattened())),
+            ),
+            (
+                objects,
+                Box::new(|out| masks::write_objects(out, scene, size[0], &found.ids)),
+            ),
         ];
-        let wanted = candidates.into_iter().filter_map(|(path, contents)| Some((path.as_ref()?, contents)));
+        let wanted = candidates
+            .into_iter()
+            .filter_map(|(path, contents)| Some((path.as_ref()?, contents)));
         output::write_files(
-            wanted.map(|(path, contents)| Ok((path_for(path, number)?, contents))).collect::<Result<_>>()?,
+            wanted
+                .map(|(path, contents)| Ok((path_for(path, number)?, contents)))
+                .collect::<Result<_>>()?,
         )
     }
 
@@ -172,8 +236,13 @@ impl Render {
     fn picture(&self, engine: &mut Engine) -> Result<Image> {
         let mut tickets = Vec::new();
         for &at in &self.select_at {
-            let mode = if tickets.is_empty() { SelectMode::Replace } else { SelectMode::Add };
-            tickets.push(engine.request(&Query::pixel(values::pixel(at)), Highlight::Select(mode))?);
+            let mode = if tickets.is_empty() {
+                SelectMode::Replace
+            } else {
+                SelectMode::Add
+            };
+            tickets
+                .push(engine.request(&Query::pixel(values::pixel(at)), Highlight::Select(mode))?);
         }
         let picture = engine.render()?;
         for ticket in tickets {

@@ -42,13 +42,29 @@ pub(super) struct Select {
 
 impl Select {
     pub fn run(self) -> Result<()> {
-        let Self { through, enclosed, method, .. } = self;
-        let region = self.rect.or(self.circle).or(self.lasso).expect("the parser requires a region");
-        let query = Query { through, enclosed, method, ..Query::region(region) };
+        let Self {
+            through,
+            enclosed,
+            method,
+            ..
+        } = self;
+        let region = self
+            .rect
+            .or(self.circle)
+            .or(self.lasso)
+            .expect("the parser requires a region");
+        let query = Query {
+            through,
+            enclosed,
+            method,
+            ..Query::region(region)
+        };
         self.setup.check_query(&query)?;
         let mut engine = self.setup.engine()?;
         let found = engine.pick(&query)?.objects;
-        output::print_json(&Objects { objects: List(found.iter().map(|&id| ObjectJson::new(engine.scene(), id))) })?;
+        output::print_json(&Objects {
+            objects: List(found.iter().map(|&id| ObjectJson::new(engine.scene(), id))),
+        })?;
         Ok(engine.finish()?)
     }
 }

@@ -55,8 +55,20 @@ pub(super) struct Style {
 
 impl Style {
     pub fn look(&self, shot: &Shot) -> Look {
-        let Self { debug_view, wireframe, ssao, grid } = *self;
-        Look { debug_view, wireframe, ssao, grid, up: shot.up().normalize(), ..Look::default() }
+        let Self {
+            debug_view,
+            wireframe,
+            ssao,
+            grid,
+        } = *self;
+        Look {
+            debug_view,
+            wireframe,
+            ssao,
+            grid,
+            up: shot.up().normalize(),
+            ..Look::default()
+        }
     }
 }
 
@@ -69,14 +81,28 @@ impl Setup {
     /// Refuses a query that cannot work, before any time is spent on loading.
     pub fn check_query(&self, query: &Query) -> Result<()> {
         if self.source.flock && query.method.runs_on_cpu() {
-            return Err(usage(format!("a flock's positions live on the GPU, where {} cannot see them", query.method)));
+            return Err(usage(format!(
+                "a flock's positions live on the GPU, where {} cannot see them",
+                query.method
+            )));
         }
         query.conflict().map_or(Ok(()), |reason| Err(usage(reason)))
     }
 
     pub fn options(&self) -> Options {
-        let Device { device, validate, no_atomics64, no_frame_culling } = self.device.clone();
-        Options { device, validate, atomics64: !no_atomics64, frame_culling: !no_frame_culling, ..Options::default() }
+        let Device {
+            device,
+            validate,
+            no_atomics64,
+            no_frame_culling,
+        } = self.device.clone();
+        Options {
+            device,
+            validate,
+            atomics64: !no_atomics64,
+            frame_culling: !no_frame_culling,
+            ..Options::default()
+        }
     }
 
     /// The scene, loaded and posed.
@@ -87,8 +113,13 @@ impl Setup {
 
     /// Applies every option that changes a scene to one that was just loaded.
     pub fn prepare(&self, loaded: Scene) -> Result<Scene> {
-        let mut scene = self.source.complete(loaded).with_context(|| self.source.name())?;
-        self.shot.pose(&mut scene).with_context(|| self.source.name())?;
+        let mut scene = self
+            .source
+            .complete(loaded)
+            .with_context(|| self.source.name())?;
+        self.shot
+            .pose(&mut scene)
+            .with_context(|| self.source.name())?;
         Ok(scene)
     }
 

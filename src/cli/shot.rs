@@ -11,7 +11,11 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
 #[derive(Clone, Default, clap::Args, Deserialize)]
 #[command(next_help_heading = "Camera and pose")]
-#[serde(default, deny_unknown_fields, expecting = "an object of camera and pose options")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object of camera and pose options"
+)]
 pub(super) struct Shot {
     /// The image's size in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
@@ -65,7 +69,10 @@ fn name_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, 
 
 fn planes<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<[f64; 4]>>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "\"section\" must be four numbers, or a list of such planes")]
+    #[serde(
+        untagged,
+        expecting = "\"section\" must be four numbers, or a list of such planes"
+    )]
     enum Planes {
         One([f64; 4]),
         Many(Vec<[f64; 4]>),
@@ -105,11 +112,27 @@ impl Shot {
 
     /// Checks all that does not depend on the scene.
     pub fn check(&self) -> Result<()> {
-        let lenses = [self.fov.is_some(), self.ortho.is_some(), self.intrinsics.is_some()];
-        ensure!(lenses.iter().filter(|&&given| given).count() <= 1, "choose one of --fov, --ortho and --intrinsics");
-        ensure!(self.eye.is_some() == self.target.is_some(), "--eye and --target go together: give both");
-        ensure!(self.eye.is_none() || self.camera.is_none(), "choose either --camera, or --eye and --target");
-        View::new(self.adjusted(self.placed().unwrap_or_default()), self.size())?;
+        let lenses = [
+            self.fov.is_some(),
+            self.ortho.is_some(),
+            self.intrinsics.is_some(),
+        ];
+        ensure!(
+            lenses.iter().filter(|&&given| given).count() <= 1,
+            "choose one of --fov, --ortho and --intrinsics"
+        );
+        ensure!(
+            self.eye.is_some() == self.target.is_some(),
+            "--eye and --target go together: give both"
+        );
+        ensure!(
+            self.eye.is_none() || self.camera.is_none(),
+            "choose either --camera, or --eye and --target"
+        );
+        View::new(
+            self.adjusted(self.placed().unwrap_or_default()),
+            self.size(),
+        )?;
         Ok(Scene::new().set_sections(&self.sections())?)
     }
 
@@ -138,7 +161,8 @@ impl Shot {
         let own = self.own_camera(scene)?;
         let overview = || {
             let bounds = scene.bounds();
-            self.adjusted(Camera::overview(bounds, self.up(), size)).framing(bounds, size)
+            self.adjusted(Camera::overview(bounds, self.up(), size))
+                .framing(bounds, size)
         };
         Ok(self.adjusted(self.placed().or(own).unwrap_or_else(overview)))
     }
@@ -152,7 +176,9 @@ impl Shot {
         let own = match self.camera {
             Some(number) => Some(cameras.get(number).with_context(|| match cameras.len() {
                 0 => format!("there is no camera {number}: the scene has none"),
-                count => format!("there is no camera {number}: the scene has {count}, counted from 0"),
+                count => {
+                    format!("there is no camera {number}: the scene has {count}, counted from 0")
+                }
             })?),
             None => cameras.first().filter(|_| self.up.is_none()),
         };
@@ -160,7 +186,11 @@ impl Shot {
     }
 
     fn clip(&self, scene: &Scene) -> Result<Option<usize>> {
-        Ok(self.animation.as_deref().map(|clip| scene.find_clip(clip)).transpose()?)
+        Ok(self
+            .animation
+            .as_deref()
+            .map(|clip| scene.find_clip(clip))
+            .transpose()?)
     }
 
     fn placed(&self) -> Option<Camera> {
@@ -168,8 +198,15 @@ impl Shot {
     }
 
     fn adjusted(&self, camera: Camera) -> Camera {
-        let (up, projection) = (self.up.map_or(camera.up, DVec3::from), self.lens().unwrap_or(camera.projection));
-        Camera { up, projection, ..camera }
+        let (up, projection) = (
+            self.up.map_or(camera.up, DVec3::from),
+            self.lens().unwrap_or(camera.projection),
+        );
+        Camera {
+            up,
+            projection,
+            ..camera
+        }
     }
 
     fn lens(&self) -> Option<Projection> {
@@ -177,13 +214,18 @@ impl Shot {
             focal: DVec2::new(fx, fy),
             centre: DVec2::new(cx, cy),
         };
-        let perspective = self.fov.map(|fov_degrees| Projection::Perspective { fov_degrees });
+        let perspective = self
+            .fov
+            .map(|fov_degrees| Projection::Perspective { fov_degrees });
         let parallel = self.ortho.map(|height| Projection::Orthographic { height });
         perspective.or(parallel).or(self.intrinsics.map(pinhole))
     }
 
     fn sections(&self) -> Vec<Section> {
-        let section = |&[x, y, z, distance]: &[f64; 4]| Section { normal: DVec3::new(x, y, z), distance };
+        let section = |&[x, y, z, distance]: &[f64; 4]| Section {
+            normal: DVec3::new(x, y, z),
+            distance,
+        };
         self.section.iter().flatten().map(section).collect()
     }
 }

@@ -42,20 +42,29 @@ pub(super) struct Source {
 impl Source {
     /// The built-in scene, unless there are files.
     pub fn demo(&self) -> Option<Demo> {
-        let implied = if self.count.is_some() || self.flock { Demo::Crowd } else { Demo::Gallery };
+        let implied = if self.count.is_some() || self.flock {
+            Demo::Crowd
+        } else {
+            Demo::Gallery
+        };
         self.files.is_empty().then(|| self.demo.unwrap_or(implied))
     }
 
     pub fn is_crowd(&self) -> bool {
-        self.demo().map_or(self.count.is_some(), |demo| demo == Demo::Crowd)
+        self.demo()
+            .map_or(self.count.is_some(), |demo| demo == Demo::Crowd)
     }
 
     pub fn check(&self) -> Result<()> {
         if self.flock && !self.is_crowd() {
-            return Err(usage("--flock needs a crowd: use --demo crowd, or a file with --count"));
+            return Err(usage(
+                "--flock needs a crowd: use --demo crowd, or a file with --count",
+            ));
         }
         if self.count.is_some() && self.demo() == Some(Demo::Gallery) {
-            return Err(usage("the gallery has no --count: use --demo crowd, --demo teapots or a file"));
+            return Err(usage(
+                "the gallery has no --count: use --demo crowd, --demo teapots or a file",
+            ));
         }
         Ok(())
     }
@@ -64,7 +73,12 @@ impl Source {
     pub fn name(&self) -> String {
         match self.demo() {
             Some(demo) => format!("the {} demo", demo.name()),
-            None => self.files.iter().map(|file| file.display().to_string()).collect::<Vec<_>>().join(", "),
+            None => self
+                .files
+                .iter()
+                .map(|file| file.display().to_string())
+                .collect::<Vec<_>>()
+                .join(", "),
         }
     }
 
@@ -87,7 +101,10 @@ impl Source {
             Some(other) => demo::build(other),
             None => progress::load(self.loader(), &self.files)?,
         };
-        scene.warnings().iter().for_each(|warning| log::warn!("{warning}"));
+        scene
+            .warnings()
+            .iter()
+            .for_each(|warning| log::warn!("{warning}"));
         Ok(scene)
     }
 
@@ -108,10 +125,18 @@ impl Source {
             ("--demo", self.demo().map(|demo| demo.name().to_owned())),
             ("--count", self.count.map(|count| count.to_string())),
             ("--scene", self.scene.map(|scene| scene.to_string())),
-            ("--skin", self.skin.as_ref().map(|skin| skin.display().to_string())),
+            (
+                "--skin",
+                self.skin.as_ref().map(|skin| skin.display().to_string()),
+            ),
             ("--min-alpha", self.min_alpha.map(|alpha| alpha.to_string())),
         ];
-        let valued = valued.into_iter().filter_map(|(option, value)| Some([option.to_owned(), value?])).flatten();
-        valued.chain(self.flock.then(|| "--flock".to_owned())).collect()
+        let valued = valued
+            .into_iter()
+            .filter_map(|(option, value)| Some([option.to_owned(), value?]))
+            .flatten();
+        valued
+            .chain(self.flock.then(|| "--flock".to_owned()))
+            .collect()
     }
 }

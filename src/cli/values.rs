@@ -20,7 +20,9 @@ pub(super) fn pixel(at: At) -> Pixel {
 }
 
 fn list<T: FromStr>(text: &str, separators: &[char]) -> Option<Vec<T>> {
-    text.split(separators).map(|item| item.trim().parse().ok()).collect()
+    text.split(separators)
+        .map(|item| item.trim().parse().ok())
+        .collect()
 }
 
 fn finite_list(text: &str) -> Option<Vec<f64>> {
@@ -28,7 +30,11 @@ fn finite_list(text: &str) -> Option<Vec<f64>> {
 }
 
 pub(super) fn number(text: &str) -> Parsed<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| "expected a finite number".into())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or_else(|| "expected a finite number".into())
 }
 
 pub(super) fn fraction(text: &str) -> Parsed<f32> {
@@ -61,13 +67,19 @@ pub(super) fn rect(text: &str) -> Parsed<Region> {
 
 pub(super) fn circle(text: &str) -> Parsed<Region> {
     let [x, y, radius] = numbers(text)?;
-    Ok(Region::Circle { centre: DVec2::new(x, y), radius })
+    Ok(Region::Circle {
+        centre: DVec2::new(x, y),
+        radius,
+    })
 }
 
 pub(super) fn lasso(text: &str) -> Parsed<Region> {
     let numbers = finite_list(text).filter(|numbers| numbers.len() >= 6 && numbers.len() % 2 == 0);
-    let numbers = numbers.ok_or("expected X,Y of at least three points, with commas between them")?;
-    Ok(Region::Lasso(numbers.chunks(2).map(DVec2::from_slice).collect()))
+    let numbers =
+        numbers.ok_or("expected X,Y of at least three points, with commas between them")?;
+    Ok(Region::Lasso(
+        numbers.chunks(2).map(DVec2::from_slice).collect(),
+    ))
 }
 
 pub(super) fn method() -> impl TypedValueParser<Value = Method> {
@@ -78,7 +90,15 @@ pub(super) fn demo() -> impl TypedValueParser<Value = Demo> {
     one_of(Demo::ALL, Demo::name)
 }
 
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
-    let find = move |given: String| all.iter().copied().find(|&value| name(value) == given).ok_or("unknown name");
+fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let find = move |given: String| {
+        all.iter()
+            .copied()
+            .find(|&value| name(value) == given)
+            .ok_or("unknown name")
+    };
     PossibleValuesParser::new(all.iter().map(|&value| name(value))).try_map(find)
 }

@@ -60,18 +60,20 @@ impl Comparison {
         self.pixels += 1;
         if found != drawn {
             self.different += 1;
-            self.first.extend((self.first.len() < EXAMPLES_KEPT).then_some(Difference {
-                at: [at.x, at.y],
-                drawn,
-                found,
-            }));
+            self.first
+                .extend((self.first.len() < EXAMPLES_KEPT).then_some(Difference {
+                    at: [at.x, at.y],
+                    drawn,
+                    found,
+                }));
         }
     }
 }
 
 impl Report {
     fn verdict(&self) -> Result<()> {
-        let [pick, request, frame] = [&self.pick, &self.request, &self.unculled_frame].map(|found| found.different);
+        let [pick, request, frame] =
+            [&self.pick, &self.request, &self.unculled_frame].map(|found| found.different);
         ensure!(
             pick + request + frame == 0,
             "{pick} picks, {request} requests and {frame} pixels of the unculled frame differ from the drawn IDs"
@@ -90,34 +92,57 @@ impl Verify {
         let (image, ids) = (engine.view().rect(), engine.ids()?);
         let drawn = || image.pixels().zip(ids.iter().copied());
         // Each row starts somewhere else, or a step that divides the width would test only some columns.
-        let is_sampled = |(at, _): &(Pixel, u32)| (at.x as u32 + 7919 * at.y as u32).is_multiple_of(self.every);
+        let is_sampled =
+            |(at, _): &(Pixel, u32)| (at.x as u32 + 7919 * at.y as u32).is_multiple_of(self.every);
         let samples: Vec<_> = drawn().filter(is_sampled).collect();
         let (pick, request) = compare_picks(&mut engine, &samples)?;
         let device = engine.device_name().map(str::to_owned);
         let scene = engine.set_scene(Scene::new());
         engine.finish()?;
 
-        let mut plain = self.setup.engine_for(scene, Options { frame_culling: false, ..self.setup.options() })?;
+        let mut plain = self.setup.engine_for(
+            scene,
+            Options {
+                frame_culling: false,
+                ..self.setup.options()
+            },
+        )?;
         let mut unculled_frame = Comparison::default();
-        drawn().zip(plain.ids()?).for_each(|(sample, found)| unculled_frame.note(sample, found));
+        drawn()
+            .zip(plain.ids()?)
+            .for_each(|(sample, found)| unculled_frame.note(sample, found));
         plain.finish()?;
 
         let hits = samples.iter().filter(|&&(_, id)| id != 0).count();
-        let report = Report { device, hits, pick, request, unculled_frame };
+        let report = Report {
+            device,
+            hits,
+            pick,
+            request,
+            unculled_frame,
+        };
         let printed = output::print_json(&report);
         report.verdict().and(printed)
     }
 }
 
 /// Compares blocking picks, and asynchronous ones.
-fn compare_picks(engine: &mut Engine, samples: &[(Pixel, u32)]) -> Result<(Comparison, Comparison)> {
+fn compare_picks(
+    engine: &mut Engine,
+    samples: &[(Pixel, u32)],
+) -> Result<(Comparison, Comparison)> {
     let (mut pick, mut request) = (Comparison::default(), Comparison::default());
     let bar = progress::Bar::new("Picking", Some(samples.len() as u64));
     for batch in samples.chunks(BATCH) {
         let queries: Vec<_> = batch.iter().map(|&(at, _)| Query::pixel(at)).collect();
-        batch.iter().zip(engine.pick_many(&queries)?).for_each(|(&sample, answer)| pick.note(sample, id_of(&answer)));
+        batch
+            .iter()
+            .zip(engine.pick_many(&queries)?)
+            .for_each(|(&sample, answer)| pick.note(sample, id_of(&answer)));
         for (wave, queries) in batch.chunks(WAVE).zip(queries.chunks(WAVE)) {
-            let tickets = queries.iter().map(|query| engine.request(query, Highlight::None));
+            let tickets = queries
+                .iter()
+                .map(|query| engine.request(query, Highlight::None));
             for (&sample, ticket) in wave.iter().zip(tickets.collect::<Result<Vec<_>, _>>()?) {
                 request.note(sample, id_of(&engine.wait(ticket)?.answer));
             }
@@ -135,10 +160,27 @@ mod tests {
     fn differences_are_counted_sampled_and_fail_the_run() {
         let mut request = Comparison::default();
         (0..50).for_each(|x| request.note((Pixel::new(x, 3), 7), if x % 2 == 0 { 7 } else { 0 }));
-        assert_eq!((request.pixels, request.different, request.first.len()), (50, 25, EXAMPLES_KEPT));
-        assert_eq!((request.first[0].at, request.first[0].drawn, request.first[0].found), ([1, 3], 7, 0));
+        assert_eq!(
+            (request.pixels, request.different, request.first.len()),
+            (50, 25, EXAMPLES_KEPT)
+        );
+        assert_eq!(
+            (
+                request.first[0].at,
+                request.first[0].drawn,
+                request.first[0].found
+            ),
+            ([1, 3], 7, 0)
+        );
         let (pick, unculled_frame) = Default::default();
-        let verdict = Report { device: None, hits: 50, pick, request, unculled_frame }.verdict();
+        let verdict = Report {
+            device: None,
+            hits: 50,
+            pick,
+            request,
+            unculled_frame,
+        }
+        .verdict();
         assert!(verdict.unwrap_err().to_string().contains("25 requests"));
     }
 }

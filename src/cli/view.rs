@@ -33,9 +33,21 @@ pub(super) struct View {
 
 impl View {
     pub fn run(self) -> Result<()> {
-        let Self { no_ui, print_events, watch, method, radius, style, setup } = self;
+        let Self {
+            no_ui,
+            print_events,
+            watch,
+            method,
+            radius,
+            style,
+            setup,
+        } = self;
         setup.check()?;
-        setup.check_query(&Query { method, radius, ..Query::pixel((0, 0)) })?;
+        setup.check_query(&Query {
+            method,
+            radius,
+            ..Query::pixel((0, 0))
+        })?;
         let (source, shot) = (&setup.source, setup.shot.clone());
         // The viewer shows an error without its causes, so they are joined to it.
         let flattened = |error: anyhow::Error| super::exit::sentence(&error).into();

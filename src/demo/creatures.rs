@@ -7,10 +7,26 @@ use crate::scene::{Object, Scene};
 
 /// Each one's name, model and skin.
 const KEYFRAMED: [(&str, &[u8], &[u8]); 4] = [
-    ("Dino", include_bytes!("../../assets/dino.md2"), include_bytes!("../../assets/dino.png")),
-    ("Fox", include_bytes!("../../assets/fox.md2"), include_bytes!("../../assets/fox.png")),
-    ("Penguin", include_bytes!("../../assets/penguin.md2"), include_bytes!("../../assets/penguin.png")),
-    ("Toadstool", include_bytes!("../../assets/toadstool.md2"), include_bytes!("../../assets/toadstool.png")),
+    (
+        "Dino",
+        include_bytes!("../../assets/dino.md2"),
+        include_bytes!("../../assets/dino.png"),
+    ),
+    (
+        "Fox",
+        include_bytes!("../../assets/fox.md2"),
+        include_bytes!("../../assets/fox.png"),
+    ),
+    (
+        "Penguin",
+        include_bytes!("../../assets/penguin.md2"),
+        include_bytes!("../../assets/penguin.png"),
+    ),
+    (
+        "Toadstool",
+        include_bytes!("../../assets/toadstool.md2"),
+        include_bytes!("../../assets/toadstool.png"),
+    ),
 ];
 const ASTRONAUT: &[u8] = include_bytes!("../../assets/astronaut.glb");
 
@@ -18,8 +34,11 @@ const ASTRONAUT: &[u8] = include_bytes!("../../assets/astronaut.glb");
 pub(super) fn keyframed() -> Scene {
     let mut scene = Scene::new();
     for (name, model, skin) in KEYFRAMED {
-        let mesh = formats::add_md2_mesh(&mut scene, name, model, skin).expect("the assets are valid");
-        scene.add_named(name, Object::new(mesh)).expect("the mesh is the scene's own");
+        let mesh =
+            formats::add_md2_mesh(&mut scene, name, model, skin).expect("the assets are valid");
+        scene
+            .add_named(name, Object::new(mesh))
+            .expect("the mesh is the scene's own");
     }
     scene
 }
@@ -33,13 +52,28 @@ pub(super) fn with_astronaut(mut scene: Scene) -> Scene {
 /// Turns a model to face +Z. By convention a glTF already does, and an MD2 faces +X.
 pub(super) fn forward(scene: &Scene, object: &Object) -> DAffine3 {
     let is_md2 = scene.meshes[object.mesh.index()].frames > 0;
-    DAffine3::from_mat3(if is_md2 { DMat3::from_cols(DVec3::Z, DVec3::Y, DVec3::NEG_X) } else { DMat3::IDENTITY })
+    DAffine3::from_mat3(if is_md2 {
+        DMat3::from_cols(DVec3::Z, DVec3::Y, DVec3::NEG_X)
+    } else {
+        DMat3::IDENTITY
+    })
 }
 
 /// The clips that an object's playback can choose from.
 pub(super) fn clip_names<'a>(scene: &'a Scene, object: &Object) -> Vec<&'a str> {
     match object.pose {
-        Some(pose) => scene.binding_of(pose).0.clips.iter().map(|clip| &*clip.name).collect(),
-        None => scene.meshes[object.mesh.index()].mesh.clips.iter().map(|clip| &*clip.name).collect(),
+        Some(pose) => scene
+            .binding_of(pose)
+            .0
+            .clips
+            .iter()
+            .map(|clip| &*clip.name)
+            .collect(),
+        None => scene.meshes[object.mesh.index()]
+            .mesh
+            .clips
+            .iter()
+            .map(|clip| &*clip.name)
+            .collect(),
     }
 }

@@ -66,7 +66,10 @@ pub fn build(demo: Demo) -> Scene {
 }
 
 fn set_camera(scene: &mut Scene, name: &str, camera: Camera) {
-    *scene.cameras_mut() = vec![NamedCamera { name: Some(name.into()), camera }];
+    *scene.cameras_mut() = vec![NamedCamera {
+        name: Some(name.into()),
+        camera,
+    }];
 }
 
 #[cfg(test)]
@@ -77,7 +80,10 @@ mod tests {
     fn every_demo_loads_cleanly_and_has_a_camera() {
         for &demo in Demo::ALL {
             let scene = build(demo);
-            assert!(scene.warnings().is_empty() && scene.cameras().len() == 1, "{demo:?}");
+            assert!(
+                scene.warnings().is_empty() && scene.cameras().len() == 1,
+                "{demo:?}"
+            );
         }
     }
 }

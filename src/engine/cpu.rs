@@ -25,7 +25,13 @@ impl Engine {
     /// assert_eq!(hits[0].distance, 3.0);
     /// # Ok::<(), vkpick::Error>(())
     /// ```
-    pub fn cast_ray(&mut self, ray: Ray, method: Method, all: bool, filter: &Filter) -> Result<Vec<Hit>, Error> {
+    pub fn cast_ray(
+        &mut self,
+        ray: Ray,
+        method: Method,
+        all: bool,
+        filter: &Filter,
+    ) -> Result<Vec<Hit>, Error> {
         if !method.runs_on_cpu() {
             return Err(Error::Unsupported(format!(
                 "{method} picks pixels; a world ray needs ray, sphere, box or capsule"
@@ -42,7 +48,12 @@ impl Engine {
     }
 
     /// The objects whose triangles overlap a volume, or with `wholly` lie inside it, sorted by ID.
-    pub fn objects_in(&mut self, volume: &Volume, wholly: bool, filter: &Filter) -> Result<Vec<ObjectId>, Error> {
+    pub fn objects_in(
+        &mut self,
+        volume: &Volume,
+        wholly: bool,
+        filter: &Filter,
+    ) -> Result<Vec<ObjectId>, Error> {
         self.refuse_cpu_on_flock()?;
         self.sync();
         Ok(self.spatial.objects_in(&self.scene, volume, wholly, filter))
@@ -50,12 +61,19 @@ impl Engine {
 
     pub(super) fn refuse_cpu_on_flock(&self) -> Result<(), Error> {
         let reason = "a flock's positions live on the GPU, where no CPU method can see them: use ssbo, mrt or color";
-        self.scene.flock.as_ref().map_or(Ok(()), |_| Err(Error::Unsupported(reason.into())))
+        self.scene
+            .flock
+            .as_ref()
+            .map_or(Ok(()), |_| Err(Error::Unsupported(reason.into())))
     }
 
     pub(super) fn caster(&mut self) -> Caster<'_> {
         self.sync();
-        Caster { scene: &self.scene, spatial: &self.spatial, view: &self.view }
+        Caster {
+            scene: &self.scene,
+            spatial: &self.spatial,
+            view: &self.view,
+        }
     }
 }
 
@@ -72,31 +90,66 @@ impl Caster<'_> {
         if queries.len() < 256 {
             answers.extend(queries.iter().map(|query| self.answer(query)));
         } else {
-            answers.par_extend(queries.par_iter().with_min_len(64).map(|query| self.answer(query)));
+            answers.par_extend(
+                queries
+                    .par_iter()
+                    .with_min_len(64)
+                    .map(|query| self.answer(query)),
+            );
         }
     }
 
     pub fn answer(&self, query: &Query) -> Answer {
         if let (Some(at), None) = (query.at(), query.radius) {
-            return Answer::of_pixel(at, if self.view.rect().contains(at) { self.cast(query, at) } else { Vec::new() });
+            return Answer::of_pixel(
+                at,
+                if self.view.rect().contains(at) {
+                    self.cast(query, at)
+                } else {
+                    Vec::new()
+                },
+            );
         }
         let pixels: Vec<Pixel> =
             pixels_of(query, self.view.rect()).map_or(Vec::new(), |pixels| pixels.iter().collect());
-        let see =
-            |&pixel: &Pixel| self.cast(query, pixel).first().map(|hit| (pixel, hit.id.get(), hit.distance, pixel));
-        let seen: Vec<_> = pixels.par_iter().with_min_len(256).filter_map(see).collect();
+        let see = |&pixel: &Pixel| {
+            self.cast(query, pixel)
+                .first()
+                .map(|hit| (pixel, hit.id.get(), hit.distance, pixel))
+        };
+        let seen: Vec<_> = pixels
+            .par_iter()
+            .with_min_len(256)
+            .filter_map(see)
+            .collect();
         if let Some((at, radius)) = query.at().zip(query.radius) {
-            return Answer::of_pixel(at, nearby(at, radius, seen.into_iter(), |pixel| self.cast(query, pixel).pop()));
+            return Answer::of_pixel(
+                at,
+                nearby(at, radius, seen.into_iter(), |pixel| {
+                    self.cast(query, pixel).pop()
+                }),
+            );
         }
-        let mut answer = Answer::of_region(seen.into_iter().filter_map(|(_, id, ..)| ObjectId::new(id)).collect());
+        let mut answer = Answer::of_region(
+            seen.into_iter()
+                .filter_map(|(_, id, ..)| ObjectId::new(id))
+                .collect(),
+        );
         answer.objects.dedup();
         answer
     }
 
     fn cast(&self, query: &Query, pixel: Pixel) -> Vec<Hit> {
-        let mut hits = self.spatial.cast(self.scene, self.view.ray(pixel), query.method, query.all, &query.filter);
+        let mut hits = self.spatial.cast(
+            self.scene,
+            self.view.ray(pixel),
+            query.method,
+            query.all,
+            &query.filter,
+        );
         if self.view.is_orthographic() {
-            hits.iter_mut().for_each(|hit| hit.distance = hit.position.distance(self.view.camera().eye));
+            hits.iter_mut()
+                .for_each(|hit| hit.distance = hit.position.distance(self.view.camera().eye));
         }
         hits
     }

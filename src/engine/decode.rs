@@ -21,7 +21,12 @@ pub(super) struct Moment {
 
 impl Moment {
     pub fn now(scene: &Scene, view: &View) -> Self {
-        Self { view: *view, time: scene.time(), scene_identity: scene.identity.0, removals: scene.objects.removals }
+        Self {
+            view: *view,
+            time: scene.time(),
+            scene_identity: scene.identity.0,
+            removals: scene.objects.removals,
+        }
     }
 
     pub fn answer(
@@ -50,22 +55,37 @@ impl Moment {
                 };
                 let wanted = found.iter().take(if query.all { usize::MAX } else { 1 });
                 // A blocker has no ID, and ends the list.
-                wanted.map_while(|found| self.hit(scene, &bytemuck::cast(found.payload))).collect()
+                wanted
+                    .map_while(|found| self.hit(scene, &bytemuck::cast(found.payload)))
+                    .collect()
             }
-            Job::Hits { records, first, area } => {
+            Job::Hits {
+                records,
+                first,
+                area,
+            } => {
                 let records = area.pixels().zip(&records.values()[*first..]);
                 match query.radius {
-                    None => records.filter_map(|(_, record)| self.hit(scene, record)).collect(),
+                    None => records
+                        .filter_map(|(_, record)| self.hit(scene, record))
+                        .collect(),
                     Some(radius) => {
-                        let seen =
-                            records.map(|(pixel, record)| (pixel, record.id, record.position.length().into(), record));
+                        let seen = records.map(|(pixel, record)| {
+                            (pixel, record.id, record.position.length().into(), record)
+                        });
                         nearby(at, radius, seen, |record| self.hit(scene, record))
                     }
                 }
             }
-            Job::Keys { windows, first, window, centre } => {
-                self.key_hit(scene, query, windows, *first, *window, *centre).into_iter().collect()
-            }
+            Job::Keys {
+                windows,
+                first,
+                window,
+                centre,
+            } => self
+                .key_hit(scene, query, windows, *first, *window, *centre)
+                .into_iter()
+                .collect(),
         };
         Ok(Answer::of_pixel(at, hits))
     }
@@ -78,20 +98,41 @@ impl Moment {
             self.view.camera().eye + from_eye,
             from_eye.length(),
         );
-        let DVec2 { x: second, y: third } = record.barycentric.as_dvec2();
+        let DVec2 {
+            x: second,
+            y: third,
+        } = record.barycentric.as_dvec2();
         let barycentric = DVec3::new((1.0 - second - third).max(0.0), second, third);
         // Adding zero turns -0 into 0.
         let normal = record.normal.as_dvec3().normalize_or_zero() + 0.0;
-        scene.describe_surface(&mut hit, MeshId::new(record.mesh as usize), record.address, barycentric, normal);
+        scene.describe_surface(
+            &mut hit,
+            MeshId::new(record.mesh as usize),
+            record.address,
+            barycentric,
+            normal,
+        );
         Some(hit)
     }
 
     /// The objects that were in these slots, and still are.
     fn objects(&self, scene: &Scene, bits: &[u32]) -> Vec<ObjectId> {
-        let words = scene.objects.entries.chunks(32).zip(bits).filter(|&(_, &word)| word != 0);
-        let marked =
-            words.flat_map(|(entries, word)| entries.iter().enumerate().filter(move |(bit, _)| word >> bit & 1 == 1));
-        marked.filter(|(_, entry)| entry.born <= self.removals).filter_map(|(_, entry)| entry.id).collect()
+        let words = scene
+            .objects
+            .entries
+            .chunks(32)
+            .zip(bits)
+            .filter(|&(_, &word)| word != 0);
+        let marked = words.flat_map(|(entries, word)| {
+            entries
+                .iter()
+                .enumerate()
+                .filter(move |(bit, _)| word >> bit & 1 == 1)
+        });
+        marked
+            .filter(|(_, entry)| entry.born <= self.removals)
+            .filter_map(|(_, entry)| entry.id)
+            .collect()
     }
 
     /// The window's commonest object, at its pixel closest to the centre. That pixel also settles a tie.
@@ -113,11 +154,19 @@ impl Moment {
         };
         let mut counts = HashMap::new();
         keyed().for_each(|(_, (id, _))| *counts.entry(id).or_insert(0) -= 1);
-        let (pixel, (id, depth)) =
-            keyed().min_by_key(|&(pixel, (id, _))| (counts[&id], squared_distance(pixel, centre)))?;
-        let ray = self.view.scaled(query.scale).ray_through(DVec2::new(pixel.x.into(), pixel.y.into()) + 0.5);
+        let (pixel, (id, depth)) = keyed()
+            .min_by_key(|&(pixel, (id, _))| (counts[&id], squared_distance(pixel, centre)))?;
+        let ray = self
+            .view
+            .scaled(query.scale)
+            .ray_through(DVec2::new(pixel.x.into(), pixel.y.into()) + 0.5);
         let position = ray.origin + ray.direction * depth;
-        Some(scene.hit_on(ObjectId::new(id)?, self.removals, position, position.distance(self.view.camera().eye)))
+        Some(scene.hit_on(
+            ObjectId::new(id)?,
+            self.removals,
+            position,
+            position.distance(self.view.camera().eye),
+        ))
     }
 }
 
@@ -137,12 +186,24 @@ pub(super) fn nearby<T>(
     for (pixel, id, distance, surface) in seen {
         // Distances are not negative, so their bits sort as they do.
         let rank = (squared_distance(pixel, at), distance.to_bits());
-        if id != 0 && rank.0 as f64 <= radius * radius && best.get(&id).is_none_or(|(known, _)| rank < *known) {
+        if id != 0
+            && rank.0 as f64 <= radius * radius
+            && best.get(&id).is_none_or(|(known, _)| rank < *known)
+        {
             best.insert(id, (rank, surface));
         }
     }
     let mut best: Vec<_> = best.into_iter().collect();
     best.sort_unstable_by_key(|&(id, (rank, _))| (rank, id));
-    let placed = best.into_iter().map(|(_, ((squared, _), surface))| ((squared as f64).sqrt(), surface));
-    placed.filter_map(|(pixels, surface)| Some(Hit { pixel_distance: Some(pixels), ..hit(surface)? })).collect()
+    let placed = best
+        .into_iter()
+        .map(|(_, ((squared, _), surface))| ((squared as f64).sqrt(), surface));
+    placed
+        .filter_map(|(pixels, surface)| {
+            Some(Hit {
+                pixel_distance: Some(pixels),
+                ..hit(surface)?
+            })
+        })
+        .collect()
 }

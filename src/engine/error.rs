@@ -44,7 +44,10 @@ impl Error {
 
     /// Whether the GPU's memory ran out. Trying again may work.
     pub fn is_out_of_memory(&self) -> bool {
-        matches!(self, Self::Gpu(GpuError::OutOfMemory(_)) | Self::Pick(pick::Error::Memory(_)))
+        matches!(
+            self,
+            Self::Gpu(GpuError::OutOfMemory(_)) | Self::Pick(pick::Error::Memory(_))
+        )
     }
 }
 

@@ -38,7 +38,11 @@ impl Job {
     pub fn source(&self) -> Option<Source<'static>> {
         match self {
             Self::Nothing => Some(Source::Known(&[])),
-            Self::Pick { ticket, readable_by_frames: true, .. } => Some(Source::Pick(*ticket)),
+            Self::Pick {
+                ticket,
+                readable_by_frames: true,
+                ..
+            } => Some(Source::Pick(*ticket)),
             Self::Region(bits) => Some(Source::Bits(bits.address(), bits.count() as u32)),
             _ => None,
         }
@@ -56,23 +60,32 @@ pub(super) enum Overflow {
 
 /// Whether two queries can share submissions.
 pub(super) fn go_together(a: &Query, b: &Query) -> bool {
-    let is_single_pixel = |query: &Query| matches!(query.target, Target::Pixel(_)) && query.radius.is_none();
-    is_single_pixel(a) && is_single_pixel(b) && (a.method, a.scale, &a.filter) == (b.method, b.scale, &b.filter)
+    let is_single_pixel =
+        |query: &Query| matches!(query.target, Target::Pixel(_)) && query.radius.is_none();
+    is_single_pixel(a)
+        && is_single_pixel(b)
+        && (a.method, a.scale, &a.filter) == (b.method, b.scale, &b.filter)
 }
 
 /// The pixels of a region or a radius.
 pub(super) fn pixels_of(query: &Query, image: Rect) -> Option<PixelSet> {
     match &query.target {
         Target::Region(region) => region.pixels(image),
-        Target::Pixel(at) => {
-            Region::Circle { centre: DVec2::new(at.x.into(), at.y.into()), radius: query.radius.unwrap_or(0.0) }
-                .pixels(image)
+        Target::Pixel(at) => Region::Circle {
+            centre: DVec2::new(at.x.into(), at.y.into()),
+            radius: query.radius.unwrap_or(0.0),
         }
+        .pixels(image),
     }
 }
 
 /// Submits queries that [go together](go_together), or a single one, and returns a job for each.
-pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], overflow: Overflow) -> Result<Vec<Job>> {
+pub(super) fn submit(
+    renderer: &mut Renderer,
+    stage: Stage,
+    queries: &[Query],
+    overflow: Overflow,
+) -> Result<Vec<Job>> {
     let query = &queries[0];
     let extent = match query.method {
         Method::Mrt => Extent::Image,
@@ -80,23 +93,41 @@ pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], o
         _ => Extent::Area,
     };
     if !go_together(query, query) {
-        let Some(pixels) = pixels_of(query, stage.view.rect()) else { return Ok(vec![Job::Nothing]) };
+        let Some(pixels) = pixels_of(query, stage.view.rect()) else {
+            return Ok(vec![Job::Nothing]);
+        };
         let job = match query.target {
-            Target::Region(_) => Job::Region(renderer.find_in_region(stage, query, &pixels, extent)?),
+            Target::Region(_) => {
+                Job::Region(renderer.find_in_region(stage, query, &pixels, extent)?)
+            }
             Target::Pixel(_) => {
-                let records = Arc::new(renderer.read_hits(stage, &query.filter, &[pixels.bounds], extent)?);
-                Job::Hits { records, first: 0, area: pixels.bounds }
+                let records =
+                    Arc::new(renderer.read_hits(stage, &query.filter, &[pixels.bounds], extent)?);
+                Job::Hits {
+                    records,
+                    first: 0,
+                    area: pixels.bounds,
+                }
             }
         };
         return Ok(vec![job]);
     }
 
-    let pixels = queries.iter().filter_map(|query| query.at().map(|at| (query, at)));
+    let pixels = queries
+        .iter()
+        .filter_map(|query| query.at().map(|at| (query, at)));
     match query.method {
         Method::Mrt => {
-            let areas: Vec<_> = pixels.map(|(_, at)| Rect::from(at).intersection(stage.view.rect())).collect();
-            let records = Arc::new(renderer.read_hits(stage, &query.filter, &inside(&areas), extent)?);
-            let jobs = in_turn(&areas, |_, first, area| Job::Hits { records: records.clone(), first, area });
+            let areas: Vec<_> = pixels
+                .map(|(_, at)| Rect::from(at).intersection(stage.view.rect()))
+                .collect();
+            let records =
+                Arc::new(renderer.read_hits(stage, &query.filter, &inside(&areas), extent)?);
+            let jobs = in_turn(&areas, |_, first, area| Job::Hits {
+                records: records.clone(),
+                first,
+                area,
+            });
             renderer.retire(records);
             Ok(jobs)
         }
@@ -106,12 +137,19 @@ pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], o
             let (centres, areas): (Vec<_>, Vec<_>) = pixels
                 .map(|(query, at)| {
                     let centre = Pixel::new(scaled(at.x), scaled(at.y));
-                    let window = Rect::around(centre, query.dominant.unwrap_or(0)).intersection(view.rect());
+                    let window =
+                        Rect::around(centre, query.dominant.unwrap_or(0)).intersection(view.rect());
                     (centre, window.filter(|_| stage.view.rect().contains(at)))
                 })
                 .unzip();
-            let windows =
-                Arc::new(renderer.read_keys(Stage { view: &view, ..stage }, &query.filter, &inside(&areas))?);
+            let windows = Arc::new(renderer.read_keys(
+                Stage {
+                    view: &view,
+                    ..stage
+                },
+                &query.filter,
+                &inside(&areas),
+            )?);
             let jobs = in_turn(&areas, |index, first, window| Job::Keys {
                 windows: windows.clone(),
                 first,
@@ -122,7 +160,9 @@ pub(super) fn submit(renderer: &mut Renderer, stage: Stage, queries: &[Query], o
             Ok(jobs)
         }
         method => {
-            let requests: Vec<_> = pixels.map(|(query, at)| request(query, at, overflow)).collect();
+            let requests: Vec<_> = pixels
+                .map(|(query, at)| request(query, at, overflow))
+                .collect();
             let tickets = renderer.pick(stage, &query.filter, method == Method::Ssbo, &requests)?;
             let readable = |query: &Query| overflow == Overflow::Final && !query.all;
             Ok(tickets

@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use super::{Engine, Error, Highlight, Status, Ticket};
-use crate::interact::{Event, EventKind, Found, Gesture, Gestures, Grip, Handlers, Input, Router, Target};
+use crate::interact::{
+    Event, EventKind, Found, Gesture, Gestures, Grip, Handlers, Input, Router, Target,
+};
 use crate::query::{Pixel, Query};
 use crate::scene::View;
 
@@ -57,7 +59,9 @@ impl Default for Pointer {
 
 impl std::fmt::Debug for Pointer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Pointer").field("gestures", &self.gestures).finish_non_exhaustive()
+        f.debug_struct("Pointer")
+            .field("gestures", &self.gestures)
+            .finish_non_exhaustive()
     }
 }
 

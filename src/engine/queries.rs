@@ -32,7 +32,11 @@ impl Engine {
             if batch[0].method.runs_on_cpu() {
                 self.caster().answer_all(batch, &mut answers);
             } else {
-                self.on_gpu(|mut gpu| batch.chunks(WAVE).try_for_each(|wave| gpu.answer(wave, &mut answers)))?;
+                self.on_gpu(|mut gpu| {
+                    batch
+                        .chunks(WAVE)
+                        .try_for_each(|wave| gpu.answer(wave, &mut answers))
+                })?;
             }
         }
         Ok(answers)
@@ -63,8 +67,10 @@ impl Gpu<'_> {
 
         // A deep stack needs much room, so those go one at a time.
         for retries in overflowed.chunk_by(|a, b| !queries[a.0].all && !queries[b.0].all) {
-            let roomier: Vec<_> =
-                retries.iter().map(|&(index, needed)| queries[index].clone().capacity(needed)).collect();
+            let roomier: Vec<_> = retries
+                .iter()
+                .map(|&(index, needed)| queries[index].clone().capacity(needed))
+                .collect();
             self.run(&roomier, Overflow::Final, |retry, result| {
                 answers[first + retries[retry].0] = result?;
                 Ok(())
@@ -82,14 +88,25 @@ impl Gpu<'_> {
         let jobs = jobs::submit(self.renderer, self.stage, queries, overflow)?;
         let moment = Moment::now(self.stage.scene, self.stage.view);
         let (last, mut finished) = (self.renderer.submitted(), None);
-        let taken = queries.iter().zip(&jobs).enumerate().try_for_each(|(index, (query, job))| {
-            // Early picks are read while the GPU works on later ones.
-            let submission = if let Job::Pick { submission, .. } = job { *submission } else { last };
-            if finished.replace(submission) != Some(submission) {
-                self.renderer.wait(submission)?;
-            }
-            take(index, moment.answer(self.renderer, self.stage.scene, query, job))
-        });
+        let taken = queries
+            .iter()
+            .zip(&jobs)
+            .enumerate()
+            .try_for_each(|(index, (query, job))| {
+                // Early picks are read while the GPU works on later ones.
+                let submission = if let Job::Pick { submission, .. } = job {
+                    *submission
+                } else {
+                    last
+                };
+                if finished.replace(submission) != Some(submission) {
+                    self.renderer.wait(submission)?;
+                }
+                take(
+                    index,
+                    moment.answer(self.renderer, self.stage.scene, query, job),
+                )
+            });
         if taken.is_err() {
             self.renderer.retire(jobs);
         }

@@ -31,7 +31,11 @@ pub(super) struct Selection {
 impl Selection {
     pub fn clear(&mut self) {
         let hover_ticket = self.awaited_hover.or(self.hover_ticket);
-        *self = Self { revisions: self.revisions.map(|revision| revision + 1), hover_ticket, ..Self::default() };
+        *self = Self {
+            revisions: self.revisions.map(|revision| revision + 1),
+            hover_ticket,
+            ..Self::default()
+        };
     }
 
     pub fn forget_removed(&mut self, scene: &Scene) {
@@ -64,20 +68,26 @@ impl Selection {
             .iter_mut()
             .find(|(_, objects)| matches!(objects, Objects::Awaited(awaited) if *awaited == ticket))
         {
-            *edit = (objects.map_or(SelectMode::Add, |_| edit.0), Objects::Known(objects.unwrap_or_default().to_vec()));
+            *edit = (
+                objects.map_or(SelectMode::Add, |_| edit.0),
+                Objects::Known(objects.unwrap_or_default().to_vec()),
+            );
             self.apply_known_edits();
         }
     }
 
     fn apply_known_edits(&mut self) {
         self.revisions[0] += 1;
-        while let Some((mode, Objects::Known(mut objects))) =
-            self.edits.pop_front_if(|(_, objects)| matches!(objects, Objects::Known(_)))
+        while let Some((mode, Objects::Known(mut objects))) = self
+            .edits
+            .pop_front_if(|(_, objects)| matches!(objects, Objects::Known(_)))
         {
             objects.sort_unstable();
             objects.dedup();
             let old = std::mem::take(&mut self.selected);
-            let kept = old.iter().filter(|id| mode != SelectMode::Replace && objects.binary_search(id).is_err());
+            let kept = old
+                .iter()
+                .filter(|id| mode != SelectMode::Replace && objects.binary_search(id).is_err());
             let joined = objects.iter().filter(|id| match mode {
                 SelectMode::Replace | SelectMode::Add => true,
                 SelectMode::Remove => false,
@@ -90,13 +100,24 @@ impl Selection {
 
     /// What a frame shows. `on_gpu` tells where a frame can read a request's result before the CPU can.
     pub fn highlights(&self, on_gpu: impl Fn(Ticket) -> Option<Source<'static>>) -> Highlights<'_> {
-        let edits = self.edits.iter().filter_map(|(mode, objects)| match objects {
-            Objects::Known(objects) => Some((*mode, Source::Known(objects))),
-            Objects::Awaited(ticket) => Some((*mode, on_gpu(*ticket)?)),
-        });
-        let newest_hover = self.awaited_hover.and_then(&on_gpu).filter(|source| matches!(source, Source::Pick(_)));
+        let edits = self
+            .edits
+            .iter()
+            .filter_map(|(mode, objects)| match objects {
+                Objects::Known(objects) => Some((*mode, Source::Known(objects))),
+                Objects::Awaited(ticket) => Some((*mode, on_gpu(*ticket)?)),
+            });
+        let newest_hover = self
+            .awaited_hover
+            .and_then(&on_gpu)
+            .filter(|source| matches!(source, Source::Pick(_)));
         let hovered = newest_hover.unwrap_or(Source::Known(self.hovered.as_slice()));
-        Highlights { selected: &self.selected, edits: edits.collect(), hovered, revisions: self.revisions }
+        Highlights {
+            selected: &self.selected,
+            edits: edits.collect(),
+            hovered,
+            revisions: self.revisions,
+        }
     }
 }
 
@@ -112,7 +133,11 @@ impl Engine {
     }
 
     fn selected(&self) -> impl Iterator<Item = ObjectId> {
-        self.selection.selected.iter().copied().filter(|&id| self.scene.object(id).is_some())
+        self.selection
+            .selected
+            .iter()
+            .copied()
+            .filter(|&id| self.scene.object(id).is_some())
     }
 
     /// Whether an object is selected.
@@ -123,14 +148,21 @@ impl Engine {
     /// Changes the selection, after the requests that were made before. Unknown IDs are ignored.
     pub fn select(&mut self, mode: SelectMode, objects: &[ObjectId]) {
         self.notice_new_scene();
-        let known = objects.iter().copied().filter(|&id| self.scene.object(id).is_some());
-        self.selection.edits.push_back((mode, Objects::Known(known.collect())));
+        let known = objects
+            .iter()
+            .copied()
+            .filter(|&id| self.scene.object(id).is_some());
+        self.selection
+            .edits
+            .push_back((mode, Objects::Known(known.collect())));
         self.selection.apply_known_edits();
     }
 
     /// The object that the last answered hover found.
     pub fn hovered(&self) -> Option<ObjectId> {
-        self.selection.hovered.filter(|&id| self.scene.object(id).is_some())
+        self.selection
+            .hovered
+            .filter(|&id| self.scene.object(id).is_some())
     }
 
     /// Highlights an object as hovered, or none, overruling the hovers that are under way.

@@ -53,7 +53,10 @@ pub struct Engine {
 
 impl std::fmt::Debug for Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Engine").field("scene", &self.scene).field("view", &self.view).finish_non_exhaustive()
+        f.debug_struct("Engine")
+            .field("scene", &self.scene)
+            .field("view", &self.view)
+            .finish_non_exhaustive()
     }
 }
 
@@ -152,7 +155,13 @@ impl Engine {
         if method.runs_on_cpu() {
             self.refuse_cpu_on_flock()?;
             self.sync();
-            self.spatial.cast(&self.scene, self.view.ray((x, y)), method, true, &Filter::default());
+            self.spatial.cast(
+                &self.scene,
+                self.view.ray((x, y)),
+                method,
+                true,
+                &Filter::default(),
+            );
             return Ok(());
         }
         // Beside the image there is nothing to draw, so only the set-up is left.
@@ -162,12 +171,16 @@ impl Engine {
 
     /// The name of the Vulkan device, once it is open.
     pub fn device_name(&self) -> Option<&str> {
-        self.renderer.as_ref().map(|renderer| renderer.device().physical.info.name.as_str())
+        self.renderer
+            .as_ref()
+            .map(|renderer| renderer.device().physical.info.name.as_str())
     }
 
     /// How many bytes of GPU memory the engine holds.
     pub fn gpu_memory(&self) -> u64 {
-        self.renderer.as_ref().map_or(0, |renderer| renderer.device().allocated_bytes())
+        self.renderer
+            .as_ref()
+            .map_or(0, |renderer| renderer.device().allocated_bytes())
     }
 
     /// Closes the device. Under [validation](Options::validate), it fails on any error or leak.
@@ -185,7 +198,10 @@ impl Engine {
     /// Milliseconds for each pass of the last frame, with [`Options::timestamps`].
     #[cfg(feature = "cli")]
     pub(crate) fn pass_times(&self) -> Vec<(&'static str, f64)> {
-        self.renderer.as_ref().map(Renderer::pass_times).unwrap_or_default()
+        self.renderer
+            .as_ref()
+            .map(Renderer::pass_times)
+            .unwrap_or_default()
     }
 
     /// A scene can also be swapped through `scene_mut`.
@@ -204,25 +220,42 @@ impl Engine {
             let changes = std::mem::take(&mut self.scene.changes);
             self.spatial.update(&self.scene, &changes);
             self.selection.forget_removed(&self.scene);
-            self.unsent.merge(&changes, self.scene.objects.entries.len());
+            self.unsent
+                .merge(&changes, self.scene.objects.entries.len());
         }
     }
 
     /// Runs work on a renderer that is open and up to date. After a failure its state is unknown, so it is closed.
-    pub(super) fn on_gpu<T>(&mut self, work: impl FnOnce(Gpu) -> render::Result<T>) -> Result<T, Error> {
+    pub(super) fn on_gpu<T>(
+        &mut self,
+        work: impl FnOnce(Gpu) -> render::Result<T>,
+    ) -> Result<T, Error> {
         self.sync();
         if self.renderer.is_none() {
             self.renderer = Some(self.open()?);
         }
         let renderer = self.renderer.as_mut().expect("it was just opened");
-        let stage = Stage { scene: &self.scene, spatial: &self.spatial, view: &self.view, look: &self.look };
+        let stage = Stage {
+            scene: &self.scene,
+            spatial: &self.spatial,
+            view: &self.view,
+            look: &self.look,
+        };
         let updated = renderer.update(&self.scene, &std::mem::take(&mut self.unsent));
-        let result = updated
-            .and_then(|()| work(Gpu { renderer, stage, ledger: &mut self.ledger, selection: &mut self.selection }));
+        let result = updated.and_then(|()| {
+            work(Gpu {
+                renderer,
+                stage,
+                ledger: &mut self.ledger,
+                selection: &mut self.selection,
+            })
+        });
         if let Err(failure) = &result {
             self.close(failure);
         }
-        self.validation.as_ref().map_or(Ok(()), |validation| validation.check())?;
+        self.validation
+            .as_ref()
+            .map_or(Ok(()), |validation| validation.check())?;
         Ok(result?)
     }
 
@@ -232,7 +265,14 @@ impl Engine {
     }
 
     fn open(&self) -> render::Result<Renderer> {
-        let Options { ref device, atomics64, frame_culling, cpu_culling, timestamps, .. } = self.options;
+        let Options {
+            ref device,
+            atomics64,
+            frame_culling,
+            cpu_culling,
+            timestamps,
+            ..
+        } = self.options;
         let settings = Settings {
             device: device.as_deref(),
             validation: self.validation.clone(),

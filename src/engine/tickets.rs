@@ -42,7 +42,10 @@ pub struct Reply {
 
 /// Where a ticket stands. `Done` and `Failed` end it.
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is returned and matched, never stored")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is returned and matched, never stored"
+)]
 pub enum Status {
     /// The GPU has not got to it yet.
     Pending,
@@ -92,7 +95,11 @@ impl Ledger {
     ) {
         if highlight != Highlight::None {
             let objects = result.as_ref().ok().map(|Reply { answer, .. }| {
-                let best = answer.objects.iter().take(if answer.at.is_some() { 1 } else { usize::MAX });
+                let best =
+                    answer
+                        .objects
+                        .iter()
+                        .take(if answer.at.is_some() { 1 } else { usize::MAX });
                 best.copied().filter(|&id| remains(id)).collect::<Vec<_>>()
             });
             selection.answer(ticket, highlight == Highlight::Hover, objects.as_deref());
@@ -101,29 +108,52 @@ impl Ledger {
     }
 
     fn find(&self, ticket: Ticket) -> Option<&Running> {
-        self.running.binary_search_by_key(&ticket, |running| running.ticket).ok().map(|index| &self.running[index])
+        self.running
+            .binary_search_by_key(&ticket, |running| running.ticket)
+            .ok()
+            .map(|index| &self.running[index])
     }
 
     /// Answers the requests that the GPU has finished.
-    pub fn collect(&mut self, renderer: &mut Renderer, scene: &Scene, selection: &mut Selection) -> render::Result<()> {
+    pub fn collect(
+        &mut self,
+        renderer: &mut Renderer,
+        scene: &Scene,
+        selection: &mut Selection,
+    ) -> render::Result<()> {
         let finished = renderer.poll()?;
-        while let Some(Running { ticket, query, highlight, moment, job, .. }) =
-            self.running.pop_front_if(|running| running.serial <= finished)
+        while let Some(Running {
+            ticket,
+            query,
+            highlight,
+            moment,
+            job,
+            ..
+        }) = self
+            .running
+            .pop_front_if(|running| running.serial <= finished)
         {
             let result = if moment.scene_identity == scene.identity.0 {
-                moment.answer(renderer, scene, &query, &job).map_err(Error::from)
+                moment
+                    .answer(renderer, scene, &query, &job)
+                    .map_err(Error::from)
             } else {
                 if let Job::Pick { ticket, .. } = job {
                     renderer.pick_result(ticket);
                 }
                 Err(Error::Unsupported(
-                    "the scene was swapped while the query was under way: use Engine::set_scene".into(),
+                    "the scene was swapped while the query was under way: use Engine::set_scene"
+                        .into(),
                 ))
             };
             self.end(
                 ticket,
                 highlight,
-                result.map(|answer| Reply { answer, view: moment.view, time: moment.time }),
+                result.map(|answer| Reply {
+                    answer,
+                    view: moment.view,
+                    time: moment.time,
+                }),
                 selection,
                 |id| scene.objects.survivor(id, moment.removals).is_some(),
             );
@@ -137,7 +167,13 @@ impl Ledger {
 
     pub fn fail_all(&mut self, failure: &Failure, selection: &mut Selection) {
         while let Some(running) = self.running.pop_front() {
-            self.end(running.ticket, running.highlight, Err(failure.clone().into()), selection, |_| false);
+            self.end(
+                running.ticket,
+                running.highlight,
+                Err(failure.clone().into()),
+                selection,
+                |_| false,
+            );
         }
     }
 
@@ -146,7 +182,10 @@ impl Ledger {
             let running = self.find(ticket)?;
             // A region's bits name slots, which a removal may have passed on.
             let same_slots = running.moment.removals == scene.objects.removals;
-            running.job.source().filter(|source| same_slots || !matches!(source, Source::Bits(..)))
+            running
+                .job
+                .source()
+                .filter(|source| same_slots || !matches!(source, Source::Bits(..)))
         })
     }
 }
@@ -181,19 +220,33 @@ impl Engine {
     pub fn request(&mut self, query: &Query, highlight: Highlight) -> Result<Ticket, Error> {
         self.check(query)?;
         if query.method.runs_on_cpu() {
-            let reply = Reply { answer: self.caster().answer(query), view: self.view, time: self.scene.time() };
+            let reply = Reply {
+                answer: self.caster().answer(query),
+                view: self.view,
+                time: self.scene.time(),
+            };
             let ticket = self.ledger.issue(highlight, &mut self.selection);
-            self.ledger.end(ticket, highlight, Ok(reply), &mut self.selection, |_| true);
+            self.ledger
+                .end(ticket, highlight, Ok(reply), &mut self.selection, |_| true);
             return Ok(ticket);
         }
         self.on_gpu(|gpu| {
             if gpu.ledger.running.len() >= MAX_TICKETS {
                 gpu.renderer.wait(gpu.renderer.submitted())?;
-                gpu.ledger.collect(gpu.renderer, gpu.stage.scene, gpu.selection)?;
+                gpu.ledger
+                    .collect(gpu.renderer, gpu.stage.scene, gpu.selection)?;
             }
-            let job = jobs::submit(gpu.renderer, gpu.stage, std::slice::from_ref(query), Overflow::Final)?.remove(0);
-            let (ticket, moment) =
-                (gpu.ledger.issue(highlight, gpu.selection), Moment::now(gpu.stage.scene, gpu.stage.view));
+            let job = jobs::submit(
+                gpu.renderer,
+                gpu.stage,
+                std::slice::from_ref(query),
+                Overflow::Final,
+            )?
+            .remove(0);
+            let (ticket, moment) = (
+                gpu.ledger.issue(highlight, gpu.selection),
+                Moment::now(gpu.stage.scene, gpu.stage.view),
+            );
             gpu.ledger.running.push_back(Running {
                 ticket,
                 query: query.clone(),
@@ -220,7 +273,10 @@ impl Engine {
     /// Waits for a request's result.
     pub fn wait(&mut self, ticket: Ticket) -> Result<Reply, Error> {
         self.collect(self.ledger.find(ticket).map(|running| running.serial));
-        self.ledger.unclaimed.remove(&ticket).unwrap_or(Err(pick::Error::UnknownTicket.into()))
+        self.ledger
+            .unclaimed
+            .remove(&ticket)
+            .unwrap_or(Err(pick::Error::UnknownTicket.into()))
     }
 
     /// Answers every request that is under way.
@@ -231,9 +287,18 @@ impl Engine {
     /// Answers what has finished, after waiting for a submission if one is given. A failure ends every ticket.
     fn collect(&mut self, awaited: Option<u64>) {
         self.notice_new_scene();
-        let Some(renderer) = self.renderer.as_mut().filter(|_| !self.ledger.running.is_empty()) else { return };
+        let Some(renderer) = self
+            .renderer
+            .as_mut()
+            .filter(|_| !self.ledger.running.is_empty())
+        else {
+            return;
+        };
         let waited = awaited.map_or(Ok(()), |serial| renderer.wait(serial));
-        if let Err(failure) = waited.and_then(|()| self.ledger.collect(renderer, &self.scene, &mut self.selection)) {
+        if let Err(failure) = waited.and_then(|()| {
+            self.ledger
+                .collect(renderer, &self.scene, &mut self.selection)
+        }) {
             self.close(&failure);
         }
     }

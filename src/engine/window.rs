@@ -18,7 +18,10 @@ impl Engine {
         self.renderer = None;
         self.window = Some(window);
         let opened = self.on_gpu(|_| Ok(()));
-        if opened.as_ref().is_err_and(|error| !error.is_device_lost() && !error.is_out_of_memory()) {
+        if opened
+            .as_ref()
+            .is_err_and(|error| !error.is_device_lost() && !error.is_out_of_memory())
+        {
             self.window = None;
         }
         opened
@@ -41,7 +44,9 @@ impl Engine {
         ui: Option<UiFrame>,
     ) -> Result<(), Error> {
         if self.window.is_none() {
-            return Err(Error::Unsupported("there is no window to present to: call attach_window first".into()));
+            return Err(Error::Unsupported(
+                "there is no window to present to: call attach_window first".into(),
+            ));
         }
         self.on_gpu(|gpu| {
             gpu.renderer.present(
@@ -51,7 +56,8 @@ impl Engine {
                 scene_corner,
                 ui,
             )?;
-            gpu.ledger.collect(gpu.renderer, gpu.stage.scene, gpu.selection)
+            gpu.ledger
+                .collect(gpu.renderer, gpu.stage.scene, gpu.selection)
         })
     }
 }

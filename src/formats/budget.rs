@@ -18,17 +18,31 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn for_geometry() -> Self {
-        Self { what: "geometry", per_input_byte: 256, limit: Cell::new(192 * MIB), spent: Cell::new(0) }
+        Self {
+            what: "geometry",
+            per_input_byte: 256,
+            limit: Cell::new(192 * MIB),
+            spent: Cell::new(0),
+        }
     }
 
     /// Real images of one flat colour compress far better than any real geometry.
     pub fn for_textures() -> Self {
-        Self { what: "textures", per_input_byte: 1024, limit: Cell::new(512 * MIB), spent: Cell::new(0) }
+        Self {
+            what: "textures",
+            per_input_byte: 1024,
+            limit: Cell::new(512 * MIB),
+            spent: Cell::new(0),
+        }
     }
 
     /// Raises the limit for bytes that are present in a file.
     pub fn credit(&self, input_bytes: usize) {
-        self.limit.set(self.limit.get().saturating_add(input_bytes.saturating_mul(self.per_input_byte)));
+        self.limit.set(
+            self.limit
+                .get()
+                .saturating_add(input_bytes.saturating_mul(self.per_input_byte)),
+        );
     }
 
     pub fn remaining(&self) -> usize {
@@ -37,7 +51,10 @@ impl Budget {
 
     /// Fails if a claim of `bytes` would.
     pub fn foresee(&self, bytes: usize) -> Result<()> {
-        let (total, limit) = (self.spent.get().saturating_add(bytes) / MIB, self.limit.get() / MIB);
+        let (total, limit) = (
+            self.spent.get().saturating_add(bytes) / MIB,
+            self.limit.get() / MIB,
+        );
         ensure!(
             bytes <= self.remaining(),
             TooLarge: "the {} would unpack to {total} MiB, and the limit for a file of this size is {limit} MiB",

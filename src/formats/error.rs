@@ -87,9 +87,18 @@ impl Fault {
         let path = path.to_owned();
         match self {
             Self::Io(error) => LoadError::Unreadable { path, error },
-            Self::Invalid(reason) => LoadError::Invalid { path, reason: printable(&reason) },
-            Self::Unsupported(reason) => LoadError::Unsupported { path, reason: printable(&reason) },
-            Self::TooLarge(reason) => LoadError::TooLarge { path, reason: printable(&reason) },
+            Self::Invalid(reason) => LoadError::Invalid {
+                path,
+                reason: printable(&reason),
+            },
+            Self::Unsupported(reason) => LoadError::Unsupported {
+                path,
+                reason: printable(&reason),
+            },
+            Self::TooLarge(reason) => LoadError::TooLarge {
+                path,
+                reason: printable(&reason),
+            },
             Self::Cancelled => LoadError::Cancelled,
         }
     }

@@ -24,15 +24,25 @@ pub(super) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
     let size = bounds.size().max_element().max(1e-9);
     let step = (size.log2().floor() - 2.0).exp2();
     // Where the points reach towards zero, moving them would cost those their precision.
-    let is_far = bounds.centre().abs().cmpgt(bounds.size().max(DVec3::splat((64.0 * size).min(1024.0))));
+    let is_far = bounds
+        .centre()
+        .abs()
+        .cmpgt(bounds.size().max(DVec3::splat((64.0 * size).min(1024.0))));
     DVec3::select(is_far, (bounds.centre() / step).round() * step, DVec3::ZERO)
 }
 
 /// Moves primitives that hold a file's own coordinates near to zero, and returns their origin.
 pub(super) fn recentre(primitives: &mut [Primitive]) -> DVec3 {
-    let origin = origin_for(primitives.iter().flat_map(|primitive| &primitive.positions).map(|p| p.as_dvec3()));
+    let origin = origin_for(
+        primitives
+            .iter()
+            .flat_map(|primitive| &primitive.positions)
+            .map(|p| p.as_dvec3()),
+    );
     if origin != DVec3::ZERO {
-        let positions = primitives.iter_mut().flat_map(|primitive| &mut primitive.positions);
+        let positions = primitives
+            .iter_mut()
+            .flat_map(|primitive| &mut primitive.positions);
         positions.for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
     }
     origin
@@ -40,34 +50,74 @@ pub(super) fn recentre(primitives: &mut [Primitive]) -> DVec3 {
 
 /// Drops the elements that have an unusable vertex, and mends the other attributes. The indices must be in range.
 /// `name_vertex` says where a vertex is in the file.
-pub(super) fn repair<P: Display>(primitive: &mut Primitive, job: &Job, name_vertex: impl Fn(usize) -> P) {
-    if let Some(vertex) = primitive.positions.iter().position(|position| !is_usable(position.as_dvec3())) {
+pub(super) fn repair<P: Display>(
+    primitive: &mut Primitive,
+    job: &Job,
+    name_vertex: impl Fn(usize) -> P,
+) {
+    if let Some(vertex) = primitive
+        .positions
+        .iter()
+        .position(|position| !is_usable(position.as_dvec3()))
+    {
         let dropped = drop_unusable_elements(primitive);
         let kind = match primitive.topology {
             Topology::Triangles => "triangles",
             Topology::Lines => "lines",
             Topology::Points => "points",
         };
-        job.warn(format_args!("{} is not finite, or is beyond 1e29; {kind} left out: {dropped}", name_vertex(vertex)));
+        job.warn(format_args!(
+            "{} is not finite, or is beyond 1e29; {kind} left out: {dropped}",
+            name_vertex(vertex)
+        ));
     }
     for uvs in [&mut primitive.uvs, &mut primitive.second_uvs] {
         if let Some(vertex) = uvs.iter().position(|uv| !uv.is_finite()) {
-            job.warn(format_args!("{} has texture coordinates that are not finite", name_vertex(vertex)));
-            uvs.iter_mut().filter(|uv| !uv.is_finite()).for_each(|uv| *uv = Vec2::ZERO);
+            job.warn(format_args!(
+                "{} has texture coordinates that are not finite",
+                name_vertex(vertex)
+            ));
+            uvs.iter_mut()
+                .filter(|uv| !uv.is_finite())
+                .for_each(|uv| *uv = Vec2::ZERO);
         }
     }
     mend_normals(primitive);
 }
 
 fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
-    let usable: Vec<_> = primitive.positions.iter().map(|position| is_usable(position.as_dvec3())).collect();
+    let usable: Vec<_> = primitive
+        .positions
+        .iter()
+        .map(|position| is_usable(position.as_dvec3()))
+        .collect();
     let count = primitive.element_count();
-    let kept: Vec<_> = (0..count).filter(|&e| primitive.element(e).iter().all(|&i| usable[i as usize])).collect();
-    primitive.indices = kept.iter().flat_map(|&element| primitive.element(element)).copied().collect();
-    primitive.numbers = kept.iter().map(|&e| primitive.numbers.get(e).copied().unwrap_or(e as u32)).collect();
-    primitive.faces = kept.iter().filter_map(|&element| primitive.faces.get(element).copied()).collect();
-    let stand_in = usable.iter().position(|&usable| usable).map_or(Vec3::ZERO, |index| primitive.positions[index]);
-    for (position, _) in primitive.positions.iter_mut().zip(usable).filter(|(_, usable)| !usable) {
+    let kept: Vec<_> = (0..count)
+        .filter(|&e| primitive.element(e).iter().all(|&i| usable[i as usize]))
+        .collect();
+    primitive.indices = kept
+        .iter()
+        .flat_map(|&element| primitive.element(element))
+        .copied()
+        .collect();
+    primitive.numbers = kept
+        .iter()
+        .map(|&e| primitive.numbers.get(e).copied().unwrap_or(e as u32))
+        .collect();
+    primitive.faces = kept
+        .iter()
+        .filter_map(|&element| primitive.faces.get(element).copied())
+        .collect();
+    let stand_in = usable
+        .iter()
+        .position(|&usable| usable)
+        .map_or(Vec3::ZERO, |index| primitive.positions[index]);
+    for (position, _) in primitive
+        .positions
+        .iter_mut()
+        .zip(usable)
+        .filter(|(_, usable)| !usable)
+    {
         *position = stand_in;
     }
     count - kept.len()
@@ -75,9 +125,18 @@ fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
 
 /// Normals that are all useless go, so that the surface is shaded flat. If only some are, those are rebuilt.
 fn mend_normals(primitive: &mut Primitive) {
-    primitive.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
-    let useless = primitive.normals.iter().filter(|&&normal| normal == Vec3::ZERO).count();
-    if useless == primitive.normals.len() || (useless > 0 && primitive.topology != Topology::Triangles) {
+    primitive
+        .normals
+        .iter_mut()
+        .for_each(|normal| *normal = normal.normalize_or_zero());
+    let useless = primitive
+        .normals
+        .iter()
+        .filter(|&&normal| normal == Vec3::ZERO)
+        .count();
+    if useless == primitive.normals.len()
+        || (useless > 0 && primitive.topology != Topology::Triangles)
+    {
         primitive.normals = Vec::new();
     } else if useless > 0 {
         let rebuilt = smooth_normals(&primitive.positions, primitive.indices.iter().copied());
@@ -88,19 +147,30 @@ fn mend_normals(primitive: &mut Primitive) {
 }
 
 /// A unit normal for each vertex: the mean of its triangles', weighted by their areas.
-pub(super) fn smooth_normals(positions: &[Vec3], mut indices: impl Iterator<Item = u32>) -> Vec<Vec3> {
+pub(super) fn smooth_normals(
+    positions: &[Vec3],
+    mut indices: impl Iterator<Item = u32>,
+) -> Vec<Vec3> {
     let mut sums = vec![DVec3::ZERO; positions.len()];
     while let (Some(a), Some(b), Some(c)) = (indices.next(), indices.next(), indices.next()) {
         let corners = [a, b, c].map(|index| index as usize);
         let [a, b, c] = corners.map(|corner| positions[corner].as_dvec3());
         let normal = (b - a).cross(c - a);
-        corners.into_iter().for_each(|corner| sums[corner] += normal);
+        corners
+            .into_iter()
+            .for_each(|corner| sums[corner] += normal);
     }
-    sums.into_iter().map(|sum| sum.normalize_or(DVec3::Y).as_vec3()).collect()
+    sums.into_iter()
+        .map(|sum| sum.normalize_or(DVec3::Y).as_vec3())
+        .collect()
 }
 
 pub(super) fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    if value <= 0.04045 {
+        value / 12.92
+    } else {
+        ((value + 0.055) / 1.055).powf(2.4)
+    }
 }
 
 /// A colour channel from 0 to 1, as a vertex stores it.
@@ -110,7 +180,10 @@ pub(super) fn color_channel(linear: f32) -> u16 {
 
 /// An opaque vertex colour, from sRGB channels between 0 and 1.
 pub(super) fn vertex_color(srgb: Vec3) -> [u16; 4] {
-    srgb.map(linear_from_srgb).extend(1.0).to_array().map(color_channel)
+    srgb.map(linear_from_srgb)
+        .extend(1.0)
+        .to_array()
+        .map(color_channel)
 }
 
 /// Numbers the keys of one primitive's vertices in order of first use. Each key has an index into a pool that many
@@ -124,7 +197,11 @@ pub(super) struct Renumbering<K> {
 
 impl<K: Copy + Eq + std::hash::Hash> Renumbering<K> {
     pub fn new() -> Self {
-        Self { keys: Vec::new(), first: Vec::new(), others: Default::default() }
+        Self {
+            keys: Vec::new(),
+            first: Vec::new(),
+            others: Default::default(),
+        }
     }
 
     /// Starts on another primitive, whose indices are below `pool_size`.
@@ -138,7 +215,9 @@ impl<K: Copy + Eq + std::hash::Hash> Renumbering<K> {
         let (first, fresh) = (&mut self.first[index as usize], self.keys.len() as u32);
         let number = match self.keys.get(*first as usize) {
             Some(&key) if key == (index, rest) => *first,
-            Some(&(owner, _)) if owner == index => *self.others.entry((index, rest)).or_insert(fresh),
+            Some(&(owner, _)) if owner == index => {
+                *self.others.entry((index, rest)).or_insert(fresh)
+            }
             _ => {
                 *first = fresh;
                 fresh

@@ -22,7 +22,10 @@ pub(super) struct Encoded<'a> {
 impl Encoded<'_> {
     /// The image file that a model names.
     pub fn side_file(job: &Job, name: &str) -> Self {
-        Self { label: format!("texture \"{name}\""), bytes: job.read(name) }
+        Self {
+            label: format!("texture \"{name}\""),
+            bytes: job.read(name),
+        }
     }
 }
 
@@ -52,11 +55,20 @@ pub(super) fn decode_all<'a>(
             Ok((bytes, size))
         };
         let batch = images.by_ref().take(rayon::current_num_threads().min(8));
-        let batch: Vec<_> = batch.map(|image| (image.label, image.bytes.and_then(&mut admit))).collect();
+        let batch: Vec<_> = batch
+            .map(|image| (image.label, image.bytes.and_then(&mut admit)))
+            .collect();
         let decoded = batch.into_par_iter().map(|(label, image)| {
-            image.and_then(|(bytes, size)| contained(|| Codec::of(&bytes).decode(&bytes, size))).within(|| label)
+            image
+                .and_then(|(bytes, size)| contained(|| Codec::of(&bytes).decode(&bytes, size)))
+                .within(|| label)
         });
-        textures.extend(decoded.collect::<Vec<_>>().into_iter().map(|texture| job.optional(texture)));
+        textures.extend(
+            decoded
+                .collect::<Vec<_>>()
+                .into_iter()
+                .map(|texture| job.optional(texture)),
+        );
     }
     Ok(textures)
 }
@@ -77,7 +89,10 @@ impl Codec {
             [0x0A, 0 | 2..=5, 0 | 1, 1 | 2 | 4 | 8, ..] => Self::Pcx,
             // TGA has no signature: these are its colour map flag and its image types.
             [_, 0 | 1, 1..=3 | 9..=11, ..] => Self::Common(ImageFormat::Tga),
-            _ => image::guess_format(bytes).ok().filter(|f| f.reading_enabled()).map_or(Self::Unknown, Self::Common),
+            _ => image::guess_format(bytes)
+                .ok()
+                .filter(|f| f.reading_enabled())
+                .map_or(Self::Unknown, Self::Common),
         }
     }
 
@@ -89,9 +104,10 @@ impl Codec {
                 let (width, height) = pcx::Reader::from_mem(bytes).map_err(damaged)?.dimensions();
                 Ok([width.into(), height.into()])
             }
-            Self::Common(format) => {
-                Ok(ImageReader::with_format(Cursor::new(bytes), format).into_dimensions().map_err(damaged)?.into())
-            }
+            Self::Common(format) => Ok(ImageReader::with_format(Cursor::new(bytes), format)
+                .into_dimensions()
+                .map_err(damaged)?
+                .into()),
             Self::Unknown => Err(unknown_format()),
         }
     }
@@ -104,12 +120,20 @@ impl Codec {
                 .map_err(|error| damaged(format_args!("{error:?}")))?,
             Self::Pcx => {
                 let mut rgb = vec![0; pixels * 3];
-                pcx::Reader::from_mem(bytes).and_then(|mut image| image.read_rgb_pixels(&mut rgb)).map_err(damaged)?;
-                rgb.as_chunks().0.iter().flat_map(|&[red, green, blue]| [red, green, blue, 255]).collect()
+                pcx::Reader::from_mem(bytes)
+                    .and_then(|mut image| image.read_rgb_pixels(&mut rgb))
+                    .map_err(damaged)?;
+                rgb.as_chunks()
+                    .0
+                    .iter()
+                    .flat_map(|&[red, green, blue]| [red, green, blue, 255])
+                    .collect()
             }
             Self::Common(format) => {
-                let (mut reader, mut limits) =
-                    (ImageReader::with_format(Cursor::new(bytes), format), image::Limits::default());
+                let (mut reader, mut limits) = (
+                    ImageReader::with_format(Cursor::new(bytes), format),
+                    image::Limits::default(),
+                );
                 // Room for 16 bits a channel, and for metadata.
                 limits.max_alloc = Some(pixels as u64 * 8 + (64 << 20));
                 reader.limits(limits);
@@ -127,7 +151,10 @@ fn ktx2_size(bytes: &[u8]) -> Result<[u32; 2]> {
     const WIDTH: usize = 20;
     const LAYERS: usize = 32;
     const FIRST_LEVEL_UNPACKED: usize = 96;
-    ensure!(bytes.len() >= FIRST_LEVEL_UNPACKED + 8, "the KTX2 header is cut short");
+    ensure!(
+        bytes.len() >= FIRST_LEVEL_UNPACKED + 8,
+        "the KTX2 header is cut short"
+    );
     ensure!(u32_at(bytes, VK_FORMAT) == 0, Unsupported: "KTX2 is supported only with Basis Universal compression");
     ensure!(
         u32_at(bytes, LAYERS) <= 1 && u32_at(bytes, LAYERS + 4) == 1,
@@ -135,9 +162,12 @@ fn ktx2_size(bytes: &[u8]) -> Result<[u32; 2]> {
     );
     let size = [u32_at(bytes, WIDTH), u32_at(bytes, WIDTH + 4)];
     let blocks = u64::from(size[0].div_ceil(4)) * u64::from(size[1].div_ceil(4));
-    let unpacked =
-        u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED)) | u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED + 4)) << 32;
-    ensure!(unpacked / 16 <= blocks, "its first level claims {unpacked} bytes, more than its pixels can fill");
+    let unpacked = u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED))
+        | u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED + 4)) << 32;
+    ensure!(
+        unpacked / 16 <= blocks,
+        "its first level claims {unpacked} bytes, more than its pixels can fill"
+    );
     Ok(size)
 }
 

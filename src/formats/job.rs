@@ -33,7 +33,11 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(path: &'a Path, side_files: SideFiles, report: &'a dyn Fn(f32) -> ControlFlow<()>) -> Self {
+    pub fn new(
+        path: &'a Path,
+        side_files: SideFiles,
+        report: &'a dyn Fn(f32) -> ControlFlow<()>,
+    ) -> Self {
         Self {
             path,
             root: None,
@@ -89,8 +93,13 @@ impl<'a> Job<'a> {
 
     /// Reports that `done` of `total` steps are done, in a stage that spans a share of the file's whole load.
     pub fn progress(&self, stage: Range<f32>, done: usize, total: usize) -> Result<()> {
-        let fraction = stage.start + (stage.end - stage.start) * (done as f32 / total.max(1) as f32).min(1.0);
-        if fraction >= self.reported.get() + PROGRESS_STEP { self.report(fraction) } else { Ok(()) }
+        let fraction =
+            stage.start + (stage.end - stage.start) * (done as f32 / total.max(1) as f32).min(1.0);
+        if fraction >= self.reported.get() + PROGRESS_STEP {
+            self.report(fraction)
+        } else {
+            Ok(())
+        }
     }
 
     pub fn finish(&self) -> Result<()> {
@@ -99,14 +108,30 @@ impl<'a> Job<'a> {
 
     fn report(&self, fraction: f32) -> Result<()> {
         self.reported.set(fraction);
-        (self.report)(fraction).continue_value().ok_or(Fault::Cancelled)
+        (self.report)(fraction)
+            .continue_value()
+            .ok_or(Fault::Cancelled)
     }
 
     /// The double-sided material of a surface that names none. It is white under vertex colours.
     pub fn plain_material(&self, scene: &mut Scene, colored: bool) -> Result<MaterialId> {
         let known = &self.plain_materials[usize::from(colored)];
-        let material = || if colored { Material::colored([1.0; 3]) } else { Material::default() };
-        let id = known.get().map_or_else(|| scene.add_material(Material { double_sided: true, ..material() }), Ok)?;
+        let material = || {
+            if colored {
+                Material::colored([1.0; 3])
+            } else {
+                Material::default()
+            }
+        };
+        let id = known.get().map_or_else(
+            || {
+                scene.add_material(Material {
+                    double_sided: true,
+                    ..material()
+                })
+            },
+            Ok,
+        )?;
         known.set(Some(id));
         Ok(id)
     }
@@ -124,9 +149,18 @@ impl<'a> Job<'a> {
 
     /// Adds a mesh with one object, as every format but glTF does.
     pub fn add_object(&self, scene: &mut Scene, name: Option<&str>, mesh: Mesh) -> Result<()> {
-        let mesh_name = name.map(str::to_owned).or_else(|| Some(self.path.file_stem()?.to_string_lossy().into_owned()));
-        let mesh = scene.add_mesh(Mesh { name: mesh_name, ..mesh })?;
-        let node = scene.add_node(Node { name: name.map(Into::into), parent: self.root, ..Node::default() })?;
+        let mesh_name = name
+            .map(str::to_owned)
+            .or_else(|| Some(self.path.file_stem()?.to_string_lossy().into_owned()));
+        let mesh = scene.add_mesh(Mesh {
+            name: mesh_name,
+            ..mesh
+        })?;
+        let node = scene.add_node(Node {
+            name: name.map(Into::into),
+            parent: self.root,
+            ..Node::default()
+        })?;
         scene.add(Object::new(mesh).with_node(node))?;
         Ok(())
     }

@@ -40,7 +40,12 @@ type SideFileReport = dyn Fn(&Path) + Send + Sync;
 
 impl std::fmt::Debug for Loader {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { scene, skin, strict, .. } = self;
+        let Self {
+            scene,
+            skin,
+            strict,
+            ..
+        } = self;
         f.debug_struct("Loader")
             .field("scene", scene)
             .field("skin", skin)
@@ -57,12 +62,18 @@ impl Loader {
 
     /// Loads this scene of each glTF file, counted from 0, instead of the file's default.
     pub fn scene(self, index: usize) -> Self {
-        Self { scene: Some(index), ..self }
+        Self {
+            scene: Some(index),
+            ..self
+        }
     }
 
     /// Dresses each MD2 model in this image instead of its own skin.
     pub fn skin(self, image: impl Into<PathBuf>) -> Self {
-        Self { skin: Some(image.into()), ..self }
+        Self {
+            skin: Some(image.into()),
+            ..self
+        }
     }
 
     /// Whether a warning fails the load.
@@ -72,14 +83,23 @@ impl Loader {
 
     /// Calls `report` on the loading thread with the share of the work that is done, which rises from 0 to 1.
     /// If it returns `Break`, the load ends with [`LoadError::Cancelled`].
-    pub fn on_progress(self, report: impl Fn(f32) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(report)), ..self }
+    pub fn on_progress(
+        self,
+        report: impl Fn(f32) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            progress: Some(Arc::new(report)),
+            ..self
+        }
     }
 
     /// Calls `report` with each side file that a load read or missed, even if the load fails.
     #[cfg(feature = "cli")]
     pub(crate) fn on_side_file(self, report: impl Fn(&Path) + Send + Sync + 'static) -> Self {
-        Self { side_file: Some(Arc::new(report)), ..self }
+        Self {
+            side_file: Some(Arc::new(report)),
+            ..self
+        }
     }
 
     /// Loads files into one scene, and numbers their objects in that order. If there are several, each one's nodes
@@ -109,7 +129,9 @@ impl Loader {
     }
 
     fn add_bytes(&self, scene: &mut Scene, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
-        self.run_in_memory(scene, name, |scene, job| self.read(scene, job, Source::Memory(bytes.into()).span()))
+        self.run_in_memory(scene, name, |scene, job| {
+            self.read(scene, job, Source::Memory(bytes.into()).span())
+        })
     }
 
     fn run_in_memory<T>(
@@ -118,7 +140,13 @@ impl Loader {
         name: &str,
         work: impl FnOnce(&mut Scene, &mut Job) -> Result<T>,
     ) -> Result<T, LoadError> {
-        self.run(scene, Job::new(Path::new(name), SideFiles::beside(None), &|fraction| self.report(fraction)), work)
+        self.run(
+            scene,
+            Job::new(Path::new(name), SideFiles::beside(None), &|fraction| {
+                self.report(fraction)
+            }),
+            work,
+        )
     }
 
     /// Does one file's work, and puts the file's name on its error or its warnings.
@@ -129,14 +157,24 @@ impl Loader {
         work: impl FnOnce(&mut Scene, &mut Job) -> Result<T>,
     ) -> Result<T, LoadError> {
         let path = job.path;
-        let done = job.progress(0.0..1.0, 0, 1).and_then(|()| work(scene, &mut job));
+        let done = job
+            .progress(0.0..1.0, 0, 1)
+            .and_then(|()| work(scene, &mut job));
         if let Some(report) = &self.side_file {
-            job.side_files.consulted().iter().for_each(|path| report(path));
+            job.side_files
+                .consulted()
+                .iter()
+                .for_each(|path| report(path));
         }
-        let done = done.and_then(|done| job.finish().map(|()| done)).map_err(|fault| fault.in_file(path))?;
+        let done = done
+            .and_then(|done| job.finish().map(|()| done))
+            .map_err(|fault| fault.in_file(path))?;
         for warning in job.into_warnings() {
             if self.strict {
-                return Err(LoadError::Strict { path: path.to_owned(), warning });
+                return Err(LoadError::Strict {
+                    path: path.to_owned(),
+                    warning,
+                });
             }
             scene.warn(format!("{}: {warning}", shown(path)));
         }
@@ -155,7 +193,9 @@ impl Loader {
     }
 
     fn report(&self, fraction: f32) -> ControlFlow<()> {
-        self.progress.as_ref().map_or(ControlFlow::Continue(()), |report| report(fraction))
+        self.progress
+            .as_ref()
+            .map_or(ControlFlow::Continue(()), |report| report(fraction))
     }
 }
 
@@ -165,6 +205,13 @@ pub(crate) fn add_bytes(scene: &mut Scene, name: &str, bytes: &[u8]) -> Result<(
 }
 
 /// Adds an MD2 file as a mesh without an object, dressed in an image file. Both are in memory.
-pub(crate) fn add_md2_mesh(scene: &mut Scene, name: &str, md2: &[u8], skin: &[u8]) -> Result<MeshId, LoadError> {
-    Loader::new().run_in_memory(scene, name, |scene, job| md2::add_mesh(scene, job, md2, skin))
+pub(crate) fn add_md2_mesh(
+    scene: &mut Scene,
+    name: &str,
+    md2: &[u8],
+    skin: &[u8],
+) -> Result<MeshId, LoadError> {
+    Loader::new().run_in_memory(scene, name, |scene, job| {
+        md2::add_mesh(scene, job, md2, skin)
+    })
 }

@@ -36,12 +36,17 @@ impl Triangulator {
         self.points.clear();
         self.points.extend(points);
         let first = self.points[0];
-        let fan = || self.points[1..].windows(2).map(|edge| (edge[0] - first).cross(edge[1] - first));
+        let fan = || {
+            self.points[1..]
+                .windows(2)
+                .map(|edge| (edge[0] - first).cross(edge[1] - first))
+        };
         let normal: DVec3 = fan().sum();
         let folds_over = fan().any(|triangle| triangle.dot(normal) < 0.0);
         if !(folds_over && self.clip_ears(normal)) {
             self.corners.clear();
-            self.corners.extend((2..self.points.len() as u32).flat_map(|corner| [0, corner - 1, corner]));
+            self.corners
+                .extend((2..self.points.len() as u32).flat_map(|corner| [0, corner - 1, corner]));
         }
         &self.corners
     }
@@ -51,8 +56,17 @@ impl Triangulator {
         let axis = normal.abs().max_position();
         let (first, across, up) = (self.points[0], (axis + 1) % 3, (axis + 2) % 3);
         self.outline.clear();
-        self.outline.extend(self.points.iter().map(|&point| point - first).map(|p| DVec2::new(p[across], p[up])));
-        if !self.outline.iter().all(|point| point.abs().cmplt(DVec2::splat(1e30)).all()) {
+        self.outline.extend(
+            self.points
+                .iter()
+                .map(|&point| point - first)
+                .map(|p| DVec2::new(p[across], p[up])),
+        );
+        if !self
+            .outline
+            .iter()
+            .all(|point| point.abs().cmplt(DVec2::splat(1e30)).all())
+        {
             return false;
         }
         let count = self.outline.len();
@@ -60,7 +74,11 @@ impl Triangulator {
             self.fanned += 1;
             return false;
         }
-        self.earcut.earcut(self.outline.iter().map(DVec2::to_array), &[], &mut self.corners);
+        self.earcut.earcut(
+            self.outline.iter().map(DVec2::to_array),
+            &[],
+            &mut self.corners,
+        );
         for triangle in self.corners.as_chunks_mut::<3>().0 {
             let [a, b, c] = triangle.map(|corner| self.outline[corner as usize]);
             if (b - a).perp_dot(c - a) * normal[axis] < 0.0 {
@@ -74,24 +92,35 @@ impl Triangulator {
     /// Whether the outline crosses or retraces itself, or is too costly to tell. It may touch itself, as along a slit.
     fn is_tangled(&mut self) -> bool {
         let ends = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
-        let mut edges: Vec<_> = ends.filter(|(a, b)| a != b).map(|(&a, &b)| [a, b]).collect();
+        let mut edges: Vec<_> = ends
+            .filter(|(a, b)| a != b)
+            .map(|(&a, &b)| [a, b])
+            .collect();
         edges.sort_unstable_by_key(|edge| edge.map(|end| end.to_array().map(f64::to_bits)));
-        let is_retraced =
-            |leaving: &[[DVec2; 2]]| leaving.len() > MOST_VISITS || leaving.windows(2).any(|e| e[0] == e[1]);
+        let is_retraced = |leaving: &[[DVec2; 2]]| {
+            leaving.len() > MOST_VISITS || leaving.windows(2).any(|e| e[0] == e[1])
+        };
         if edges.chunk_by(|a, b| a[0] == b[0]).any(is_retraced) {
             return true;
         }
-        edges.iter_mut().filter(|[a, b]| a.x > b.x).for_each(|edge| edge.swap(0, 1));
+        edges
+            .iter_mut()
+            .filter(|[a, b]| a.x > b.x)
+            .for_each(|edge| edge.swap(0, 1));
         edges.sort_unstable_by(|a, b| a[0].x.total_cmp(&b[0].x));
         self.corners_checked += edges.len();
         let allowed = FIRST_PAIRS + self.corners_checked * PAIRS_PER_CORNER;
-        let separates =
-            |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0;
+        let separates = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
+            (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) < 0.0
+        };
         edges.iter().enumerate().any(|(index, &edge)| {
             let later = &edges[index + 1..];
             let beside = &later[..later.partition_point(|other| other[0].x < edge[1].x)];
             self.pairs_checked += beside.len();
-            self.pairs_checked > allowed || beside.iter().any(|&other| separates(edge, other) && separates(other, edge))
+            self.pairs_checked > allowed
+                || beside
+                    .iter()
+                    .any(|&other| separates(edge, other) && separates(other, edge))
         })
     }
 

@@ -20,8 +20,13 @@ pub(super) struct SideFiles {
 
 impl SideFiles {
     pub fn beside(model: Option<&Path>) -> Self {
-        let folder = model.and_then(|model| Some(std::path::absolute(model).ok()?.parent()?.to_owned()));
-        Self { folder, listings: RefCell::default(), consulted: RefCell::default() }
+        let folder =
+            model.and_then(|model| Some(std::path::absolute(model).ok()?.parent()?.to_owned()));
+        Self {
+            folder,
+            listings: RefCell::default(),
+            consulted: RefCell::default(),
+        }
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -30,10 +35,17 @@ impl SideFiles {
 
     /// The canonical path of the file that a name refers to.
     pub fn find(&self, name: &str) -> Result<PathBuf> {
-        let is_url = name.split_once("://").is_some_and(|(scheme, _)| !scheme.eq_ignore_ascii_case("file"));
-        let folder = self.folder().ok_or_else(|| invalid!("a model in memory has no side files"))?;
+        let is_url = name
+            .split_once("://")
+            .is_some_and(|(scheme, _)| !scheme.eq_ignore_ascii_case("file"));
+        let folder = self
+            .folder()
+            .ok_or_else(|| invalid!("a model in memory has no side files"))?;
         let found = self.find_from(folder, name);
-        ensure!(found.is_some() || !is_url, "nothing is fetched from a network; put the file beside the model");
+        ensure!(
+            found.is_some() || !is_url,
+            "nothing is fetched from a network; put the file beside the model"
+        );
         found.ok_or_else(|| {
             self.note(&folder.join(name.replace('\\', "/").trim_start_matches('/')));
             invalid!("the file was not found")
@@ -52,13 +64,28 @@ impl SideFiles {
     /// Tries the whole name, then ever shorter tails of it, below `folder` and in any letter case.
     pub fn find_from(&self, folder: &Path, name: &str) -> Option<PathBuf> {
         const DEEPEST: usize = 32;
-        let name = name.strip_prefix("file://").unwrap_or(name).replace('\\', "/");
+        let name = name
+            .strip_prefix("file://")
+            .unwrap_or(name)
+            .replace('\\', "/");
         // On Windows, two leading slashes name another computer.
-        let whole = (!name.starts_with("//")).then(|| folder.join(&name)).filter(|path| path.exists());
-        let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-        let mut tails = (parts.len().saturating_sub(DEEPEST)..parts.len()).map(|start| &parts[start..]);
-        let follow = |tail: &[&str]| tail.iter().try_fold(folder.to_owned(), |path, part| self.entry(&path, part));
-        whole.or_else(|| tails.find_map(follow))?.canonicalize().ok()
+        let whole = (!name.starts_with("//"))
+            .then(|| folder.join(&name))
+            .filter(|path| path.exists());
+        let parts: Vec<_> = name
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect();
+        let mut tails =
+            (parts.len().saturating_sub(DEEPEST)..parts.len()).map(|start| &parts[start..]);
+        let follow = |tail: &[&str]| {
+            tail.iter()
+                .try_fold(folder.to_owned(), |path, part| self.entry(&path, part))
+        };
+        whole
+            .or_else(|| tails.find_map(follow))?
+            .canonicalize()
+            .ok()
     }
 
     fn entry(&self, folder: &Path, name: &str) -> Option<PathBuf> {
@@ -66,16 +93,29 @@ impl SideFiles {
             return folder.parent().map(Path::to_owned);
         }
         let mut listings = self.listings.borrow_mut();
-        listings.entry(folder.to_owned()).or_insert_with(|| list(folder)).get(&name.to_lowercase()).cloned()
+        listings
+            .entry(folder.to_owned())
+            .or_insert_with(|| list(folder))
+            .get(&name.to_lowercase())
+            .cloned()
     }
 }
 
 fn list(folder: &Path) -> Listing {
-    let mut entries: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().collect();
+    let mut entries: Vec<_> = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect();
     // Of names that differ only in case, the same one wins on every run.
     entries.sort_by_cached_key(|entry| entry.file_name());
     entries
         .iter()
-        .map(|entry| (decode_name(entry.file_name().as_encoded_bytes()).to_lowercase(), entry.path()))
+        .map(|entry| {
+            (
+                decode_name(entry.file_name().as_encoded_bytes()).to_lowercase(),
+                entry.path(),
+            )
+        })
         .collect()
 }

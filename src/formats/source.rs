@@ -20,10 +20,17 @@ impl<'a> Source<'a> {
     pub fn open(path: &Path) -> Result<Self> {
         let metadata = std::fs::metadata(path)?;
         if !metadata.is_file() {
-            let reason = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+            let reason = if metadata.is_dir() {
+                "it is a folder"
+            } else {
+                "it is not a regular file"
+            };
             return Err(io::Error::new(io::ErrorKind::InvalidInput, reason).into());
         }
-        let source = Self::Disk(File::open(path)?, usize::try_from(metadata.len()).unwrap_or(usize::MAX));
+        let source = Self::Disk(
+            File::open(path)?,
+            usize::try_from(metadata.len()).unwrap_or(usize::MAX),
+        );
         if source.span().len() > LARGEST_READ_AT_ONCE {
             return Ok(source);
         }
@@ -42,7 +49,11 @@ impl<'a> Source<'a> {
             Self::Memory(bytes) => bytes.len(),
             Self::Disk(_, len) => *len,
         };
-        Span { source: self, start: 0, len }
+        Span {
+            source: self,
+            start: 0,
+            len,
+        }
     }
 }
 
@@ -61,13 +72,25 @@ impl<'a> Span<'a> {
 
     pub fn part(self, offset: usize, len: usize) -> Result<Self> {
         let fits = offset.checked_add(len).is_some_and(|end| end <= self.len);
-        ensure!(fits, "it needs {len} bytes from offset {offset}, but the data ends at {}", self.len);
-        Ok(Self { start: self.start + offset, len, ..self })
+        ensure!(
+            fits,
+            "it needs {len} bytes from offset {offset}, but the data ends at {}",
+            self.len
+        );
+        Ok(Self {
+            start: self.start + offset,
+            len,
+            ..self
+        })
     }
 
     /// Up to `len` bytes from the start.
     pub fn head(self, len: usize) -> Result<Cow<'a, [u8]>> {
-        Self { len: len.min(self.len), ..self }.read()
+        Self {
+            len: len.min(self.len),
+            ..self
+        }
+        .read()
     }
 
     pub fn read(self) -> Result<Cow<'a, [u8]>> {

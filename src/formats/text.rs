@@ -15,17 +15,26 @@ pub(super) fn unpack(bytes: &[u8]) -> Cow<'_, [u8]> {
         _ => return bytes.into(),
     };
     let chars = char::decode_utf16(units.as_chunks().0.iter().copied().map(unit));
-    chars.map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes().into()
+    chars
+        .map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER))
+        .collect::<String>()
+        .into_bytes()
+        .into()
 }
 
 /// Reads UTF-8, or else Latin-1, in which different bytes stay different names.
 pub(super) fn decode_name(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().copied().map(char::from).collect(), Cow::Borrowed)
+    str::from_utf8(bytes).map_or_else(
+        |_| bytes.iter().copied().map(char::from).collect(),
+        Cow::Borrowed,
+    )
 }
 
 /// The text of a fixed-size field that may end early with a zero.
 pub(super) fn decode_field(bytes: &[u8]) -> String {
-    decode_name(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).trim().to_owned()
+    decode_name(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
+        .trim()
+        .to_owned()
 }
 
 /// Escapes what a terminal would obey rather than show, and cuts the middle out of a very long message.
@@ -36,7 +45,9 @@ pub(super) fn printable(text: &str) -> String {
     for (index, char) in text.chars().enumerate() {
         if cut.contains(&index) {
             shown.extend((index == cut.start).then_some('…'));
-        } else if char.is_control() || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+        } else if char.is_control()
+            || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+        {
             shown.extend(char.escape_default());
         } else {
             shown.push(char);
@@ -48,7 +59,11 @@ pub(super) fn printable(text: &str) -> String {
 /// A word for a message: quoted, and short.
 pub(super) fn quoted(word: &[u8]) -> String {
     const LONGEST: usize = 40;
-    format!("\"{}{}\"", decode_name(&word[..word.len().min(LONGEST)]), if word.len() > LONGEST { "…" } else { "" })
+    format!(
+        "\"{}{}\"",
+        decode_name(&word[..word.len().min(LONGEST)]),
+        if word.len() > LONGEST { "…" } else { "" }
+    )
 }
 
 /// A word in lower case, to match on. One that is too long to be a keyword is cut short.
@@ -60,8 +75,14 @@ pub(super) struct Keyword {
 impl Keyword {
     pub fn new(word: &[u8]) -> Self {
         let mut letters = [0; 24];
-        letters.iter_mut().zip(word).for_each(|(letter, byte)| *letter = byte.to_ascii_lowercase());
-        Self { letters, len: word.len().min(letters.len()) }
+        letters
+            .iter_mut()
+            .zip(word)
+            .for_each(|(letter, byte)| *letter = byte.to_ascii_lowercase());
+        Self {
+            letters,
+            len: word.len().min(letters.len()),
+        }
     }
 }
 
@@ -82,7 +103,10 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, number: 0 }
+        Self {
+            rest: text,
+            number: 0,
+        }
     }
 }
 
@@ -93,9 +117,16 @@ impl<'a> Iterator for Lines<'a> {
         if self.rest.is_empty() {
             return None;
         }
-        let end = self.rest.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(self.rest.len());
+        let end = self
+            .rest
+            .iter()
+            .position(|byte| matches!(byte, b'\n' | b'\r'))
+            .unwrap_or(self.rest.len());
         let (line, ending) = self.rest.split_at(end);
-        self.rest = ending.strip_prefix(b"\r\n").or(ending.get(1..)).unwrap_or_default();
+        self.rest = ending
+            .strip_prefix(b"\r\n")
+            .or(ending.get(1..))
+            .unwrap_or_default();
         self.number += 1;
         Some(Words(line))
     }
@@ -112,7 +143,10 @@ const WIDE_BLANKS: [&[u8]; 2] = ["\u{A0}".as_bytes(), "\u{FEFF}".as_bytes()];
 fn blank_len(bytes: &[u8]) -> usize {
     match bytes {
         [0..=b' ', ..] => 1,
-        [0x80..=0xFF, ..] => WIDE_BLANKS.iter().find(|blank| bytes.starts_with(blank)).map_or(0, |blank| blank.len()),
+        [0x80..=0xFF, ..] => WIDE_BLANKS
+            .iter()
+            .find(|blank| bytes.starts_with(blank))
+            .map_or(0, |blank| blank.len()),
         _ => 0,
     }
 }
@@ -131,7 +165,8 @@ impl<'a> Words<'a> {
 
     /// The words up to a `#`, unless that is within a number such as `1.#INF`.
     pub fn before_comment(self) -> Self {
-        let start = (0..self.0.len()).find(|&at| self.0[at] == b'#' && !self.0[..at].ends_with(b"1."));
+        let start =
+            (0..self.0.len()).find(|&at| self.0[at] == b'#' && !self.0[..at].ends_with(b"1."));
         Self(&self.0[..start.unwrap_or(self.0.len())])
     }
 
@@ -147,7 +182,9 @@ impl<'a> Iterator for Words<'a> {
 
     fn next(&mut self) -> Option<&'a [u8]> {
         self.skip_blanks();
-        let end = (0..self.0.len()).find(|&at| blank_len(&self.0[at..]) > 0).unwrap_or(self.0.len());
+        let end = (0..self.0.len())
+            .find(|&at| blank_len(&self.0[at..]) > 0)
+            .unwrap_or(self.0.len());
         let word;
         (word, self.0) = self.0.split_at(end);
         (end > 0).then_some(word)
@@ -163,7 +200,10 @@ pub(super) struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(lines: Lines<'a>) -> Self {
-        Self { lines, line: Words::default() }
+        Self {
+            lines,
+            line: Words::default(),
+        }
     }
 }
 
@@ -190,7 +230,9 @@ impl Numbers {
     pub fn parse(&mut self, word: &[u8]) -> Result<f64> {
         match str::from_utf8(word).map(str::parse) {
             Ok(Ok(number)) => Ok(number),
-            _ => self.parse_unusual(word).ok_or_else(|| invalid!("{} is not a number", quoted(word))),
+            _ => self
+                .parse_unusual(word)
+                .ok_or_else(|| invalid!("{} is not a number", quoted(word))),
         }
     }
 
@@ -199,18 +241,29 @@ impl Numbers {
     fn parse_unusual(&mut self, word: &[u8]) -> Option<f64> {
         let text = str::from_utf8(word).ok()?.to_ascii_lowercase();
         let unsigned = text.trim_start_matches(['-', '+']);
-        if ["1.#inf", "1.#ind", "1.#qnan", "1.#snan", "nan("].iter().any(|start| unsigned.starts_with(start)) {
+        if ["1.#inf", "1.#ind", "1.#qnan", "1.#snan", "nan("]
+            .iter()
+            .any(|start| unsigned.starts_with(start))
+        {
             return Some(f64::NAN);
         }
-        let number = text.replace(',', ".").replace('d', "e").replace('\u{2212}', "-").parse().ok()?;
+        let number = text
+            .replace(',', ".")
+            .replace('d', "e")
+            .replace('\u{2212}', "-")
+            .parse()
+            .ok()?;
         if text.contains(',') {
-            self.first_with_comma.get_or_insert_with(|| format!("{} was read as {number}", quoted(word)));
+            self.first_with_comma
+                .get_or_insert_with(|| format!("{} was read as {number}", quoted(word)));
         }
         Some(number)
     }
 
     /// A comma could also group thousands, so the reading is not taken silently.
     pub fn warning(&self) -> Option<String> {
-        self.first_with_comma.as_ref().map(|example| format!("commas were taken for decimal points: {example}"))
+        self.first_with_comma
+            .as_ref()
+            .map(|example| format!("commas were taken for decimal points: {example}"))
     }
 }

@@ -42,7 +42,13 @@ impl Buffer {
         let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the size is above 0 and within the device's limit.
         let raw = unsafe { device.raw.create_buffer(&info, None) }.to("create a buffer")?;
-        let mut buffer = Self { raw, address: 0, bytes, allocation: Allocation::default(), device: device.clone() };
+        let mut buffer = Self {
+            raw,
+            address: 0,
+            bytes,
+            allocation: Allocation::default(),
+            device: device.clone(),
+        };
 
         let location = match place {
             Place::Device => MemoryLocation::GpuOnly,
@@ -58,7 +64,9 @@ impl Buffer {
                 .raw
                 .bind_buffer_memory(raw, buffer.allocation.memory(), buffer.allocation.offset())
                 .to("bind a buffer")?;
-            buffer.address = device.raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw));
+            buffer.address = device
+                .raw
+                .get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(raw));
         }
         Ok(buffer)
     }
@@ -72,17 +80,25 @@ impl Buffer {
 
     /// Writes into a mapped buffer, at a place that no pending command uses.
     pub fn write<T: Pod>(&mut self, offset: usize, values: &[T]) {
-        self.mapped()[offset..][..size_of_val(values)].copy_from_slice(bytemuck::cast_slice(values));
+        self.mapped()[offset..][..size_of_val(values)]
+            .copy_from_slice(bytemuck::cast_slice(values));
     }
 
     /// The bytes of a mapped buffer. Those that a pending command uses must be left alone.
     pub fn mapped(&mut self) -> &mut [u8] {
-        self.allocation.mapped_slice_mut().expect("the buffer is mapped")
+        self.allocation
+            .mapped_slice_mut()
+            .expect("the buffer is mapped")
     }
 
     /// The first `count` values of a mapped buffer that the GPU has finished writing.
     pub fn read<T: Pod>(&self, count: usize) -> &[T] {
-        bytemuck::cast_slice(&self.allocation.mapped_slice().expect("the buffer is mapped")[..count * size_of::<T>()])
+        bytemuck::cast_slice(
+            &self
+                .allocation
+                .mapped_slice()
+                .expect("the buffer is mapped")[..count * size_of::<T>()],
+        )
     }
 }
 

@@ -44,11 +44,16 @@ pub(crate) struct Attachments<'a> {
 }
 
 pub(crate) fn viewport([width, height]: [u32; 2]) -> vk::Viewport {
-    vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)
+    vk::Viewport::default()
+        .width(width as f32)
+        .height(height as f32)
+        .max_depth(1.0)
 }
 
 pub(super) fn layers(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceLayers {
-    vk::ImageSubresourceLayers::default().aspect_mask(aspect).layer_count(1)
+    vk::ImageSubresourceLayers::default()
+        .aspect_mask(aspect)
+        .layer_count(1)
 }
 
 fn image_copy(image: &Image, area: Rect, buffer: &Buffer, offset: u64) -> vk::BufferImageCopy {
@@ -56,21 +61,34 @@ fn image_copy(image: &Image, area: Rect, buffer: &Buffer, offset: u64) -> vk::Bu
     vk::BufferImageCopy::default()
         .buffer_offset(offset)
         .image_subresource(layers(image.aspect))
-        .image_offset(vk::Offset3D { x: area.min().x, y: area.min().y, z: 0 })
-        .image_extent(vk::Extent3D { width: area.width(), height: area.height(), depth: 1 })
+        .image_offset(vk::Offset3D {
+            x: area.min().x,
+            y: area.min().y,
+            z: 0,
+        })
+        .image_extent(vk::Extent3D {
+            width: area.width(),
+            height: area.height(),
+            depth: 1,
+        })
 }
 
 pub(super) fn attachment(view: vk::ImageView, clear: bool) -> vk::RenderingAttachmentInfo<'static> {
     vk::RenderingAttachmentInfo::default()
         .image_view(view)
         .image_layout(vk::ImageLayout::GENERAL)
-        .load_op(if clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
+        .load_op(if clear {
+            vk::AttachmentLoadOp::CLEAR
+        } else {
+            vk::AttachmentLoadOp::LOAD
+        })
         .store_op(vk::AttachmentStoreOp::STORE)
 }
 
 const ALL: vk::PipelineStageFlags = vk::PipelineStageFlags::ALL_COMMANDS;
-const ANY_ACCESS: vk::AccessFlags =
-    vk::AccessFlags::from_raw(vk::AccessFlags::MEMORY_READ.as_raw() | vk::AccessFlags::MEMORY_WRITE.as_raw());
+const ANY_ACCESS: vk::AccessFlags = vk::AccessFlags::from_raw(
+    vk::AccessFlags::MEMORY_READ.as_raw() | vk::AccessFlags::MEMORY_WRITE.as_raw(),
+);
 
 impl Commands {
     pub fn device(&self) -> &Arc<Device> {
@@ -84,12 +102,16 @@ impl Commands {
 
     /// As [`Self::barrier`], and the CPU sees the writes too once the submission has finished.
     pub fn barrier_to_host(&self) {
-        self.global_barrier(ALL | vk::PipelineStageFlags::HOST, ANY_ACCESS | vk::AccessFlags::HOST_READ);
+        self.global_barrier(
+            ALL | vk::PipelineStageFlags::HOST,
+            ANY_ACCESS | vk::AccessFlags::HOST_READ,
+        );
     }
 
     fn global_barrier(&self, stages: vk::PipelineStageFlags, access: vk::AccessFlags) {
-        let barrier =
-            [vk::MemoryBarrier::default().src_access_mask(vk::AccessFlags::MEMORY_WRITE).dst_access_mask(access)];
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+            .dst_access_mask(access)];
         // SAFETY: the buffer is recording, outside a pass.
         unsafe {
             self.device.raw.cmd_pipeline_barrier(
@@ -122,27 +144,51 @@ impl Commands {
             .subresource_range(whole(aspect))];
         // SAFETY: the buffer is recording, outside a pass, and the image is in the layout `from`.
         unsafe {
-            self.device.raw.cmd_pipeline_barrier(self.raw, ALL, ALL, vk::DependencyFlags::empty(), &[], &[], &barrier)
+            self.device.raw.cmd_pipeline_barrier(
+                self.raw,
+                ALL,
+                ALL,
+                vk::DependencyFlags::empty(),
+                &[],
+                &[],
+                &barrier,
+            )
         }
     }
 
     /// Sets every word of a buffer.
     pub fn fill(&self, buffer: &Buffer, word: u32) {
         // SAFETY: the buffer is recording, outside a pass.
-        unsafe { self.device.raw.cmd_fill_buffer(self.raw, buffer.raw, 0, vk::WHOLE_SIZE, word) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_fill_buffer(self.raw, buffer.raw, 0, vk::WHOLE_SIZE, word)
+        }
     }
 
     /// Writes up to 64 KiB of whole words, which travel in the command buffer.
     pub fn update(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) {
         assert!(offset + bytes.len() as u64 <= buffer.bytes);
         // SAFETY: the buffer is recording, outside a pass, and the range is inside the target.
-        unsafe { self.device.raw.cmd_update_buffer(self.raw, buffer.raw, offset, bytes) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_update_buffer(self.raw, buffer.raw, offset, bytes)
+        }
     }
 
     pub fn copy(&self, from: &Buffer, to: &Buffer, regions: &[vk::BufferCopy]) {
-        assert!(regions.iter().all(|r| r.src_offset + r.size <= from.bytes && r.dst_offset + r.size <= to.bytes));
+        assert!(
+            regions
+                .iter()
+                .all(|r| r.src_offset + r.size <= from.bytes && r.dst_offset + r.size <= to.bytes)
+        );
         // SAFETY: the buffer is recording, outside a pass, and the ranges are inside both buffers.
-        unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.raw, to.raw, regions) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_copy_buffer(self.raw, from.raw, to.raw, regions)
+        }
     }
 
     /// Copies part of an image, row by row.
@@ -150,30 +196,63 @@ impl Commands {
         let region = [image_copy(image, area, to, offset)];
         // SAFETY: the buffer is recording, outside a pass, and the texels fit the target.
         unsafe {
-            self.device.raw.cmd_copy_image_to_buffer(self.raw, image.raw, vk::ImageLayout::GENERAL, to.raw, &region)
+            self.device.raw.cmd_copy_image_to_buffer(
+                self.raw,
+                image.raw,
+                vk::ImageLayout::GENERAL,
+                to.raw,
+                &region,
+            )
         }
     }
 
     /// Fills parts of an image, each row by row from its offset.
-    pub fn write_image(&self, image: &Image, from: &Buffer, parts: impl Iterator<Item = (Rect, u64)>) {
-        let regions: Vec<_> = parts.map(|(area, offset)| image_copy(image, area, from, offset)).collect();
+    pub fn write_image(
+        &self,
+        image: &Image,
+        from: &Buffer,
+        parts: impl Iterator<Item = (Rect, u64)>,
+    ) {
+        let regions: Vec<_> = parts
+            .map(|(area, offset)| image_copy(image, area, from, offset))
+            .collect();
         // SAFETY: the buffer is recording, outside a pass, and the source holds the texels.
         unsafe {
-            self.device.raw.cmd_copy_buffer_to_image(self.raw, from.raw, image.raw, vk::ImageLayout::GENERAL, &regions)
+            self.device.raw.cmd_copy_buffer_to_image(
+                self.raw,
+                from.raw,
+                image.raw,
+                vk::ImageLayout::GENERAL,
+                &regions,
+            )
         }
     }
 
     pub fn bind(&self, pipeline: &Pipeline) {
         // SAFETY: the buffer is recording.
-        unsafe { self.device.raw.cmd_bind_pipeline(self.raw, pipeline.point, pipeline.raw) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_bind_pipeline(self.raw, pipeline.point, pipeline.raw)
+        }
     }
 
     /// Binds a set for both drawing and compute.
     pub fn bind_set(&self, number: u32, set: &DescriptorSet, offsets: &[u32]) {
-        for point in [vk::PipelineBindPoint::GRAPHICS, vk::PipelineBindPoint::COMPUTE] {
+        for point in [
+            vk::PipelineBindPoint::GRAPHICS,
+            vk::PipelineBindPoint::COMPUTE,
+        ] {
             // SAFETY: the buffer is recording, and the set fits the shared layout.
             unsafe {
-                self.device.raw.cmd_bind_descriptor_sets(self.raw, point, self.layout, number, &[set.raw], offsets)
+                self.device.raw.cmd_bind_descriptor_sets(
+                    self.raw,
+                    point,
+                    self.layout,
+                    number,
+                    &[set.raw],
+                    offsets,
+                )
             }
         }
     }
@@ -182,7 +261,15 @@ impl Commands {
         assert!(offset as usize + size_of::<T>() <= 128);
         let bytes = bytemuck::bytes_of(constants);
         // SAFETY: the buffer is recording, and the range is inside the shared layout's.
-        unsafe { self.device.raw.cmd_push_constants(self.raw, self.layout, vk::ShaderStageFlags::ALL, offset, bytes) }
+        unsafe {
+            self.device.raw.cmd_push_constants(
+                self.raw,
+                self.layout,
+                vk::ShaderStageFlags::ALL,
+                offset,
+                bytes,
+            )
+        }
     }
 
     /// Runs a compute pipeline over a grid of workgroups.
@@ -194,40 +281,76 @@ impl Commands {
     }
 
     /// Runs a compute pipeline over as many workgroups as an earlier command wrote.
-    pub fn compute_indirect<T: Pod>(&self, pipeline: &Pipeline, constants: &T, arguments: &Buffer, offset: u64) {
+    pub fn compute_indirect<T: Pod>(
+        &self,
+        pipeline: &Pipeline,
+        constants: &T,
+        arguments: &Buffer,
+        offset: u64,
+    ) {
         self.bind(pipeline);
         self.push(0, constants);
         // SAFETY: as for `compute`.
-        unsafe { self.device.raw.cmd_dispatch_indirect(self.raw, arguments.raw, offset) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_dispatch_indirect(self.raw, arguments.raw, offset)
+        }
     }
 
     /// Records `draw` inside a pass.
     pub fn pass(&self, attachments: &Attachments, draw: impl FnOnce()) {
-        let color = [attachment(attachments.color.view, attachments.clear == Clear::All)];
-        let depth = attachments.depth.map(|depth| attachment(depth.view, attachments.clear != Clear::Nothing));
-        let mut info =
-            vk::RenderingInfo::default().render_area(attachments.area.into()).layer_count(1).color_attachments(&color);
+        let color = [attachment(
+            attachments.color.view,
+            attachments.clear == Clear::All,
+        )];
+        let depth = attachments
+            .depth
+            .map(|depth| attachment(depth.view, attachments.clear != Clear::Nothing));
+        let mut info = vk::RenderingInfo::default()
+            .render_area(attachments.area.into())
+            .layer_count(1)
+            .color_attachments(&color);
         if let Some(depth) = &depth {
             info = info.depth_attachment(depth);
         }
         // SAFETY: the buffer is recording, outside a pass, and the area is inside the images.
         unsafe {
             self.device.raw.cmd_begin_rendering(self.raw, &info);
-            self.device.raw.cmd_set_viewport(self.raw, 0, &[viewport(attachments.color.size)]);
-            self.device.raw.cmd_set_scissor(self.raw, 0, &[attachments.area.into()]);
+            self.device
+                .raw
+                .cmd_set_viewport(self.raw, 0, &[viewport(attachments.color.size)]);
+            self.device
+                .raw
+                .cmd_set_scissor(self.raw, 0, &[attachments.area.into()]);
             draw();
             self.device.raw.cmd_end_rendering(self.raw);
         }
     }
 
     pub fn draw(&self, vertices: std::ops::Range<u32>, instances: std::ops::Range<u32>) {
-        let (vertex_count, instance_count) = (vertices.end - vertices.start, instances.end - instances.start);
+        let (vertex_count, instance_count) = (
+            vertices.end - vertices.start,
+            instances.end - instances.start,
+        );
         // SAFETY: the buffer is recording, inside a pass, with a pipeline and its sets bound.
-        unsafe { self.device.raw.cmd_draw(self.raw, vertex_count, instance_count, vertices.start, instances.start) }
+        unsafe {
+            self.device.raw.cmd_draw(
+                self.raw,
+                vertex_count,
+                instance_count,
+                vertices.start,
+                instances.start,
+            )
+        }
     }
 
     pub fn draw_indirect(&self, arguments: &Buffer, offset: u64) {
         // SAFETY: as for `draw`; an earlier command wrote the arguments.
-        unsafe { self.device.raw.cmd_draw_indirect(self.raw, arguments.raw, offset, 1, 16) }
+        unsafe {
+            self.device
+                .raw
+                .cmd_draw_indirect(self.raw, arguments.raw, offset, 1, 16)
+        }
     }
 }

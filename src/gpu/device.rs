@@ -3,7 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{khr, vk};
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::vulkan::{
+    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
+};
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
 use super::physical::{self, CanPresent, Physical};
@@ -33,7 +35,11 @@ pub(crate) struct Device {
 
 impl Device {
     pub fn new(instance: Arc<Instance>, options: &DeviceOptions) -> Result<Arc<Self>> {
-        let physical = physical::choose(&instance, options.wanted, options.can_present.unwrap_or(&|_, _| true))?;
+        let physical = physical::choose(
+            &instance,
+            options.wanted,
+            options.can_present.unwrap_or(&|_, _| true),
+        )?;
         let atomics64 = options.allow_atomics64 && physical.info.atomics64;
         let features = vk::PhysicalDeviceFeatures::default()
             .fragment_stores_and_atomics(true)
@@ -45,15 +51,27 @@ impl Device {
         let mut features_13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
 
         // SAFETY: the handle is this instance's.
-        let offered =
-            unsafe { instance.raw.enumerate_device_extension_properties(physical.raw) }.to("list extensions")?;
-        let portable =
-            offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME));
-        let wanted = [(khr::swapchain::NAME, options.can_present.is_some()), (khr::portability_subset::NAME, portable)];
-        let extensions: Vec<_> =
-            wanted.into_iter().filter(|(_, wanted)| *wanted).map(|(name, _)| name.as_ptr()).collect();
-        let queues =
-            [vk::DeviceQueueCreateInfo::default().queue_family_index(physical.queue_family).queue_priorities(&[1.0])];
+        let offered = unsafe {
+            instance
+                .raw
+                .enumerate_device_extension_properties(physical.raw)
+        }
+        .to("list extensions")?;
+        let portable = offered.iter().any(|extension| {
+            extension.extension_name_as_c_str() == Ok(khr::portability_subset::NAME)
+        });
+        let wanted = [
+            (khr::swapchain::NAME, options.can_present.is_some()),
+            (khr::portability_subset::NAME, portable),
+        ];
+        let extensions: Vec<_> = wanted
+            .into_iter()
+            .filter(|(_, wanted)| *wanted)
+            .map(|(name, _)| name.as_ptr())
+            .collect();
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(physical.queue_family)
+            .queue_priorities(&[1.0])];
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
@@ -62,12 +80,23 @@ impl Device {
             .push_next(&mut features_13);
         // SAFETY: the device was chosen for having these features and this queue.
         let (raw, queue) = unsafe {
-            let raw = instance.raw.create_device(physical.raw, &info, None).to("open the device")?;
+            let raw = instance
+                .raw
+                .create_device(physical.raw, &info, None)
+                .to("open the device")?;
             let queue = raw.get_device_queue(physical.queue_family, 0);
             (raw, queue)
         };
 
-        let mut device = Self { raw, physical, queue, features, atomics64, allocator: None, instance };
+        let mut device = Self {
+            raw,
+            physical,
+            queue,
+            features,
+            atomics64,
+            allocator: None,
+            instance,
+        };
         let mut debug_settings = AllocatorDebugSettings::default();
         debug_settings.log_leaks_on_shutdown = false;
         let allocator = Allocator::new(&AllocatorCreateDesc {
@@ -80,7 +109,9 @@ impl Device {
             allocation_sizes: AllocationSizes::new(32 * MIB, 8 * MIB),
         });
         device.allocator =
-            Some(Arc::new(Mutex::new(allocator.map_err(|error| GpuError::OutOfMemory(error.to_string()))?)));
+            Some(Arc::new(Mutex::new(allocator.map_err(|error| {
+                GpuError::OutOfMemory(error.to_string())
+            })?)));
         Ok(Arc::new(device))
     }
 
@@ -94,7 +125,9 @@ impl Device {
     }
 
     pub fn allocator(&self) -> MutexGuard<'_, Allocator> {
-        self.shared_allocator().lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared_allocator()
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn allocated_bytes(&self) -> u64 {
@@ -120,17 +153,30 @@ impl Device {
         linear: bool,
     ) -> Result<Allocation> {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let description = AllocationCreateDesc {
+            name,
+            requirements,
+            location,
+            linear,
+            allocation_scheme,
+        };
         let injected = fault::inject("allocate", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY).ok();
         let allocation = injected.and_then(|()| self.allocator().allocate(&description).ok());
         allocation.ok_or_else(|| {
-            let (needed, used) = (requirements.size.div_ceil(MIB), self.allocated_bytes().div_ceil(MIB));
-            GpuError::OutOfMemory(format!("{needed} MiB are needed for {name}, beside {used} MiB in use"))
+            let (needed, used) = (
+                requirements.size.div_ceil(MIB),
+                self.allocated_bytes().div_ceil(MIB),
+            );
+            GpuError::OutOfMemory(format!(
+                "{needed} MiB are needed for {name}, beside {used} MiB in use"
+            ))
         })
     }
 
     pub(super) fn free(&self, allocation: Allocation) {
-        self.allocator().free(allocation).expect("the allocation is this device's");
+        self.allocator()
+            .free(allocation)
+            .expect("the allocation is this device's");
     }
 
     /// Waits for all work. A lost device counts as idle.

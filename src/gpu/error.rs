@@ -18,7 +18,9 @@ pub enum GpuError {
     #[error("{0}; `vkpick devices` lists the devices and what each lacks")]
     NoDevice(String),
     /// Validation was asked for, but its layer is missing.
-    #[error("the Vulkan validation layer is not installed (Debian and Ubuntu: vulkan-validationlayers)")]
+    #[error(
+        "the Vulkan validation layer is not installed (Debian and Ubuntu: vulkan-validationlayers)"
+    )]
     NoValidationLayer,
     /// The validation layer reported an error, or something leaked.
     #[error("Vulkan validation failed: {0}")]
@@ -27,7 +29,9 @@ pub enum GpuError {
     #[error("the GPU was lost, most likely to a driver reset: try again, or choose another device")]
     DeviceLost,
     /// Memory ran out. The text gives the sizes.
-    #[error("the GPU is out of memory ({0}): use a smaller scene or image, or close other programs")]
+    #[error(
+        "the GPU is out of memory ({0}): use a smaller scene or image, or close other programs"
+    )]
     OutOfMemory(String),
     /// The scene or the image is beyond one of the device's limits. The text gives the sizes.
     #[error("{0}")]

@@ -17,7 +17,11 @@ struct Plan {
 static PLAN: LazyLock<Option<Plan>> = LazyLock::new(|| {
     let setting = std::env::var("VKPICK_FAULT").ok()?;
     let (call, when) = setting.split_once(':')?;
-    Some(Plan { call: call.into(), number: when.trim_end_matches('+').parse().ok()?, lasting: when.ends_with('+') })
+    Some(Plan {
+        call: call.into(),
+        number: when.trim_end_matches('+').parse().ok()?,
+        lasting: when.ends_with('+'),
+    })
 });
 
 /// Returns `failure` if this call is the one to fail.

@@ -29,28 +29,41 @@ impl Image {
     ) -> Result<Self> {
         let (device, [width, height]) = (commands.device(), size);
         let limits = &device.physical.limits;
-        let largest =
-            limits.max_image_dimension2_d.min(limits.max_framebuffer_width).min(limits.max_framebuffer_height);
+        let largest = limits
+            .max_image_dimension2_d
+            .min(limits.max_framebuffer_width)
+            .min(limits.max_framebuffer_height);
         if width.max(height) > largest {
             let device = &device.physical.info.name;
             return Err(GpuError::TooLarge(format!(
                 "the image is {width}x{height}, but {device} draws at most {largest} pixels a side"
             )));
         }
-        let texel_bytes = if format == vk::Format::R32G32_UINT { 8 } else { 4 };
+        let texel_bytes = if format == vk::Format::R32G32_UINT {
+            8
+        } else {
+            4
+        };
         device.check_size(name, u64::from(width) * u64::from(height) * texel_bytes)?;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(vk::Extent3D { width, height, depth: 1 })
+            .extent(vk::Extent3D {
+                width,
+                height,
+                depth: 1,
+            })
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC);
         // SAFETY: the size is within the limits, and callers use formats that Vulkan guarantees for their usage.
         let raw = unsafe { device.raw.create_image(&info, None) }.to("create an image")?;
-        let aspect =
-            if format == vk::Format::D32_SFLOAT { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+        let aspect = if format == vk::Format::D32_SFLOAT {
+            vk::ImageAspectFlags::DEPTH
+        } else {
+            vk::ImageAspectFlags::COLOR
+        };
         let mut image = Self {
             raw,
             view: vk::ImageView::null(),
@@ -63,21 +76,33 @@ impl Image {
 
         // SAFETY: the image is new, and gets memory that was allocated for its requirements.
         unsafe {
-            image.allocation =
-                device.allocate(name, device.raw.get_image_memory_requirements(raw), MemoryLocation::GpuOnly, false)?;
+            image.allocation = device.allocate(
+                name,
+                device.raw.get_image_memory_requirements(raw),
+                MemoryLocation::GpuOnly,
+                false,
+            )?;
             device
                 .raw
                 .bind_image_memory(raw, image.allocation.memory(), image.allocation.offset())
                 .to("bind an image")?;
         }
         image.view = create_view(device, raw, format, aspect)?;
-        commands.change_layout(raw, aspect, vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL);
+        commands.change_layout(
+            raw,
+            aspect,
+            vk::ImageLayout::UNDEFINED,
+            vk::ImageLayout::GENERAL,
+        );
         Ok(image)
     }
 }
 
 pub(super) fn whole(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
-    vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1)
+    vk::ImageSubresourceRange::default()
+        .aspect_mask(aspect)
+        .level_count(1)
+        .layer_count(1)
 }
 
 pub(super) fn create_view(
@@ -86,9 +111,17 @@ pub(super) fn create_view(
     format: vk::Format,
     aspect: vk::ImageAspectFlags,
 ) -> Result<vk::ImageView> {
-    let info = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D).format(format);
+    let info = vk::ImageViewCreateInfo::default()
+        .image(image)
+        .view_type(vk::ImageViewType::TYPE_2D)
+        .format(format);
     // SAFETY: callers pass a bound image, with its own format and aspect.
-    unsafe { device.raw.create_image_view(&info.subresource_range(whole(aspect)), None) }.to("create an image view")
+    unsafe {
+        device
+            .raw
+            .create_image_view(&info.subresource_range(whole(aspect)), None)
+    }
+    .to("create an image view")
 }
 
 impl Drop for Image {

@@ -18,7 +18,11 @@ pub(crate) struct Validation {
 
 impl Validation {
     pub fn report(&self, message: String) {
-        self.errors.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert((message, 0)).1 += 1;
+        self.errors
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_or_insert((message, 0))
+            .1 += 1;
     }
 
     /// Fails if there has ever been an error.
@@ -26,7 +30,10 @@ impl Validation {
         match &*self.errors.lock().unwrap_or_else(PoisonError::into_inner) {
             None => Ok(()),
             Some((first, 1)) => Err(GpuError::Validation(first.clone())),
-            Some((first, count)) => Err(GpuError::Validation(format!("{first} (and {} more)", count - 1))),
+            Some((first, count)) => Err(GpuError::Validation(format!(
+                "{first} (and {} more)",
+                count - 1
+            ))),
         }
     }
 }
@@ -43,8 +50,14 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub fn new(window_extensions: &[*const c_char], validation: Option<Arc<Validation>>) -> Result<Self> {
-        let (entry, mut begun) = (entry()?, BEGUN.lock().unwrap_or_else(PoisonError::into_inner));
+    pub fn new(
+        window_extensions: &[*const c_char],
+        validation: Option<Arc<Validation>>,
+    ) -> Result<Self> {
+        let (entry, mut begun) = (
+            entry()?,
+            BEGUN.lock().unwrap_or_else(PoisonError::into_inner),
+        );
         *begun += 1;
         // The drivers are unloaded with the last instance, and NVIDIA's fails to load after about 30 times. So a
         // process that makes a second instance keeps a bare one for good.
@@ -54,31 +67,46 @@ impl Instance {
         }
         let mut extensions = window_extensions.to_vec();
         // SAFETY: the query has no preconditions.
-        let available = unsafe { entry.enumerate_instance_extension_properties(None) }.to("list its extensions")?;
+        let available = unsafe { entry.enumerate_instance_extension_properties(None) }
+            .to("list its extensions")?;
         let mut flags = vk::InstanceCreateFlags::empty();
         // Without this, MoltenVK stays hidden.
-        if available
-            .iter()
-            .any(|extension| extension.extension_name_as_c_str() == Ok(khr::portability_enumeration::NAME))
-        {
+        if available.iter().any(|extension| {
+            extension.extension_name_as_c_str() == Ok(khr::portability_enumeration::NAME)
+        }) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
 
-        let application = vk::ApplicationInfo::default().application_name(c"vkpick").api_version(vk::API_VERSION_1_3);
-        let mut info = vk::InstanceCreateInfo::default().flags(flags).application_info(&application);
+        let application = vk::ApplicationInfo::default()
+            .application_name(c"vkpick")
+            .api_version(vk::API_VERSION_1_3);
+        let mut info = vk::InstanceCreateInfo::default()
+            .flags(flags)
+            .application_info(&application);
         let layers = [VALIDATION_LAYER.as_ptr()];
         let checks = [vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION];
-        let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
+        let mut features =
+            vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         let mut listener = validation.as_ref().map(messenger_info);
         if let Some(listener) = &mut listener {
-            extensions.extend([ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()]);
-            info = info.enabled_layer_names(&layers).push_next(&mut features).push_next(listener);
+            extensions.extend([
+                ext::debug_utils::NAME.as_ptr(),
+                ext::validation_features::NAME.as_ptr(),
+            ]);
+            info = info
+                .enabled_layer_names(&layers)
+                .push_next(&mut features)
+                .push_next(listener);
         }
         // SAFETY: every name ends in NUL, and the listener's data lives as long as the instance.
-        let raw = match unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) } {
+        let raw = match unsafe {
+            entry.create_instance(&info.enabled_extension_names(&extensions), None)
+        } {
             Err(vk::Result::ERROR_LAYER_NOT_PRESENT) => return Err(GpuError::NoValidationLayer),
-            Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER | vk::Result::ERROR_EXTENSION_NOT_PRESENT) => {
+            Err(
+                vk::Result::ERROR_INCOMPATIBLE_DRIVER | vk::Result::ERROR_EXTENSION_NOT_PRESENT,
+            ) => {
                 let wanted = if window_extensions.is_empty() {
                     "the loader lists none"
                 } else {
@@ -99,7 +127,9 @@ impl Instance {
         if let Some(validation) = &instance.validation {
             let functions = ext::debug_utils::Instance::new(entry, &instance.raw);
             // SAFETY: the extension is enabled, and the instance keeps the listener's data alive.
-            let messenger = unsafe { functions.create_debug_utils_messenger(&messenger_info(validation), None) };
+            let messenger = unsafe {
+                functions.create_debug_utils_messenger(&messenger_info(validation), None)
+            };
             instance.messenger = Some((functions, messenger.to("listen to the validation layer")?));
         }
         Ok(instance)
@@ -123,7 +153,8 @@ impl Drop for Instance {
 fn entry() -> Result<&'static ash::Entry> {
     static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
     // SAFETY: loading the system's Vulkan library runs only its initialisers.
-    let load = || unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoDriver(error.to_string()));
+    let load =
+        || unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoDriver(error.to_string()));
     ENTRY.get_or_init(load).as_ref().map_err(Clone::clone)
 }
 
@@ -142,7 +173,12 @@ unsafe extern "system" fn on_message(
     validation: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and back the pointer that the instance keeps alive.
-    let (message, validation) = unsafe { ((*data).message_as_c_str(), &*validation.cast::<Validation>()) };
+    let (message, validation) = unsafe {
+        (
+            (*data).message_as_c_str(),
+            &*validation.cast::<Validation>(),
+        )
+    };
     let message = message.unwrap_or_default().to_string_lossy();
     // A window can change size between any query of it and the swapchain's creation; the next frame catches up.
     if !message.contains("VUID-VkSwapchainCreateInfoKHR-imageExtent-01274")

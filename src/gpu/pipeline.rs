@@ -14,11 +14,19 @@ pub(crate) struct PipelineLayout {
 impl PipelineLayout {
     /// With the 128 bytes of push constants that every device has.
     pub fn new(device: &Arc<Device>, sets: &[vk::DescriptorSetLayout]) -> Result<Self> {
-        let constants = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(128)];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&constants);
+        let constants = [vk::PushConstantRange::default()
+            .stage_flags(vk::ShaderStageFlags::ALL)
+            .size(128)];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(sets)
+            .push_constant_ranges(&constants);
         // SAFETY: the set layouts are alive.
-        let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }.to("create a pipeline layout")?;
-        Ok(Self { raw, device: device.clone() })
+        let raw = unsafe { device.raw.create_pipeline_layout(&info, None) }
+            .to("create a pipeline layout")?;
+        Ok(Self {
+            raw,
+            device: device.clone(),
+        })
     }
 }
 
@@ -57,31 +65,53 @@ impl Pipeline {
         let (module, bytes) = (Module::new(&layout.device, code)?, constant.to_ne_bytes());
         let specialization = specialization(&bytes);
         let stage = module.stage(vk::ShaderStageFlags::COMPUTE, &specialization);
-        let info = [vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout.raw)];
+        let info = [vk::ComputePipelineCreateInfo::default()
+            .stage(stage)
+            .layout(layout.raw)];
         // SAFETY: the engine's shaders are written for this layout.
-        let made = unsafe { layout.device.raw.create_compute_pipelines(vk::PipelineCache::null(), &info, None) };
-        let raw = made.map_err(|(_, result)| result).to("compile a compute shader")?[0];
-        Ok(Self { raw, point: vk::PipelineBindPoint::COMPUTE, device: layout.device.clone() })
+        let made = unsafe {
+            layout
+                .device
+                .raw
+                .create_compute_pipelines(vk::PipelineCache::null(), &info, None)
+        };
+        let raw = made
+            .map_err(|(_, result)| result)
+            .to("compile a compute shader")?[0];
+        Ok(Self {
+            raw,
+            point: vk::PipelineBindPoint::COMPUTE,
+            device: layout.device.clone(),
+        })
     }
 
     /// Nothing is culled here: sides differ from object to object within a draw, so shaders decide.
-    pub fn graphics(layout: &PipelineLayout, description: &GraphicsDescription, constant: u32) -> Result<Self> {
+    pub fn graphics(
+        layout: &PipelineLayout,
+        description: &GraphicsDescription,
+        constant: u32,
+    ) -> Result<Self> {
         let (device, bytes) = (&layout.device, constant.to_ne_bytes());
-        let (vertex, fragment) = (Module::new(device, description.vertex)?, Module::new(device, description.fragment)?);
+        let (vertex, fragment) = (
+            Module::new(device, description.vertex)?,
+            Module::new(device, description.fragment)?,
+        );
         let specialization = specialization(&bytes);
         let stages = [
             vertex.stage(vk::ShaderStageFlags::VERTEX, &specialization),
             fragment.stage(vk::ShaderStageFlags::FRAGMENT, &specialization),
         ];
         let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let viewport = vk::PipelineViewportStateCreateInfo::default()
+            .viewport_count(1)
+            .scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
             .front_face(vk::FrontFace::COUNTER_CLOCKWISE)
             .line_width(1.0);
-        let samples =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(description.depth != DepthUse::None)
             .depth_write_enable(description.depth == DepthUse::TestAndWrite)
@@ -94,11 +124,15 @@ impl Pipeline {
                 .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
                 .dst_alpha_blend_factor(vk::BlendFactor::ONE)
         });
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
+        let blend =
+            vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let depth_format =
-            if description.depth == DepthUse::None { vk::Format::UNDEFINED } else { vk::Format::D32_SFLOAT };
+        let depth_format = if description.depth == DepthUse::None {
+            vk::Format::UNDEFINED
+        } else {
+            vk::Format::D32_SFLOAT
+        };
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(description.color.as_slice())
             .depth_attachment_format(depth_format);
@@ -115,9 +149,19 @@ impl Pipeline {
             .layout(layout.raw)
             .push_next(&mut rendering);
         // SAFETY: the engine's shaders are written for this layout and these formats.
-        let made = unsafe { device.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
-        let raw = made.map_err(|(_, result)| result).to("compile a graphics pipeline")?[0];
-        Ok(Self { raw, point: vk::PipelineBindPoint::GRAPHICS, device: device.clone() })
+        let made = unsafe {
+            device
+                .raw
+                .create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
+        };
+        let raw = made
+            .map_err(|(_, result)| result)
+            .to("compile a graphics pipeline")?[0];
+        Ok(Self {
+            raw,
+            point: vk::PipelineBindPoint::GRAPHICS,
+            device: device.clone(),
+        })
     }
 }
 
@@ -129,8 +173,14 @@ impl Drop for Pipeline {
 }
 
 fn specialization(constant: &[u8; 4]) -> vk::SpecializationInfo<'_> {
-    const ENTRY: [vk::SpecializationMapEntry; 1] = [vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 }];
-    vk::SpecializationInfo::default().map_entries(&ENTRY).data(constant)
+    const ENTRY: [vk::SpecializationMapEntry; 1] = [vk::SpecializationMapEntry {
+        constant_id: 0,
+        offset: 0,
+        size: 4,
+    }];
+    vk::SpecializationInfo::default()
+        .map_entries(&ENTRY)
+        .data(constant)
 }
 
 struct Module<'a> {
@@ -140,10 +190,18 @@ struct Module<'a> {
 
 impl<'a> Module<'a> {
     fn new(device: &'a Device, code: &[u8]) -> Result<Self> {
-        let words = ash::util::read_spv(&mut std::io::Cursor::new(code)).expect("the build made valid SPIR-V");
+        let words = ash::util::read_spv(&mut std::io::Cursor::new(code))
+            .expect("the build made valid SPIR-V");
         // SAFETY: the code is the engine's own.
-        let raw = unsafe { device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None) };
-        Ok(Self { raw: raw.to("load a shader")?, device })
+        let raw = unsafe {
+            device
+                .raw
+                .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)
+        };
+        Ok(Self {
+            raw: raw.to("load a shader")?,
+            device,
+        })
     }
 
     fn stage<'b>(

@@ -27,13 +27,25 @@ impl Submission {
             fence: Default::default(),
             device: device.clone(),
         };
-        let pool = vk::CommandPoolCreateInfo::default().queue_family_index(device.physical.queue_family);
+        let pool =
+            vk::CommandPoolCreateInfo::default().queue_family_index(device.physical.queue_family);
         // SAFETY: the descriptions are complete, and the family is the device's.
         unsafe {
-            made.pool = device.raw.create_command_pool(&pool, None).to("create a command pool")?;
-            let one = vk::CommandBufferAllocateInfo::default().command_pool(made.pool).command_buffer_count(1);
-            made.commands = device.raw.allocate_command_buffers(&one).to("allocate a command buffer")?[0];
-            made.fence = device.raw.create_fence(&vk::FenceCreateInfo::default(), None).to("create a fence")?;
+            made.pool = device
+                .raw
+                .create_command_pool(&pool, None)
+                .to("create a command pool")?;
+            let one = vk::CommandBufferAllocateInfo::default()
+                .command_pool(made.pool)
+                .command_buffer_count(1);
+            made.commands = device
+                .raw
+                .allocate_command_buffers(&one)
+                .to("allocate a command buffer")?[0];
+            made.fence = device
+                .raw
+                .create_fence(&vk::FenceCreateInfo::default(), None)
+                .to("create a fence")?;
         }
         Ok(made)
     }
@@ -90,14 +102,18 @@ impl Queue {
             Some(submission) => submission,
             None => Submission::new(&self.device)?,
         };
-        let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        let once = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the submission is not pending.
         unsafe {
             self.device
                 .raw
                 .reset_command_pool(submission.pool, vk::CommandPoolResetFlags::empty())
                 .to("reset commands")?;
-            self.device.raw.begin_command_buffer(submission.commands, &once).to("begin commands")?;
+            self.device
+                .raw
+                .begin_command_buffer(submission.commands, &once)
+                .to("begin commands")?;
         }
         let raw = self.recording.insert(submission).commands;
         if self.device.is_software() {
@@ -106,7 +122,12 @@ impl Queue {
             // SAFETY: the buffer is recording.
             unsafe { self.device.raw.cmd_set_line_width(raw, 1.0) };
         }
-        Ok(Commands { raw, serial: self.submitted + 1, layout: self.layout, device: self.device.clone() })
+        Ok(Commands {
+            raw,
+            serial: self.submitted + 1,
+            layout: self.layout,
+            device: self.device.clone(),
+        })
     }
 
     pub fn submit(&mut self, commands: Commands) -> Result<u64> {
@@ -129,9 +150,18 @@ impl Queue {
         fault::inject("submit", vk::Result::ERROR_DEVICE_LOST).to("submit")?;
         // SAFETY: the commands are complete, the fence is not pending, and only this queue submits.
         unsafe {
-            self.device.raw.end_command_buffer(commands.raw).to("end commands")?;
-            self.device.raw.reset_fences(&[submission.fence]).to("reset a fence")?;
-            self.device.raw.queue_submit(self.device.queue, &[info], submission.fence).to("submit")?;
+            self.device
+                .raw
+                .end_command_buffer(commands.raw)
+                .to("end commands")?;
+            self.device
+                .raw
+                .reset_fences(&[submission.fence])
+                .to("reset a fence")?;
+            self.device
+                .raw
+                .queue_submit(self.device.queue, &[info], submission.fence)
+                .to("submit")?;
         }
         self.pending.push_back(submission);
         self.submitted += 1;
@@ -140,7 +170,10 @@ impl Queue {
 
     /// Keeps something alive until the GPU has finished all that is submitted or being recorded.
     pub fn retire(&mut self, thing: impl Any + Send) {
-        self.retired.push_back((self.submitted + u64::from(self.recording.is_some()), Box::new(thing)));
+        self.retired.push_back((
+            self.submitted + u64::from(self.recording.is_some()),
+            Box::new(thing),
+        ));
     }
 
     /// What `kept` holds, if that still fits. Otherwise it is retired, and another is made and kept.
@@ -166,7 +199,11 @@ impl Queue {
             }
             self.spare.extend(self.pending.pop_front());
         }
-        while self.retired.front().is_some_and(|&(serial, _)| serial <= self.finished()) {
+        while self
+            .retired
+            .front()
+            .is_some_and(|&(serial, _)| serial <= self.finished())
+        {
             self.retired.pop_front();
         }
         Ok(self.finished())
@@ -179,7 +216,8 @@ impl Queue {
             if self.device.is_software() || start.elapsed() > POLL_FOR {
                 let fence = [self.pending[(serial - self.finished() - 1) as usize].fence];
                 // SAFETY: the fence is pending, so the wait ends when it signals or the device is lost.
-                unsafe { self.device.raw.wait_for_fences(&fence, true, u64::MAX) }.to("wait for the GPU")?;
+                unsafe { self.device.raw.wait_for_fences(&fence, true, u64::MAX) }
+                    .to("wait for the GPU")?;
             }
         }
         Ok(())

@@ -20,16 +20,28 @@ pub(crate) struct Timer {
 
 impl Timer {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(CAPACITY);
+        let info = vk::QueryPoolCreateInfo::default()
+            .query_type(vk::QueryType::TIMESTAMP)
+            .query_count(CAPACITY);
         // SAFETY: the description is complete.
-        let pool = unsafe { device.raw.create_query_pool(&info, None) }.to("create a query pool")?;
-        Ok(Self { pool, names: RefCell::default(), serial: Cell::new(0), device: device.clone() })
+        let pool =
+            unsafe { device.raw.create_query_pool(&info, None) }.to("create a query pool")?;
+        Ok(Self {
+            pool,
+            names: RefCell::default(),
+            serial: Cell::new(0),
+            device: device.clone(),
+        })
     }
 
     /// Forgets the last frame and starts timing this one.
     pub fn start(&self, commands: &Commands) {
         // SAFETY: the commands are recording, outside a pass.
-        unsafe { self.device.raw.cmd_reset_query_pool(commands.raw, self.pool, 0, CAPACITY) };
+        unsafe {
+            self.device
+                .raw
+                .cmd_reset_query_pool(commands.raw, self.pool, 0, CAPACITY)
+        };
         self.serial.set(commands.serial);
         self.names.borrow_mut().clear();
         self.mark(commands, "");
@@ -41,7 +53,11 @@ impl Timer {
         if commands.serial == self.serial.get() && names.len() < CAPACITY as usize {
             let (stage, query) = (vk::PipelineStageFlags::BOTTOM_OF_PIPE, names.len() as u32);
             // SAFETY: `start` reset the query, and it has not been written since.
-            unsafe { self.device.raw.cmd_write_timestamp(commands.raw, stage, self.pool, query) };
+            unsafe {
+                self.device
+                    .raw
+                    .cmd_write_timestamp(commands.raw, stage, self.pool, query)
+            };
             names.push(pass);
         }
     }
@@ -54,14 +70,20 @@ impl Timer {
         let mut totals: Vec<(&str, f64)> = Vec::new();
         // SAFETY: the queries were reset and written, and the slice has room for each.
         let mut read = || unsafe {
-            self.device.raw.get_query_pool_results(self.pool, 0, &mut ticks, vk::QueryResultFlags::TYPE_64)
+            self.device.raw.get_query_pool_results(
+                self.pool,
+                0,
+                &mut ticks,
+                vk::QueryResultFlags::TYPE_64,
+            )
         };
         if names.is_empty() || read().is_err() {
             return totals;
         }
         for (&name, pair) in names.iter().skip(1).zip(ticks.windows(2)) {
-            let ms =
-                pair[1].saturating_sub(pair[0]) as f64 * f64::from(self.device.physical.limits.timestamp_period) / 1e6;
+            let ms = pair[1].saturating_sub(pair[0]) as f64
+                * f64::from(self.device.physical.limits.timestamp_period)
+                / 1e6;
             match totals.iter_mut().find(|(known, _)| *known == name) {
                 Some((_, total)) => *total += ms,
                 None => totals.push((name, ms)),

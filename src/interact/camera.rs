@@ -42,7 +42,11 @@ pub struct CameraControl {
 
 impl Default for CameraControl {
     fn default() -> Self {
-        Self { rotation: Rotation::default(), up: DVec3::Y, pivot: None }
+        Self {
+            rotation: Rotation::default(),
+            up: DVec3::Y,
+            pivot: None,
+        }
     }
 }
 
@@ -55,12 +59,21 @@ impl CameraControl {
             Rotation::Turntable => {
                 let up = self.up.normalize_or(DVec3::Y);
                 let angles = (centre_of(to) - centre_of(from)) * PI / f64::from(view.size()[1]);
-                let level = if back.cross(up).length() > 1e-6 { up.cross(back).normalize() } else { right };
+                let level = if back.cross(up).length() > 1e-6 {
+                    up.cross(back).normalize()
+                } else {
+                    right
+                };
                 let elevation = back.dot(up).clamp(-1.0, 1.0).asin();
                 let rise = (elevation + angles.y).clamp(-FRAC_PI_2, FRAC_PI_2) - elevation;
                 // An arcball or a file's camera may have left the horizon tilted.
-                let unroll = DQuat::from_axis_angle(back, right.cross(level).dot(back).atan2(right.dot(level)));
-                DQuat::from_axis_angle(up, -angles.x) * DQuat::from_axis_angle(level, -rise) * unroll
+                let unroll = DQuat::from_axis_angle(
+                    back,
+                    right.cross(level).dot(back).atan2(right.dot(level)),
+                );
+                DQuat::from_axis_angle(up, -angles.x)
+                    * DQuat::from_axis_angle(level, -rise)
+                    * unroll
             }
             Rotation::Arcball => {
                 let [from, to] = [from, to].map(|pixel| on_ball(view, pixel));
@@ -69,7 +82,8 @@ impl CameraControl {
         };
         let pivot = self.pivot.unwrap_or(camera.target);
         let mut turned = *camera;
-        [turned.eye, turned.target] = [camera.eye, camera.target].map(|point| pivot + turn * (point - pivot));
+        [turned.eye, turned.target] =
+            [camera.eye, camera.target].map(|point| pivot + turn * (point - pivot));
         self.with_top(turned, turn * top)
     }
 
@@ -88,20 +102,32 @@ impl CameraControl {
         let mut camera = *view.camera();
         if let Projection::Orthographic { height } = &mut camera.projection {
             *height /= factor;
-            let shift = (anchor - camera.eye).reject_from_normalized(view.forward) * (1.0 - 1.0 / factor);
+            let shift =
+                (anchor - camera.eye).reject_from_normalized(view.forward) * (1.0 - 1.0 / factor);
             [camera.eye, camera.target] = [camera.eye + shift, camera.target + shift];
         } else {
-            [camera.eye, camera.target] = [camera.eye, camera.target].map(|point| anchor + (point - anchor) / factor);
+            [camera.eye, camera.target] =
+                [camera.eye, camera.target].map(|point| anchor + (point - anchor) / factor);
         }
         // Any closer and rounding would turn the camera, with no way back out.
         let resolved = camera.eye.distance(camera.target) > camera.eye.length() * 1e-11;
-        if resolved && View::new(camera, view.size()).is_ok() { camera } else { *view.camera() }
+        if resolved && View::new(camera, view.size()).is_ok() {
+            camera
+        } else {
+            *view.camera()
+        }
     }
 
     /// The world directions of a model's right, top and front: +X, +Y and +Z when Y is up; +X, +Z and -Y when Z is.
     pub fn axes(&self) -> [DVec3; 3] {
         let up = self.up.normalize_or(DVec3::Y);
-        let front = if up.z.abs() > 0.7 { DVec3::NEG_Y } else { DVec3::Z }.reject_from_normalized(up).normalize();
+        let front = if up.z.abs() > 0.7 {
+            DVec3::NEG_Y
+        } else {
+            DVec3::Z
+        }
+        .reject_from_normalized(up)
+        .normalize();
         [up.cross(front), up, front]
     }
 
@@ -110,13 +136,22 @@ impl CameraControl {
         let ([_, up, front], side) = (self.axes(), side.normalize_or(DVec3::Z));
         let mut camera = *view.camera();
         camera.eye = camera.target + side * camera.eye.distance(camera.target);
-        self.with_top(camera, if side.cross(up).length() > 1e-9 { up } else { -front * side.dot(up) })
+        self.with_top(
+            camera,
+            if side.cross(up).length() > 1e-9 {
+                up
+            } else {
+                -front * side.dot(up)
+            },
+        )
     }
 
     /// Changes to parallel rays, keeping the size of what is at the target and backing out of `scene`.
     pub fn orthographic(&self, view: &View, scene: Bounds) -> Camera {
         let mut camera = *view.camera();
-        camera.projection = Projection::Orthographic { height: height_at_target(view) };
+        camera.projection = Projection::Orthographic {
+            height: height_at_target(view),
+        };
         clear_of(camera, scene)
     }
 
@@ -124,8 +159,8 @@ impl CameraControl {
     pub fn perspective(&self, view: &View, fov_degrees: f64) -> Camera {
         let mut camera = *view.camera();
         camera.projection = Projection::Perspective { fov_degrees };
-        camera.eye =
-            camera.target - view.forward * height_at_target(view) / 2.0 / (fov_degrees.to_radians() / 2.0).tan();
+        camera.eye = camera.target
+            - view.forward * height_at_target(view) / 2.0 / (fov_degrees.to_radians() / 2.0).tan();
         camera
     }
 
@@ -139,12 +174,19 @@ impl CameraControl {
     fn with_top(&self, camera: Camera, top: DVec3) -> Camera {
         let (mut level, mut free) = (camera, camera);
         (level.up, free.up) = (self.up, top);
-        if level.axes()[0].abs_diff_eq(free.axes()[0], 1e-7) { level } else { free }
+        if level.axes()[0].abs_diff_eq(free.axes()[0], 1e-7) {
+            level
+        } else {
+            free
+        }
     }
 
     fn at_pivot_depth(&self, view: &View, pixel: Pixel) -> DVec3 {
         let camera = view.camera();
-        let depth = self.pivot.map(|pivot| (pivot - camera.eye).dot(view.forward)).filter(|&depth| depth > 0.0);
+        let depth = self
+            .pivot
+            .map(|pivot| (pivot - camera.eye).dot(view.forward))
+            .filter(|&depth| depth > 0.0);
         let ray = view.ray_through(centre_of(pixel));
         ray.origin + ray.direction * depth.unwrap_or(camera.eye.distance(camera.target))
     }
@@ -155,7 +197,11 @@ fn centre_of(pixel: Pixel) -> DVec2 {
 }
 
 fn height_at_target(view: &View) -> f64 {
-    let depth = if view.is_orthographic() { 1.0 } else { view.camera().eye.distance(view.camera().target) };
+    let depth = if view.is_orthographic() {
+        1.0
+    } else {
+        view.camera().eye.distance(view.camera().target)
+    };
     f64::from(view.size()[1]) / view.focal.y * depth
 }
 
@@ -163,7 +209,8 @@ fn height_at_target(view: &View) -> f64 {
 fn clear_of(mut camera: Camera, scene: Bounds) -> Camera {
     if matches!(camera.projection, Projection::Orthographic { .. }) && !scene.is_empty() {
         let clearance = 2.0 * (scene.size().length() + scene.centre().distance(camera.target));
-        camera.eye = camera.target + camera.axes()[2] * clearance.max(camera.eye.distance(camera.target));
+        camera.eye =
+            camera.target + camera.axes()[2] * clearance.max(camera.eye.distance(camera.target));
     }
     camera
 }
@@ -173,7 +220,11 @@ fn on_ball(view: &View, pixel: Pixel) -> DVec3 {
     let half = DVec2::new(view.size()[0].into(), view.size()[1].into()) / 2.0;
     let across = (centre_of(pixel) - half) / half.min_element();
     let squared = across.length_squared();
-    let height = if squared <= 0.5 { (1.0 - squared).sqrt() } else { 0.5 / squared.sqrt() };
+    let height = if squared <= 0.5 {
+        (1.0 - squared).sqrt()
+    } else {
+        0.5 / squared.sqrt()
+    };
     (view.right * across.x + view.down * across.y - view.forward * height).normalize()
 }
 
@@ -181,7 +232,10 @@ fn on_ball(view: &View, pixel: Pixel) -> DVec3 {
 mod tests {
     use super::*;
 
-    const SCENE: Bounds = Bounds { min: DVec3::splat(-2.0), max: DVec3::splat(2.0) };
+    const SCENE: Bounds = Bounds {
+        min: DVec3::splat(-2.0),
+        max: DVec3::splat(2.0),
+    };
     const POINT: DVec3 = DVec3::new(1.0, 0.5, -0.25);
 
     fn view_of(camera: Camera) -> View {
@@ -190,11 +244,19 @@ mod tests {
 
     /// A control and a view for each of several up axes, in perspective and orthographic.
     fn setups() -> impl Iterator<Item = (CameraControl, View)> {
-        [DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::new(1.0, 2.0, 3.0)].into_iter().flat_map(|up| {
-            let control = CameraControl { up, ..CameraControl::default() };
-            let view = view_of(Camera::overview(SCENE, up, [800, 600]));
-            [(control, view), (control, view_of(control.orthographic(&view, SCENE)))]
-        })
+        [DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::new(1.0, 2.0, 3.0)]
+            .into_iter()
+            .flat_map(|up| {
+                let control = CameraControl {
+                    up,
+                    ..CameraControl::default()
+                };
+                let view = view_of(Camera::overview(SCENE, up, [800, 600]));
+                [
+                    (control, view),
+                    (control, view_of(control.orthographic(&view, SCENE))),
+                ]
+            })
     }
 
     fn moved(point: DVec3, before: &View, after: Camera) -> DVec2 {
@@ -227,10 +289,18 @@ mod tests {
     #[test]
     fn a_turntable_levels_what_an_arcball_rolled() {
         for (control, view) in setups() {
-            let ball = CameraControl { rotation: Rotation::Arcball, ..control };
+            let ball = CameraControl {
+                rotation: Rotation::Arcball,
+                ..control
+            };
             let rolled = ball.orbit(&view, Pixel::new(790, 200), Pixel::new(790, 400));
             assert!(rolled.axes()[0].dot(control.up.normalize()).abs() > 0.1);
-            assert_eq!(control.orbit(&view_of(rolled), Pixel::new(0, 0), Pixel::new(1, 0)).up, control.up);
+            assert_eq!(
+                control
+                    .orbit(&view_of(rolled), Pixel::new(0, 0), Pixel::new(1, 0))
+                    .up,
+                control.up
+            );
         }
     }
 
@@ -253,7 +323,8 @@ mod tests {
                 view = view_of(control.zoom(&view, Pixel::new(3, 4), None, 2.0));
             }
             assert!(
-                height_at_target(&view_of(control.zoom(&view, Pixel::new(3, 4), None, 0.5))) > height_at_target(&view)
+                height_at_target(&view_of(control.zoom(&view, Pixel::new(3, 4), None, 0.5)))
+                    > height_at_target(&view)
             );
         }
     }

@@ -30,7 +30,11 @@ pub struct Modifiers {
 impl Modifiers {
     /// These keys, held or not.
     pub const fn new(shift: bool, control: bool, alt: bool) -> Self {
-        Self { shift, control, alt }
+        Self {
+            shift,
+            control,
+            alt,
+        }
     }
 }
 

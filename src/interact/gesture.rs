@@ -54,7 +54,13 @@ pub(crate) struct Gestures {
 
 impl Default for Gestures {
     fn default() -> Self {
-        Self { scale_factor: 1.0, position: None, modifiers: Modifiers::default(), held: None, last_click: None }
+        Self {
+            scale_factor: 1.0,
+            position: None,
+            modifiers: Modifiers::default(),
+            held: None,
+            last_click: None,
+        }
     }
 }
 
@@ -72,7 +78,11 @@ impl Gestures {
             Input::Modifiers(modifiers) => self.modifiers = modifiers,
             Input::Move(to) => {
                 let moved = self.position.replace(to) != Some(to);
-                gestures.extend(if held.is_some() { self.drag(to) } else { moved.then_some(Gesture::Hover(Some(to))) });
+                gestures.extend(if held.is_some() {
+                    self.drag(to)
+                } else {
+                    moved.then_some(Gesture::Hover(Some(to)))
+                });
             }
             Input::Leave => {
                 let was_inside = self.position.take().is_some();
@@ -82,16 +92,31 @@ impl Gestures {
             Input::Press(button) if held.is_none_or(|held| held == button) => {
                 gestures.extend(self.release(None));
                 if let Some(start) = self.position {
-                    let grip = Grip { button, start, modifiers: self.modifiers };
-                    self.held = Some(Held { grip, dragged_to: None });
+                    let grip = Grip {
+                        button,
+                        start,
+                        modifiers: self.modifiers,
+                    };
+                    self.held = Some(Held {
+                        grip,
+                        dragged_to: None,
+                    });
                     gestures.push(Gesture::Press(grip));
                 }
             }
             Input::Release(button) if held == Some(button) => {
-                gestures.extend(self.release(Some(now)).into_iter().chain([Gesture::Hover(self.position)]));
+                gestures.extend(
+                    self.release(Some(now))
+                        .into_iter()
+                        .chain([Gesture::Hover(self.position)]),
+                );
             }
             Input::Cancel if held.is_some() => {
-                gestures.extend(self.release(None).into_iter().chain([Gesture::Hover(self.position)]));
+                gestures.extend(
+                    self.release(None)
+                        .into_iter()
+                        .chain([Gesture::Hover(self.position)]),
+                );
             }
             Input::Press(_) | Input::Release(_) | Input::Cancel => {}
         }
@@ -107,8 +132,15 @@ impl Gestures {
         if dragged_to.map_or(self.is_near(grip.start, to), |last| last == to) {
             return None;
         }
-        self.held = Some(Held { grip, dragged_to: Some(to) });
-        Some(Gesture::Drag { grip, from: dragged_to.unwrap_or(grip.start), to })
+        self.held = Some(Held {
+            grip,
+            dragged_to: Some(to),
+        });
+        Some(Gesture::Drag {
+            grip,
+            from: dragged_to.unwrap_or(grip.start),
+            to,
+        })
     }
 
     /// Lets go of the button. Without a time, that is never a click.
@@ -116,7 +148,11 @@ impl Gestures {
         let Held { grip, dragged_to } = self.held.take()?;
         let previous = self.last_click.take();
         let Some(now) = time.filter(|_| dragged_to.is_none()) else {
-            return Some(Gesture::Release { grip, at: dragged_to.unwrap_or(grip.start), clicks: 0 });
+            return Some(Gesture::Release {
+                grip,
+                at: dragged_to.unwrap_or(grip.start),
+                clicks: 0,
+            });
         };
         let double = previous.is_some_and(|(first, then)| {
             (first.button, first.modifiers) == (grip.button, grip.modifiers)
@@ -124,7 +160,11 @@ impl Gestures {
                 && now.duration_since(then) <= DOUBLE_CLICK_TIME
         });
         self.last_click = (!double).then_some((grip, now));
-        Some(Gesture::Release { grip, at: grip.start, clicks: 1 + u8::from(double) })
+        Some(Gesture::Release {
+            grip,
+            at: grip.start,
+            clicks: 1 + u8::from(double),
+        })
     }
 }
 
@@ -141,10 +181,24 @@ pub(super) mod tests {
 
     /// The click count of each release, for inputs at the given milliseconds.
     fn clicks(scale_factor: f64, inputs: &[(u64, Input)]) -> Vec<u8> {
-        let (mut gestures, start) = (Gestures { scale_factor, ..Gestures::default() }, Instant::now());
-        let all = inputs.iter().flat_map(|&(ms, input)| gestures.feed(input, start + Duration::from_millis(ms)));
-        all.filter_map(|gesture| if let Gesture::Release { clicks, .. } = gesture { Some(clicks) } else { None })
-            .collect()
+        let (mut gestures, start) = (
+            Gestures {
+                scale_factor,
+                ..Gestures::default()
+            },
+            Instant::now(),
+        );
+        let all = inputs
+            .iter()
+            .flat_map(|&(ms, input)| gestures.feed(input, start + Duration::from_millis(ms)));
+        all.filter_map(|gesture| {
+            if let Gesture::Release { clicks, .. } = gesture {
+                Some(clicks)
+            } else {
+                None
+            }
+        })
+        .collect()
     }
 
     #[test]
@@ -156,26 +210,48 @@ pub(super) mod tests {
 
     #[test]
     fn a_drag_that_comes_back_is_no_click() {
-        assert_eq!(clicks(1.0, &[(0, to(0)), (0, DOWN), (0, to(50)), (0, to(0)), (0, UP)]), [0]);
+        assert_eq!(
+            clicks(
+                1.0,
+                &[(0, to(0)), (0, DOWN), (0, to(50)), (0, to(0)), (0, UP)]
+            ),
+            [0]
+        );
     }
 
     #[test]
     fn clicks_pair_up_within_half_a_second_and_in_one_place() {
         let mut inputs = vec![(0, to(0))];
-        inputs.extend([0, 500, 600, 1101].into_iter().flat_map(|ms| [(ms, DOWN), (ms, UP)]));
+        inputs.extend(
+            [0, 500, 600, 1101]
+                .into_iter()
+                .flat_map(|ms| [(ms, DOWN), (ms, UP)]),
+        );
         inputs.extend([(1102, to(30)), (1103, DOWN), (1104, UP)]);
         assert_eq!(clicks(1.0, &inputs), [1, 2, 1, 1, 1]);
     }
 
     #[test]
     fn a_cancelled_press_or_a_lost_release_is_no_click() {
-        assert_eq!(clicks(1.0, &[(0, to(0)), (0, DOWN), (0, Input::Cancel), (0, UP)]), [0]);
-        assert_eq!(clicks(1.0, &[(0, to(0)), (0, DOWN), (0, DOWN), (0, UP)]), [0, 1]);
+        assert_eq!(
+            clicks(1.0, &[(0, to(0)), (0, DOWN), (0, Input::Cancel), (0, UP)]),
+            [0]
+        );
+        assert_eq!(
+            clicks(1.0, &[(0, to(0)), (0, DOWN), (0, DOWN), (0, UP)]),
+            [0, 1]
+        );
     }
 
     #[test]
     fn a_second_button_is_ignored() {
         let right = [Input::Press(Button::Right), Input::Release(Button::Right)];
-        assert_eq!(clicks(1.0, &[(0, to(0)), (0, DOWN), (0, right[0]), (0, right[1]), (0, UP)]), [1]);
+        assert_eq!(
+            clicks(
+                1.0,
+                &[(0, to(0)), (0, DOWN), (0, right[0]), (0, right[1]), (0, UP)]
+            ),
+            [1]
+        );
     }
 }

@@ -19,7 +19,10 @@ impl Found {
     /// An object that has been removed since the pick counts as the background.
     pub fn new(hit: Option<Hit>, scene: &Scene) -> Self {
         let object = hit.as_ref().and_then(|hit| scene.object(hit.id));
-        Self { hit: object.and(hit), node: object.and_then(|object| object.node) }
+        Self {
+            hit: object.and(hit),
+            node: object.and_then(|object| object.node),
+        }
     }
 
     fn object(&self) -> Option<ObjectId> {
@@ -27,8 +30,20 @@ impl Found {
     }
 
     fn event(&self, kind: EventKind, from: Pixel, at: Pixel, grip: Option<Grip>) -> Event {
-        let (button, modifiers) = (grip.map(|grip| grip.button), grip.map_or(Modifiers::default(), |g| g.modifiers));
-        Event { kind, hit: self.hit.clone(), at, from, button, modifiers, node: self.node, stopped: false }
+        let (button, modifiers) = (
+            grip.map(|grip| grip.button),
+            grip.map_or(Modifiers::default(), |g| g.modifiers),
+        );
+        Event {
+            kind,
+            hit: self.hit.clone(),
+            at,
+            from,
+            button,
+            modifiers,
+            node: self.node,
+            stopped: false,
+        }
     }
 }
 
@@ -46,7 +61,13 @@ pub(crate) struct Router<T> {
 impl<T: Copy> Router<T> {
     pub fn new() -> Self {
         let (hovered, hovered_at) = Default::default();
-        Self { queue: VecDeque::new(), hovered, hovered_at, pressed: None, clicked: None }
+        Self {
+            queue: VecDeque::new(),
+            hovered,
+            hovered_at,
+            pressed: None,
+            clicked: None,
+        }
     }
 
     /// Queues a gesture. A press, and a hover inside the image, come with the ticket of their pick.
@@ -59,12 +80,17 @@ impl<T: Copy> Router<T> {
     }
 
     pub fn has_hover(&self) -> bool {
-        self.queue.iter().any(|(gesture, _)| matches!(gesture, Gesture::Hover(_)))
+        self.queue
+            .iter()
+            .any(|(gesture, _)| matches!(gesture, Gesture::Hover(_)))
     }
 
     /// The events of the oldest gesture, or `None` if there is none or `poll` says that its pick is pending.
     /// A gesture whose pick failed is dropped, along with the rest of its press.
-    pub fn next<E>(&mut self, poll: impl FnOnce(T) -> Option<Result<Found, E>>) -> Option<Result<Vec<Event>, E>> {
+    pub fn next<E>(
+        &mut self,
+        poll: impl FnOnce(T) -> Option<Result<Found, E>>,
+    ) -> Option<Result<Vec<Event>, E>> {
         let &(gesture, ticket) = self.queue.front()?;
         let found = ticket.map_or(Some(Ok(Found::default())), poll)?;
         self.queue.pop_front();
@@ -80,21 +106,41 @@ impl<T: Copy> Router<T> {
                     return Vec::new();
                 }
                 let left = std::mem::replace(&mut self.hovered, found);
-                let changes = [(&left, EventKind::Leave), (&self.hovered, EventKind::Enter)].into_iter();
-                changes.filter(|(found, _)| found.hit.is_some()).map(|(f, kind)| f.event(kind, at, at, None)).collect()
+                let changes =
+                    [(&left, EventKind::Leave), (&self.hovered, EventKind::Enter)].into_iter();
+                changes
+                    .filter(|(found, _)| found.hit.is_some())
+                    .map(|(f, kind)| f.event(kind, at, at, None))
+                    .collect()
             }
             Gesture::Press(grip) => {
-                vec![self.pressed.insert(found).event(EventKind::Press, grip.start, grip.start, Some(grip))]
+                vec![self.pressed.insert(found).event(
+                    EventKind::Press,
+                    grip.start,
+                    grip.start,
+                    Some(grip),
+                )]
             }
-            Gesture::Drag { grip, from, to } => {
-                self.pressed.iter().map(|pressed| pressed.event(EventKind::Drag, from, to, Some(grip))).collect()
-            }
+            Gesture::Drag { grip, from, to } => self
+                .pressed
+                .iter()
+                .map(|pressed| pressed.event(EventKind::Drag, from, to, Some(grip)))
+                .collect(),
             Gesture::Release { grip, at, clicks } => {
-                let Some(pressed) = self.pressed.take() else { return Vec::new() };
-                let same = self.clicked.take().is_some_and(|first| first.object() == pressed.object());
+                let Some(pressed) = self.pressed.take() else {
+                    return Vec::new();
+                };
+                let same = self
+                    .clicked
+                    .take()
+                    .is_some_and(|first| first.object() == pressed.object());
                 let kinds = [EventKind::Release, EventKind::Click, EventKind::DoubleClick];
-                let kinds = kinds.into_iter().take(1 + usize::from(clicks.min(1 + u8::from(same))));
-                let events = kinds.map(|kind| pressed.event(kind, at, at, Some(grip))).collect();
+                let kinds = kinds
+                    .into_iter()
+                    .take(1 + usize::from(clicks.min(1 + u8::from(same))));
+                let events = kinds
+                    .map(|kind| pressed.event(kind, at, at, Some(grip)))
+                    .collect();
                 self.clicked = Some(pressed);
                 events
             }
@@ -128,17 +174,30 @@ mod tests {
 
     /// Object N covers the columns from 100 N.
     fn found(x: i32) -> Option<Result<Found, ()>> {
-        Some(Ok(Found { hit: ObjectId::new(x as u32 / 100).map(|id| Hit::new(id, DVec3::ZERO, 1.0)), node: None }))
+        Some(Ok(Found {
+            hit: ObjectId::new(x as u32 / 100).map(|id| Hit::new(id, DVec3::ZERO, 1.0)),
+            node: None,
+        }))
     }
 
-    fn drain(router: &mut Router<i32>, poll: impl Fn(i32) -> Option<Result<Found, ()>>) -> Vec<(EventKind, u32)> {
-        let events = std::iter::from_fn(|| router.next(&poll)).flatten().flatten();
-        events.map(|event| (event.kind, event.object().map_or(0, ObjectId::get))).collect()
+    fn drain(
+        router: &mut Router<i32>,
+        poll: impl Fn(i32) -> Option<Result<Found, ()>>,
+    ) -> Vec<(EventKind, u32)> {
+        let events = std::iter::from_fn(|| router.next(&poll))
+            .flatten()
+            .flatten();
+        events
+            .map(|event| (event.kind, event.object().map_or(0, ObjectId::get)))
+            .collect()
     }
 
     #[test]
     fn enter_and_leave_come_in_pairs() {
-        let events = drain(&mut router(&[to(0), to(100), to(150), to(200), Input::Leave]), found);
+        let events = drain(
+            &mut router(&[to(0), to(100), to(150), to(200), Input::Leave]),
+            found,
+        );
         assert_eq!(events, [(Enter, 1), (Leave, 1), (Enter, 2), (Leave, 2)]);
     }
 
@@ -154,7 +213,17 @@ mod tests {
     #[test]
     fn a_drag_stays_with_the_pressed_object() {
         let events = drain(&mut router(&[to(100), DOWN, to(200), to(0), UP]), found);
-        assert_eq!(events, [(Enter, 1), (Press, 1), (Drag, 1), (Drag, 1), (Release, 1), (Leave, 1)]);
+        assert_eq!(
+            events,
+            [
+                (Enter, 1),
+                (Press, 1),
+                (Drag, 1),
+                (Drag, 1),
+                (Release, 1),
+                (Leave, 1)
+            ]
+        );
     }
 
     #[test]
@@ -167,7 +236,10 @@ mod tests {
     #[test]
     fn a_failed_pick_drops_only_its_own_press() {
         let mut router = router(&[to(100), DOWN, UP, to(0), DOWN, UP]);
-        let events = drain(&mut router, |x| if x == 100 { Some(Err(())) } else { found(x) });
+        let events = drain(
+            &mut router,
+            |x| if x == 100 { Some(Err(())) } else { found(x) },
+        );
         assert_eq!(events, [(Press, 0), (Release, 0), (Click, 0)]);
     }
 

@@ -43,17 +43,26 @@ impl Config {
     /// Says that `shaderBufferInt64Atomics` is enabled, which saves one of a pick's three rounds of drawing.
     /// The answers are the same. Your own pick shader must then define `VKPICK_ATOMIC64`.
     pub fn atomics64(self, enabled: bool) -> Self {
-        Self { atomics64: enabled, ..self }
+        Self {
+            atomics64: enabled,
+            ..self
+        }
     }
 
     /// Says that `dynamicRendering` is enabled, and makes the picker use it instead of a render pass object.
     pub fn dynamic_rendering(self, enabled: bool) -> Self {
-        Self { dynamic_rendering: enabled, ..self }
+        Self {
+            dynamic_rendering: enabled,
+            ..self
+        }
     }
 
     /// Says that greater depths are nearer.
     pub fn reversed_depth(self, reversed: bool) -> Self {
-        Self { reversed_depth: reversed, ..self }
+        Self {
+            reversed_depth: reversed,
+            ..self
+        }
     }
 
     /// Where the picker's descriptor set is in your pick pipeline's layout; 0 by default.
@@ -65,17 +74,26 @@ impl Config {
     /// The location of the `flat out uint` in which your vertex shader hands the ID to the ready fragment shader;
     /// 0 by default.
     pub fn id_location(self, location: u32) -> Self {
-        Self { id_location: location, ..self }
+        Self {
+            id_location: location,
+            ..self
+        }
     }
 
     /// The size of the pick buffer; 4 MiB by default. Until its ticket ends, a nearest pick holds 64 bytes of it,
     /// all hits 64 for each fragment that they have room for, and a rectangle 16 for each pixel.
     pub fn buffer_bytes(self, bytes: usize) -> Self {
-        Self { buffer_bytes: bytes, ..self }
+        Self {
+            buffer_bytes: bytes,
+            ..self
+        }
     }
 
     /// How many tickets can be open at once; 256 by default.
     pub fn max_tickets(self, count: u32) -> Self {
-        Self { max_tickets: count.max(1), ..self }
+        Self {
+            max_tickets: count.max(1),
+            ..self
+        }
     }
 }

@@ -7,7 +7,9 @@ use ash::vk;
 #[non_exhaustive]
 pub enum Error {
     /// The device was created without a feature that is needed.
-    #[error("picking needs the Vulkan feature {0}: enable it on the device, and say so in the picker's Config")]
+    #[error(
+        "picking needs the Vulkan feature {0}: enable it on the device, and say so in the picker's Config"
+    )]
     MissingFeature(&'static str),
     /// A Vulkan call failed.
     #[error("a Vulkan call for picking failed: {0}")]
@@ -19,13 +21,17 @@ pub enum Error {
     #[error("all {0} pick tickets are open: poll or cancel some, or raise Config::max_tickets")]
     TooManyTickets(u32),
     /// The pick buffer has no room for the request now.
-    #[error("the pick buffer has no room for {bytes} more bytes: poll open tickets, or raise Config::buffer_bytes")]
+    #[error(
+        "the pick buffer has no room for {bytes} more bytes: poll open tickets, or raise Config::buffer_bytes"
+    )]
     BufferFull {
         /// What the request needs.
         bytes: usize,
     },
     /// More fragments reached the pixel than the request for all hits had room for.
-    #[error("{needed} surfaces cover the pixel, more than the request had room for: ask again with that capacity")]
+    #[error(
+        "{needed} surfaces cover the pixel, more than the request had room for: ask again with that capacity"
+    )]
     Overflow {
         /// The capacity that would have been enough.
         needed: u32,
@@ -34,7 +40,9 @@ pub enum Error {
     #[error("the frame that held the pick was lost")]
     FrameLost,
     /// A pass was given the number of a frame that has finished, so its picks would be read before they are drawn.
-    #[error("frame {0} has already finished: number frames by a count that only rises, not by their slot in flight")]
+    #[error(
+        "frame {0} has already finished: number frames by a count that only rises, not by their slot in flight"
+    )]
     FrameFinished(u64),
     /// The ticket has already ended, or is another picker's.
     #[error("the pick ticket has already ended, or is another picker's")]

@@ -31,10 +31,15 @@ impl Frustum {
         ];
         let planes = [0, 1, 2, 3].map(|side| {
             let (first, last, origin, length) = axes[side % 2];
-            let (edge, inward) = if side < 2 { (f64::from(first), 1.0) } else { (f64::from(last) + 1.0, -1.0) };
+            let (edge, inward) = if side < 2 {
+                (f64::from(first), 1.0)
+            } else {
+                (f64::from(last) + 1.0, -1.0)
+            };
             let edge = (edge - f64::from(origin)) / f64::from(length) * 2.0 - 1.0;
             let plane = [0, 1, 2, 3].map(|i| row(side % 2)[i] - edge * row(3)[i]);
-            let scale = inward * f64::from(length.signum()) / plane[0].hypot(plane[1]).hypot(plane[2]);
+            let scale =
+                inward * f64::from(length.signum()) / plane[0].hypot(plane[1]).hypot(plane[2]);
             plane.map(|value| (value * scale) as f32)
         });
         Self { planes }
@@ -47,13 +52,27 @@ impl Frustum {
 
     /// False only if the sphere is certainly outside.
     pub fn touches_sphere(&self, centre: [f32; 3], radius: f32) -> bool {
-        !self.planes.iter().any(|plane| distance(plane, centre) < -radius)
+        !self
+            .planes
+            .iter()
+            .any(|plane| distance(plane, centre) < -radius)
     }
 
     /// False only if the axis-aligned box is certainly outside.
     pub fn touches_box(&self, min: [f32; 3], max: [f32; 3]) -> bool {
-        let innermost = |plane: &[f32; 4]| [0, 1, 2].map(|axis| if plane[axis] > 0.0 { max[axis] } else { min[axis] });
-        !self.planes.iter().any(|plane| distance(plane, innermost(plane)) < 0.0)
+        let innermost = |plane: &[f32; 4]| {
+            [0, 1, 2].map(|axis| {
+                if plane[axis] > 0.0 {
+                    max[axis]
+                } else {
+                    min[axis]
+                }
+            })
+        };
+        !self
+            .planes
+            .iter()
+            .any(|plane| distance(plane, innermost(plane)) < 0.0)
     }
 }
 

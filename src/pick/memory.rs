@@ -56,7 +56,9 @@ impl OwnMemory {
     /// `physical` must belong to `instance`.
     pub unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Self {
         // SAFETY: the caller vouches for the handle.
-        Self { properties: unsafe { instance.get_physical_device_memory_properties(physical) } }
+        Self {
+            properties: unsafe { instance.get_physical_device_memory_properties(physical) },
+        }
     }
 
     fn allocate(
@@ -67,14 +69,23 @@ impl OwnMemory {
     ) -> Result<vk::DeviceMemory, Error> {
         use vk::MemoryPropertyFlags as Flags;
         let required = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
-        let preferred = if access == HostAccess::Read { Flags::HOST_CACHED } else { Flags::DEVICE_LOCAL };
-        let mut result = Err(Error::Memory("the device has no host-visible, coherent memory".into()));
+        let preferred = if access == HostAccess::Read {
+            Flags::HOST_CACHED
+        } else {
+            Flags::DEVICE_LOCAL
+        };
+        let mut result = Err(Error::Memory(
+            "the device has no host-visible, coherent memory".into(),
+        ));
         for flags in [required | preferred, required] {
             let mut types = (0..).zip(self.properties.memory_types_as_slice());
-            let found = types
-                .find(|(index, kind)| needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(flags));
+            let found = types.find(|(index, kind)| {
+                needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(flags)
+            });
             if let (Some((index, _)), true) = (found, result.is_err()) {
-                let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+                let info = vk::MemoryAllocateInfo::default()
+                    .allocation_size(needs.size)
+                    .memory_type_index(index);
                 // SAFETY: the type index is one of this device's.
                 result = unsafe { device.allocate_memory(&info, None) }.map_err(Error::from);
             }
@@ -95,12 +106,23 @@ unsafe impl Memory for OwnMemory {
     ) -> Result<(Self::Block, NonNull<u8>), Error> {
         // SAFETY: the caller vouches for the buffer; the memory is new, fits it and is host-visible.
         unsafe {
-            let memory = self.allocate(device, device.get_buffer_memory_requirements(buffer), access)?;
+            let memory = self.allocate(
+                device,
+                device.get_buffer_memory_requirements(buffer),
+                access,
+            )?;
             let mapped = device
                 .bind_buffer_memory(buffer, memory, 0)
-                .and_then(|()| device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()))
-                .and_then(|pointer| NonNull::new(pointer.cast()).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED));
-            Ok((memory, mapped.inspect_err(|_| device.free_memory(memory, None))?))
+                .and_then(|()| {
+                    device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())
+                })
+                .and_then(|pointer| {
+                    NonNull::new(pointer.cast()).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)
+                });
+            Ok((
+                memory,
+                mapped.inspect_err(|_| device.free_memory(memory, None))?,
+            ))
         }
     }
 
@@ -126,14 +148,24 @@ unsafe impl Memory for gpu_allocator::vulkan::Allocator {
             name: "vkpick pick buffer",
             // SAFETY: the caller vouches for the buffer.
             requirements: unsafe { device.get_buffer_memory_requirements(buffer) },
-            location: if access == HostAccess::Read { MemoryLocation::GpuToCpu } else { MemoryLocation::CpuToGpu },
+            location: if access == HostAccess::Read {
+                MemoryLocation::GpuToCpu
+            } else {
+                MemoryLocation::CpuToGpu
+            },
             linear: true,
             allocation_scheme: vulkan::AllocationScheme::GpuAllocatorManaged,
         };
-        let block = self.allocate(&description).map_err(|error| Error::Memory(error.to_string()))?;
+        let block = self
+            .allocate(&description)
+            .map_err(|error| Error::Memory(error.to_string()))?;
         // SAFETY: the block was allocated for this buffer's requirements.
         let bound = unsafe { device.bind_buffer_memory(buffer, block.memory(), block.offset()) };
-        match bound.and(block.mapped_ptr().ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)) {
+        match bound.and(
+            block
+                .mapped_ptr()
+                .ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED),
+        ) {
             Ok(pointer) => Ok((block, pointer.cast())),
             Err(error) => {
                 // SAFETY: the GPU has never seen the block.

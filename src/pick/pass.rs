@@ -24,24 +24,36 @@ impl Pass {
     /// `frame` is a number that rises from one frame to the next, such as a count or a timeline value.
     /// `viewport` is the main pass's, flipped or offset as that is. `layout` is the pick pipeline's.
     pub fn new(frame: u64, viewport: vk::Viewport, layout: vk::PipelineLayout) -> Self {
-        Self { frame, viewport, layout, debug: None }
+        Self {
+            frame,
+            viewport,
+            layout,
+            debug: None,
+        }
     }
 
     /// Also draws every pixel's ID into an image. The pass then runs even without a request.
     /// It needs [`Config::dynamic_rendering`](super::Config::dynamic_rendering).
     pub fn debug(self, attachment: DebugAttachment) -> Self {
-        Self { debug: Some(attachment), ..self }
+        Self {
+            debug: Some(attachment),
+            ..self
+        }
     }
 
     /// The pixels whose centres lie in the viewport.
     pub(super) fn pixels(&self) -> Option<Rect> {
         let span = |origin: f32, length: f32| {
-            let (first, end) =
-                ((origin.min(origin + length) - 0.5).ceil().max(0.0), (origin.max(origin + length) - 0.5).ceil());
+            let (first, end) = (
+                (origin.min(origin + length) - 0.5).ceil().max(0.0),
+                (origin.max(origin + length) - 0.5).ceil(),
+            );
             (first < end).then_some((first as i32, end as i32 - 1))
         };
-        let ((left, right), (top, bottom)) =
-            (span(self.viewport.x, self.viewport.width)?, span(self.viewport.y, self.viewport.height)?);
+        let ((left, right), (top, bottom)) = (
+            span(self.viewport.x, self.viewport.width)?,
+            span(self.viewport.y, self.viewport.height)?,
+        );
         Some(Rect::new((left, top), (right, bottom)))
     }
 }
@@ -59,12 +71,19 @@ impl DebugAttachment {
     /// `ids` is a colour attachment of [`DEBUG_FORMAT`], and `depth` one of [`DEBUG_DEPTH_FORMAT`].
     /// They are cleared to 0 and to the far plane.
     pub fn new(ids: vk::ImageView, depth: vk::ImageView) -> Self {
-        Self { ids, depth, clear: true }
+        Self {
+            ids,
+            depth,
+            clear: true,
+        }
     }
 
     /// Draws on top of what an earlier pass left, instead of clearing.
     pub fn keep_contents(self, keep: bool) -> Self {
-        Self { clear: !keep, ..self }
+        Self {
+            clear: !keep,
+            ..self
+        }
     }
 }
 

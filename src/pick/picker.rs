@@ -26,7 +26,9 @@ pub struct Picker<M: Memory = OwnMemory> {
 
 impl<M: Memory> std::fmt::Debug for Picker<M> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Picker").field("config", &self.config).finish_non_exhaustive()
+        f.debug_struct("Picker")
+            .field("config", &self.config)
+            .finish_non_exhaustive()
     }
 }
 
@@ -49,17 +51,27 @@ impl<M: Memory> Picker<M> {
         if config.atomics64 && !config.shader_int64 {
             return Err(Error::MissingFeature("shaderInt64"));
         }
-        let dynamic_rendering =
-            config.dynamic_rendering.then(|| load_dynamic_rendering(instance, device)).transpose()?;
+        let dynamic_rendering = config
+            .dynamic_rendering
+            .then(|| load_dynamic_rendering(instance, device))
+            .transpose()?;
         // SAFETY: the caller vouches for the handles.
         let limits = unsafe { instance.get_physical_device_properties(physical) }.limits;
-        let (places, max_bytes) = (RoundPlaces::new(&limits), limits.max_storage_buffer_range as usize);
+        let (places, max_bytes) = (
+            RoundPlaces::new(&limits),
+            limits.max_storage_buffer_range as usize,
+        );
         let bytes = usable_size(config.buffer_bytes, max_bytes)?;
 
         // SAFETY: the caller vouches for the memory, and the GPU has seen nothing that is destroyed on failure.
         let (results, rounds) = unsafe {
             let results = MappedBuffer::new(device, memory, bytes, HostAccess::Read)?;
-            match MappedBuffer::new(device, memory, places.offset(config.max_tickets as usize, 0), HostAccess::Write) {
+            match MappedBuffer::new(
+                device,
+                memory,
+                places.offset(config.max_tickets as usize, 0),
+                HostAccess::Write,
+            ) {
                 Ok(rounds) => (results, rounds),
                 Err(error) => {
                     results.destroy(device, memory);
@@ -85,7 +97,11 @@ impl<M: Memory> Picker<M> {
             return Err(error);
         }
         // SAFETY: nothing has been recorded.
-        unsafe { picker.objects.point_at(device, picker.results.handle, picker.rounds.handle) };
+        unsafe {
+            picker
+                .objects
+                .point_at(device, picker.results.handle, picker.rounds.handle)
+        };
         Ok(picker)
     }
 
@@ -113,9 +129,12 @@ impl<M: Memory> Picker<M> {
         // SAFETY: the GPU is idle, and the new mapping is the larger.
         unsafe {
             let larger = MappedBuffer::new(&self.device, memory, bytes, HostAccess::Read)?;
-            larger.pointer.copy_from_nonoverlapping(self.results.pointer, old_bytes);
+            larger
+                .pointer
+                .copy_from_nonoverlapping(self.results.pointer, old_bytes);
             std::mem::replace(&mut self.results, larger).destroy(&self.device, memory);
-            self.objects.point_at(&self.device, self.results.handle, self.rounds.handle);
+            self.objects
+                .point_at(&self.device, self.results.handle, self.rounds.handle);
         }
         self.tickets.add_words(old_bytes / 4..bytes / 4);
         Ok(())
@@ -146,12 +165,31 @@ impl<M: Memory> Picker<M> {
     /// Asks for a pick, which the next [`record`](Self::record) draws. Poll or cancel every ticket in the end.
     pub fn request(&mut self, request: Request) -> Result<Ticket, Error> {
         let ticket = self.tickets.open(request)?;
-        let slot = self.tickets.get(ticket).expect("it was just opened").words.start;
+        let slot = self
+            .tickets
+            .get(ticket)
+            .expect("it was just opened")
+            .words
+            .start;
         // SAFETY: the ticket alone holds these words and these places, and no pending frame uses them.
-        unsafe { self.results.pointer.add(slot * 4).write_bytes(0, request.words().1 * 4) };
-        for (index, round) in request.rounds(slot, self.config.atomics64, self.config.reversed_depth).enumerate() {
+        unsafe {
+            self.results
+                .pointer
+                .add(slot * 4)
+                .write_bytes(0, request.words().1 * 4)
+        };
+        for (index, round) in request
+            .rounds(slot, self.config.atomics64, self.config.reversed_depth)
+            .enumerate()
+        {
             // SAFETY: as above; the buffer has places for every ticket's rounds.
-            unsafe { self.rounds.pointer.add(self.places.offset(ticket.index(), index)).cast().write_unaligned(round) };
+            unsafe {
+                self.rounds
+                    .pointer
+                    .add(self.places.offset(ticket.index(), index))
+                    .cast()
+                    .write_unaligned(round)
+            };
         }
         self.waiting.push(ticket);
         Ok(ticket)
@@ -177,14 +215,20 @@ impl<M: Memory> Picker<M> {
 
     /// The ticket's result if it is ready. It never waits.
     pub fn poll(&mut self, ticket: Ticket) -> Status {
-        let Some(entry) = self.tickets.get(ticket).cloned() else { return Status::Failed(Error::UnknownTicket) };
+        let Some(entry) = self.tickets.get(ticket).cloned() else {
+            return Status::Failed(Error::UnknownTicket);
+        };
         let status = match entry.stage {
             Stage::Recorded { frame } if self.tickets.is_finished(frame) => {
                 let first = self.results.pointer.cast::<u32>();
                 // SAFETY: the words are in the mapping, which is aligned; the frame that wrote them has finished
                 // after a barrier to the host, and later frames only read them.
-                let words =
-                    unsafe { std::slice::from_raw_parts(first.add(entry.words.start).as_ptr(), entry.words.len()) };
+                let words = unsafe {
+                    std::slice::from_raw_parts(
+                        first.add(entry.words.start).as_ptr(),
+                        entry.words.len(),
+                    )
+                };
                 entry.request.result(words, self.config.reversed_depth)
             }
             Stage::Lost => Status::Failed(Error::FrameLost),
@@ -220,6 +264,13 @@ impl<M: Memory> Picker<M> {
 }
 
 fn usable_size(bytes: usize, limit: usize) -> Result<usize, Error> {
-    let rounded = bytes.max(1).checked_next_multiple_of(RECORD_WORDS * 4).filter(|&rounded| rounded <= limit);
-    rounded.ok_or_else(|| Error::Memory(format!("it would take {bytes} bytes, and the device binds at most {limit}")))
+    let rounded = bytes
+        .max(1)
+        .checked_next_multiple_of(RECORD_WORDS * 4)
+        .filter(|&rounded| rounded <= limit);
+    rounded.ok_or_else(|| {
+        Error::Memory(format!(
+            "it would take {bytes} bytes, and the device binds at most {limit}"
+        ))
+    })
 }

@@ -47,23 +47,43 @@ impl<M: Memory> Picker<M> {
         let viewport = pass.pixels();
         // The draw for one ticket in one round. A request outside the viewport has none, and so reads as a miss.
         let plan = |picker: &mut Self, index: usize, round: usize| {
-            let entry = picker.tickets.get(waiting[index]).expect("cancelled tickets leave the list");
-            (entry.stage, entry.busy_until) = (Stage::Recorded { frame: pass.frame }, Some(pass.frame));
+            let entry = picker
+                .tickets
+                .get(waiting[index])
+                .expect("cancelled tickets leave the list");
+            (entry.stage, entry.busy_until) =
+                (Stage::Recorded { frame: pass.frame }, Some(pass.frame));
             let area = entry.request.area.intersection(viewport?)?;
-            let draw = Draw { ticket: Some(waiting[index]), index, area, debug: false, viewport: pass.viewport };
+            let draw = Draw {
+                ticket: Some(waiting[index]),
+                index,
+                area,
+                debug: false,
+                viewport: pass.viewport,
+            };
             (round < entry.request.round_count(picker.config.atomics64)).then_some(draw)
         };
 
         // This draw picks nothing. Some drivers clip by the scissor, so its depths could differ from a later round's.
         if let Some((attachment, area)) = pass.debug.zip(viewport) {
-            let call = Draw { ticket: None, index: 0, area, debug: true, viewport: pass.viewport };
+            let call = Draw {
+                ticket: None,
+                index: 0,
+                area,
+                debug: true,
+                viewport: pass.viewport,
+            };
             // SAFETY: as the caller promises.
             unsafe { recorder.debug_round(self, &attachment, &call, &mut draw) };
         }
         let mut drawn = false;
         for round in 0..MAX_ROUNDS {
-            let areas = (0..waiting.len()).filter_map(|index| plan(self, index, round)).map(|call| call.area);
-            let Some(area) = areas.reduce(Rect::union) else { continue };
+            let areas = (0..waiting.len())
+                .filter_map(|index| plan(self, index, round))
+                .map(|call| call.area);
+            let Some(area) = areas.reduce(Rect::union) else {
+                continue;
+            };
             // SAFETY: as the caller promises.
             unsafe {
                 if drawn {
@@ -96,10 +116,22 @@ impl<M: Memory> Picker<M> {
     ///
     /// # Safety
     /// `commands` must be recording, and `layout` must hold [`set_layout`](Self::set_layout) at the configured set.
-    pub unsafe fn bind(&self, commands: vk::CommandBuffer, point: vk::PipelineBindPoint, layout: vk::PipelineLayout) {
+    pub unsafe fn bind(
+        &self,
+        commands: vk::CommandBuffer,
+        point: vk::PipelineBindPoint,
+        layout: vk::PipelineLayout,
+    ) {
         // SAFETY: as the caller promises.
         unsafe {
-            self.device.cmd_bind_descriptor_sets(commands, point, layout, self.config.set, &[self.objects.set], &[0])
+            self.device.cmd_bind_descriptor_sets(
+                commands,
+                point,
+                layout,
+                self.config.set,
+                &[self.objects.set],
+                &[0],
+            )
         }
     }
 }
@@ -107,11 +139,20 @@ impl<M: Memory> Picker<M> {
 type Scope = (vk::PipelineStageFlags, vk::AccessFlags);
 
 const fn scope(stages: u32, access: u32) -> Scope {
-    (vk::PipelineStageFlags::from_raw(stages), vk::AccessFlags::from_raw(access))
+    (
+        vk::PipelineStageFlags::from_raw(stages),
+        vk::AccessFlags::from_raw(access),
+    )
 }
 
-const EARLIER_WORK: Scope = (vk::PipelineStageFlags::ALL_COMMANDS, vk::AccessFlags::empty());
-const FRAGMENT_WRITES: Scope = (vk::PipelineStageFlags::FRAGMENT_SHADER, vk::AccessFlags::SHADER_WRITE);
+const EARLIER_WORK: Scope = (
+    vk::PipelineStageFlags::ALL_COMMANDS,
+    vk::AccessFlags::empty(),
+);
+const FRAGMENT_WRITES: Scope = (
+    vk::PipelineStageFlags::FRAGMENT_SHADER,
+    vk::AccessFlags::SHADER_WRITE,
+);
 const FRAGMENT_ACCESS: Scope = scope(
     vk::PipelineStageFlags::FRAGMENT_SHADER.as_raw(),
     vk::AccessFlags::SHADER_READ.as_raw() | vk::AccessFlags::SHADER_WRITE.as_raw(),
@@ -127,8 +168,17 @@ const EVERYTHING: Scope = scope(
 
 impl From<Rect> for vk::Rect2D {
     fn from(rect: Rect) -> Self {
-        let offset = vk::Offset2D { x: rect.min().x, y: rect.min().y };
-        Self { offset, extent: vk::Extent2D { width: rect.width(), height: rect.height() } }
+        let offset = vk::Offset2D {
+            x: rect.min().x,
+            y: rect.min().y,
+        };
+        Self {
+            offset,
+            extent: vk::Extent2D {
+                width: rect.width(),
+                height: rect.height(),
+            },
+        }
     }
 }
 
@@ -158,7 +208,9 @@ impl Recorder<'_> {
     }
 
     unsafe fn barrier<M: Memory>(&self, picker: &Picker<M>, from: Scope, to: Scope) {
-        let barrier = [vk::MemoryBarrier::default().src_access_mask(from.1).dst_access_mask(to.1)];
+        let barrier = [vk::MemoryBarrier::default()
+            .src_access_mask(from.1)
+            .dst_access_mask(to.1)];
         // SAFETY: the contract.
         unsafe {
             picker.device.cmd_pipeline_barrier(
@@ -173,20 +225,44 @@ impl Recorder<'_> {
         }
     }
 
-    unsafe fn begin<M: Memory>(&self, picker: &Picker<M>, area: Rect, debug: Option<&DebugAttachment>) {
+    unsafe fn begin<M: Memory>(
+        &self,
+        picker: &Picker<M>,
+        area: Rect,
+        debug: Option<&DebugAttachment>,
+    ) {
         if let Some(functions) = &picker.dynamic_rendering {
-            let far =
-                vk::ClearDepthStencilValue { depth: if picker.config.reversed_depth { 0.0 } else { 1.0 }, stencil: 0 };
+            let far = vk::ClearDepthStencilValue {
+                depth: if picker.config.reversed_depth {
+                    0.0
+                } else {
+                    1.0
+                },
+                stencil: 0,
+            };
             let attachments = debug.map(|debug| {
                 let attachment = vk::RenderingAttachmentInfo::default()
                     .image_layout(vk::ImageLayout::GENERAL)
-                    .load_op(if debug.clear { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD })
+                    .load_op(if debug.clear {
+                        vk::AttachmentLoadOp::CLEAR
+                    } else {
+                        vk::AttachmentLoadOp::LOAD
+                    })
                     .store_op(vk::AttachmentStoreOp::STORE);
-                let nothing = vk::ClearValue { color: vk::ClearColorValue { uint32: [0; 4] } };
-                let depth = attachment.image_view(debug.depth).clear_value(vk::ClearValue { depth_stencil: far });
-                ([attachment.image_view(debug.ids).clear_value(nothing)], depth)
+                let nothing = vk::ClearValue {
+                    color: vk::ClearColorValue { uint32: [0; 4] },
+                };
+                let depth = attachment
+                    .image_view(debug.depth)
+                    .clear_value(vk::ClearValue { depth_stencil: far });
+                (
+                    [attachment.image_view(debug.ids).clear_value(nothing)],
+                    depth,
+                )
             });
-            let mut info = vk::RenderingInfo::default().render_area(area.into()).layer_count(1);
+            let mut info = vk::RenderingInfo::default()
+                .render_area(area.into())
+                .layer_count(1);
             if let Some((ids, depth)) = &attachments {
                 info = info.color_attachments(ids).depth_attachment(depth);
             }
@@ -194,25 +270,40 @@ impl Recorder<'_> {
             unsafe { (functions.cmd_begin_rendering_khr)(self.commands, &info) };
         } else {
             let framebuffers = &picker.objects.framebuffers;
-            let fitting = framebuffers.partition_point(|&(side, _)| side as i32 <= area.max().x.max(area.max().y));
+            let fitting = framebuffers
+                .partition_point(|&(side, _)| side as i32 <= area.max().x.max(area.max().y));
             let info = vk::RenderPassBeginInfo::default()
                 .render_pass(picker.objects.render_pass)
                 .framebuffer(framebuffers[fitting.min(framebuffers.len() - 1)].1)
                 .render_area(area.into());
             // SAFETY: the contract; the framebuffer holds the area.
-            unsafe { picker.device.cmd_begin_render_pass(self.commands, &info, vk::SubpassContents::INLINE) };
+            unsafe {
+                picker.device.cmd_begin_render_pass(
+                    self.commands,
+                    &info,
+                    vk::SubpassContents::INLINE,
+                )
+            };
         }
         // SAFETY: the contract.
-        unsafe { picker.device.cmd_set_viewport(self.commands, 0, &[self.pass.viewport]) };
+        unsafe {
+            picker
+                .device
+                .cmd_set_viewport(self.commands, 0, &[self.pass.viewport])
+        };
     }
 
     /// Points the scissor and the shader at one request.
     unsafe fn aim<M: Memory>(&self, picker: &Picker<M>, call: &Draw, round: usize) {
-        let offset = call.ticket.map_or(0, |ticket| picker.places.offset(ticket.index(), round)) as u32;
+        let offset =
+            call.ticket
+                .map_or(0, |ticket| picker.places.offset(ticket.index(), round)) as u32;
         let (point, set) = (vk::PipelineBindPoint::GRAPHICS, [picker.objects.set]);
         // SAFETY: the contract; the offset is aligned and inside the buffer.
         unsafe {
-            picker.device.cmd_set_scissor(self.commands, 0, &[call.area.into()]);
+            picker
+                .device
+                .cmd_set_scissor(self.commands, 0, &[call.area.into()]);
             picker.device.cmd_bind_descriptor_sets(
                 self.commands,
                 point,

@@ -80,18 +80,27 @@ pub(super) const MAX_ROUNDS: usize = 3;
 impl Request {
     /// The nearest surface at a pixel. It draws twice (three times without 64-bit atomics), and never overflows.
     pub fn nearest(at: impl Into<Pixel>) -> Self {
-        Self { area: at.into().into(), kind: Kind::Nearest }
+        Self {
+            area: at.into().into(),
+            kind: Kind::Nearest,
+        }
     }
 
     /// Every ID at a pixel, from one round of drawing. If more than `capacity` fragments reach the pixel, it fails
     /// with [`Error::Overflow`], which says how many did.
     pub fn all(at: impl Into<Pixel>, capacity: u32) -> Self {
-        Self { area: at.into().into(), kind: Kind::All { capacity } }
+        Self {
+            area: at.into().into(),
+            kind: Kind::All { capacity },
+        }
     }
 
     /// Every ID that is the nearest at some pixel of a rectangle. It draws as often as [`nearest`](Self::nearest).
     pub fn rect(area: Rect) -> Self {
-        Self { area, kind: Kind::Rect }
+        Self {
+            area,
+            kind: Kind::Rect,
+        }
     }
 
     /// The pixels that the request is for.
@@ -107,10 +116,20 @@ impl Request {
     pub(super) fn words(&self) -> (usize, usize) {
         match self.kind {
             Kind::Nearest => (RECORD_WORDS, CELL_WORDS),
-            Kind::All { capacity } => ((capacity as usize).saturating_add(1).saturating_mul(RECORD_WORDS), CELL_WORDS),
+            Kind::All { capacity } => (
+                (capacity as usize)
+                    .saturating_add(1)
+                    .saturating_mul(RECORD_WORDS),
+                CELL_WORDS,
+            ),
             Kind::Rect => {
                 let words = self.area.pixel_count().saturating_mul(CELL_WORDS);
-                (words.checked_next_multiple_of(RECORD_WORDS).unwrap_or(usize::MAX), words)
+                (
+                    words
+                        .checked_next_multiple_of(RECORD_WORDS)
+                        .unwrap_or(usize::MAX),
+                    words,
+                )
             }
         }
     }
@@ -127,14 +146,27 @@ impl Request {
         self.steps(atomics64).len()
     }
 
-    pub(super) fn rounds(&self, slot: usize, atomics64: bool, reversed_depth: bool) -> impl Iterator<Item = Round> {
+    pub(super) fn rounds(
+        &self,
+        slot: usize,
+        atomics64: bool,
+        reversed_depth: bool,
+    ) -> impl Iterator<Item = Round> {
         self.steps(atomics64).iter().map(move |&step| Round {
             corner: [self.area.min().x, self.area.min().y],
             size: [self.area.width(), self.area.height()],
             step,
             slot: (slot / CELL_WORDS) as u32,
-            cells_per_pixel: if self.kind == Kind::Rect { 1 } else { (RECORD_WORDS / CELL_WORDS) as u32 },
-            capacity: if let Kind::All { capacity } = self.kind { capacity } else { 0 },
+            cells_per_pixel: if self.kind == Kind::Rect {
+                1
+            } else {
+                (RECORD_WORDS / CELL_WORDS) as u32
+            },
+            capacity: if let Kind::All { capacity } = self.kind {
+                capacity
+            } else {
+                0
+            },
             depth_flip: depth_flip(reversed_depth),
             unused: [0; 3],
         })
@@ -150,24 +182,37 @@ impl Request {
         };
         let is_claimed = |record: &[u32]| record[CLAIMED] != 0;
         let mut records: Vec<_> = match self.kind {
-            Kind::Nearest if is_claimed(words) => return Status::Hit(hit((words, self.area.min()))),
+            Kind::Nearest if is_claimed(words) => {
+                return Status::Hit(hit((words, self.area.min())));
+            }
             Kind::Nearest => return Status::Miss,
             Kind::All { capacity } if words[CLAIMED] > capacity => {
-                return Status::Failed(Error::Overflow { needed: words[CLAIMED] });
+                return Status::Failed(Error::Overflow {
+                    needed: words[CLAIMED],
+                });
             }
             Kind::All { .. } => {
-                let appended = words.chunks_exact(RECORD_WORDS).skip(1).take(words[CLAIMED] as usize);
+                let appended = words
+                    .chunks_exact(RECORD_WORDS)
+                    .skip(1)
+                    .take(words[CLAIMED] as usize);
                 appended.map(|record| (record, self.area.min())).collect()
             }
-            Kind::Rect => {
-                words.chunks_exact(CELL_WORDS).zip(self.area.pixels()).filter(|(cell, _)| is_claimed(cell)).collect()
-            }
+            Kind::Rect => words
+                .chunks_exact(CELL_WORDS)
+                .zip(self.area.pixels())
+                .filter(|(cell, _)| is_claimed(cell))
+                .collect(),
         };
         let nearest_first = |record: &[u32]| Reverse((record[1], record[0]));
         records.sort_by_key(|(record, _)| (record[2], nearest_first(record)));
         records.dedup_by_key(|(record, _)| record[2]);
         records.sort_by_key(|(record, _)| nearest_first(record));
-        if records.is_empty() { Status::Miss } else { Status::Hits(records.into_iter().map(hit).collect()) }
+        if records.is_empty() {
+            Status::Miss
+        } else {
+            Status::Hits(records.into_iter().map(hit).collect())
+        }
     }
 }
 

@@ -21,19 +21,34 @@ unsafe impl<M: Memory<Block: Send>> Send for MappedBuffer<M> {}
 impl<M: Memory> MappedBuffer<M> {
     /// # Safety
     /// `memory` must serve `device`.
-    pub unsafe fn new(device: &ash::Device, memory: &mut M, bytes: usize, access: HostAccess) -> Result<Self, Error> {
+    pub unsafe fn new(
+        device: &ash::Device,
+        memory: &mut M,
+        bytes: usize,
+        access: HostAccess,
+    ) -> Result<Self, Error> {
         let usage = match access {
             HostAccess::Read => vk::BufferUsageFlags::STORAGE_BUFFER,
             HostAccess::Write => vk::BufferUsageFlags::UNIFORM_BUFFER,
         };
         // SAFETY: the buffer is new, and the mapping covers it.
         unsafe {
-            let handle =
-                device.create_buffer(&vk::BufferCreateInfo::default().size(bytes as u64).usage(usage), None)?;
-            let (block, pointer) =
-                memory.bind(device, handle, access).inspect_err(|_| device.destroy_buffer(handle, None))?;
+            let handle = device.create_buffer(
+                &vk::BufferCreateInfo::default()
+                    .size(bytes as u64)
+                    .usage(usage),
+                None,
+            )?;
+            let (block, pointer) = memory
+                .bind(device, handle, access)
+                .inspect_err(|_| device.destroy_buffer(handle, None))?;
             pointer.write_bytes(0, bytes);
-            Ok(Self { handle, pointer, bytes, block })
+            Ok(Self {
+                handle,
+                pointer,
+                bytes,
+                block,
+            })
         }
     }
 
@@ -68,41 +83,84 @@ impl Objects {
         config: &Config,
         limits: &vk::PhysicalDeviceLimits,
     ) -> Result<(), Error> {
-        let kinds = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC];
-        let bindings = [(0, vk::ShaderStageFlags::ALL), (1, vk::ShaderStageFlags::FRAGMENT)].map(|(number, stages)| {
-            let binding = vk::DescriptorSetLayoutBinding::default().binding(number).stage_flags(stages);
-            binding.descriptor_type(kinds[number as usize]).descriptor_count(1)
+        let kinds = [
+            vk::DescriptorType::STORAGE_BUFFER,
+            vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC,
+        ];
+        let bindings = [
+            (0, vk::ShaderStageFlags::ALL),
+            (1, vk::ShaderStageFlags::FRAGMENT),
+        ]
+        .map(|(number, stages)| {
+            let binding = vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .stage_flags(stages);
+            binding
+                .descriptor_type(kinds[number as usize])
+                .descriptor_count(1)
         });
-        let sizes = kinds.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
+        let sizes = kinds.map(|ty| vk::DescriptorPoolSize {
+            ty,
+            descriptor_count: 1,
+        });
         // SAFETY: each call is given only live objects and descriptions that outlast it.
         unsafe {
             let layout = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             self.set_layout = device.create_descriptor_set_layout(&layout, None)?;
-            let pool = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = vk::DescriptorPoolCreateInfo::default()
+                .max_sets(1)
+                .pool_sizes(&sizes);
             self.pool = device.create_descriptor_pool(&pool, None)?;
             let layouts = [self.set_layout];
-            let set = vk::DescriptorSetAllocateInfo::default().descriptor_pool(self.pool).set_layouts(&layouts);
+            let set = vk::DescriptorSetAllocateInfo::default()
+                .descriptor_pool(self.pool)
+                .set_layouts(&layouts);
             self.set = device.allocate_descriptor_sets(&set)?[0];
         }
         for (module, debug) in self.ready_shaders.iter_mut().zip([false, true]) {
             let code = shader::ready_fragment(config, debug);
             // SAFETY: the code is valid, and needs only the features that the configuration was checked for.
-            *module = unsafe { device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None) }?;
+            *module = unsafe {
+                device
+                    .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)
+            }?;
         }
-        if config.dynamic_rendering { Ok(()) } else { self.create_render_pass(device, limits) }
+        if config.dynamic_rendering {
+            Ok(())
+        } else {
+            self.create_render_pass(device, limits)
+        }
     }
 
-    fn create_render_pass(&mut self, device: &ash::Device, limits: &vk::PhysicalDeviceLimits) -> Result<(), Error> {
-        let subpass = [vk::SubpassDescription::default().pipeline_bind_point(vk::PipelineBindPoint::GRAPHICS)];
+    fn create_render_pass(
+        &mut self,
+        device: &ash::Device,
+        limits: &vk::PhysicalDeviceLimits,
+    ) -> Result<(), Error> {
+        let subpass =
+            [vk::SubpassDescription::default()
+                .pipeline_bind_point(vk::PipelineBindPoint::GRAPHICS)];
         // SAFETY: one subpass without attachments is a valid render pass.
-        self.render_pass =
-            unsafe { device.create_render_pass(&vk::RenderPassCreateInfo::default().subpasses(&subpass), None) }?;
-        let largest = limits.max_framebuffer_width.min(limits.max_framebuffer_height);
-        for side in std::iter::successors(Some(256), |&side| (side < largest).then(|| largest.min(side * 2))) {
-            let info =
-                vk::FramebufferCreateInfo::default().render_pass(self.render_pass).width(side).height(side).layers(1);
+        self.render_pass = unsafe {
+            device.create_render_pass(
+                &vk::RenderPassCreateInfo::default().subpasses(&subpass),
+                None,
+            )
+        }?;
+        let largest = limits
+            .max_framebuffer_width
+            .min(limits.max_framebuffer_height);
+        for side in std::iter::successors(Some(256), |&side| {
+            (side < largest).then(|| largest.min(side * 2))
+        }) {
+            let info = vk::FramebufferCreateInfo::default()
+                .render_pass(self.render_pass)
+                .width(side)
+                .height(side)
+                .layers(1);
             // SAFETY: the size is within the device's limits.
-            self.framebuffers.push((side, unsafe { device.create_framebuffer(&info, None) }?));
+            self.framebuffers
+                .push((side, unsafe { device.create_framebuffer(&info, None) }?));
         }
         Ok(())
     }
@@ -110,12 +168,22 @@ impl Objects {
     /// # Safety
     /// No command buffer that binds the set may be pending.
     pub unsafe fn point_at(&self, device: &ash::Device, results: vk::Buffer, rounds: vk::Buffer) {
-        let results = [vk::DescriptorBufferInfo::default().buffer(results).range(vk::WHOLE_SIZE)];
-        let rounds = [vk::DescriptorBufferInfo::default().buffer(rounds).range(size_of::<Round>() as u64)];
+        let results = [vk::DescriptorBufferInfo::default()
+            .buffer(results)
+            .range(vk::WHOLE_SIZE)];
+        let rounds = [vk::DescriptorBufferInfo::default()
+            .buffer(rounds)
+            .range(size_of::<Round>() as u64)];
         let write = vk::WriteDescriptorSet::default().dst_set(self.set);
         let writes = [
-            write.dst_binding(0).descriptor_type(vk::DescriptorType::STORAGE_BUFFER).buffer_info(&results),
-            write.dst_binding(1).descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC).buffer_info(&rounds),
+            write
+                .dst_binding(0)
+                .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)
+                .buffer_info(&results),
+            write
+                .dst_binding(1)
+                .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+                .buffer_info(&rounds),
         ];
         // SAFETY: as the caller promises.
         unsafe { device.update_descriptor_sets(&writes, &[]) }
@@ -126,9 +194,13 @@ impl Objects {
     pub unsafe fn destroy(&self, device: &ash::Device) {
         // SAFETY: as the caller promises; null handles are ignored.
         unsafe {
-            self.framebuffers.iter().for_each(|&(_, framebuffer)| device.destroy_framebuffer(framebuffer, None));
+            self.framebuffers
+                .iter()
+                .for_each(|&(_, framebuffer)| device.destroy_framebuffer(framebuffer, None));
             device.destroy_render_pass(self.render_pass, None);
-            self.ready_shaders.iter().for_each(|&module| device.destroy_shader_module(module, None));
+            self.ready_shaders
+                .iter()
+                .for_each(|&module| device.destroy_shader_module(module, None));
             device.destroy_descriptor_pool(self.pool, None);
             device.destroy_descriptor_set_layout(self.set_layout, None);
         }
@@ -143,7 +215,10 @@ pub(super) struct RoundPlaces {
 
 impl RoundPlaces {
     pub fn new(limits: &vk::PhysicalDeviceLimits) -> Self {
-        Self { stride: size_of::<Round>().next_multiple_of(limits.min_uniform_buffer_offset_alignment.max(1) as usize) }
+        Self {
+            stride: size_of::<Round>()
+                .next_multiple_of(limits.min_uniform_buffer_offset_alignment.max(1) as usize),
+        }
     }
 
     pub fn offset(self, ticket: usize, round: usize) -> usize {
@@ -158,13 +233,19 @@ pub(super) fn load_dynamic_rendering(
 ) -> Result<khr::dynamic_rendering::DeviceFn, Error> {
     let mut complete = true;
     let functions = khr::dynamic_rendering::DeviceFn::load(|name: &CStr| {
-        let core = if name == c"vkCmdBeginRenderingKHR" { c"vkCmdBeginRendering" } else { c"vkCmdEndRendering" };
+        let core = if name == c"vkCmdBeginRenderingKHR" {
+            c"vkCmdBeginRendering"
+        } else {
+            c"vkCmdEndRendering"
+        };
         // SAFETY: the device belongs to the instance, and the names end in NUL.
-        let found = [name, core]
-            .into_iter()
-            .find_map(|name| unsafe { instance.get_device_proc_addr(device.handle(), name.as_ptr()) });
+        let found = [name, core].into_iter().find_map(|name| unsafe {
+            instance.get_device_proc_addr(device.handle(), name.as_ptr())
+        });
         complete &= found.is_some();
         found.map_or(std::ptr::null(), |function| function as *const _)
     });
-    complete.then_some(functions).ok_or(Error::MissingFeature("dynamicRendering"))
+    complete
+        .then_some(functions)
+        .ok_or(Error::MissingFeature("dynamicRendering"))
 }

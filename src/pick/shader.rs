@@ -26,15 +26,23 @@ pub(super) fn ready_fragment(config: &Config, debug: bool) -> Vec<u32> {
         (true, false) => module!(".atomic64"),
         (true, true) => module!(".atomic64.debug"),
     };
-    let mut words = ash::util::read_spv(&mut std::io::Cursor::new(bytes)).expect("the build made valid SPIR-V");
+    let mut words =
+        ash::util::read_spv(&mut std::io::Cursor::new(bytes)).expect("the build made valid SPIR-V");
     let starts: Vec<usize> = instruction_starts(&words).collect();
     let opcode = |words: &[u32], at: usize| words[at] & 0xffff;
-    let is_input = |at: &&usize| opcode(&words, **at) == OP_VARIABLE && words[**at + 3] == INPUT_STORAGE;
-    let inputs: Vec<u32> = starts.iter().filter(is_input).map(|at| words[at + 2]).collect();
+    let is_input =
+        |at: &&usize| opcode(&words, **at) == OP_VARIABLE && words[**at + 3] == INPUT_STORAGE;
+    let inputs: Vec<u32> = starts
+        .iter()
+        .filter(is_input)
+        .map(|at| words[at + 2])
+        .collect();
     for at in starts {
         match (opcode(&words, at), words.get(at + 2)) {
             (OP_DECORATE, Some(&DESCRIPTOR_SET)) => words[at + 3] = config.set,
-            (OP_DECORATE, Some(&LOCATION)) if inputs.contains(&words[at + 1]) => words[at + 3] = config.id_location,
+            (OP_DECORATE, Some(&LOCATION)) if inputs.contains(&words[at + 1]) => {
+                words[at + 3] = config.id_location
+            }
             _ => {}
         }
     }

@@ -53,7 +53,10 @@ pub(super) struct Tickets {
 
 impl Tickets {
     pub fn new(limit: u32, words: usize) -> Self {
-        let mut tickets = Self { limit, ..Self::default() };
+        let mut tickets = Self {
+            limit,
+            ..Self::default()
+        };
         tickets.add_words(0..words);
         tickets
     }
@@ -64,15 +67,26 @@ impl Tickets {
         }
         let (needed, _) = request.words();
         let fitting = self.free_words.iter().position(|gap| gap.len() >= needed);
-        let gap = fitting.ok_or(Error::BufferFull { bytes: needed.saturating_mul(4) })?;
+        let gap = fitting.ok_or(Error::BufferFull {
+            bytes: needed.saturating_mul(4),
+        })?;
         let start = self.free_words[gap].start;
         self.free_words[gap].start += needed;
         if self.free_words[gap].is_empty() {
             self.free_words.remove(gap);
         }
 
-        let (words, serial) = (start..start + needed, ISSUED.fetch_add(1, Ordering::Relaxed));
-        let entry = Entry { request, words, stage: Stage::Waiting, busy_until: None, serial: Some(serial) };
+        let (words, serial) = (
+            start..start + needed,
+            ISSUED.fetch_add(1, Ordering::Relaxed),
+        );
+        let entry = Entry {
+            request,
+            words,
+            stage: Stage::Waiting,
+            busy_until: None,
+            serial: Some(serial),
+        };
         let index = self.free_entries.pop().unwrap_or(self.entries.len() as u32);
         match self.entries.get_mut(index as usize) {
             Some(free) => *free = entry,
@@ -82,7 +96,9 @@ impl Tickets {
     }
 
     pub fn get(&mut self, ticket: Ticket) -> Option<&mut Entry> {
-        self.entries.get_mut(ticket.index()).filter(|entry| entry.serial == Some(ticket.serial))
+        self.entries
+            .get_mut(ticket.index())
+            .filter(|entry| entry.serial == Some(ticket.serial))
     }
 
     pub fn end(&mut self, ticket: Ticket) {
@@ -132,11 +148,20 @@ impl Tickets {
     }
 
     pub fn add_words(&mut self, mut words: Range<usize>) {
-        let next = self.free_words.partition_point(|gap| gap.start < words.start);
-        if self.free_words.get(next).is_some_and(|gap| gap.start == words.end) {
+        let next = self
+            .free_words
+            .partition_point(|gap| gap.start < words.start);
+        if self
+            .free_words
+            .get(next)
+            .is_some_and(|gap| gap.start == words.end)
+        {
             words.end = self.free_words.remove(next).end;
         }
-        match next.checked_sub(1).map(|previous| &mut self.free_words[previous]) {
+        match next
+            .checked_sub(1)
+            .map(|previous| &mut self.free_words[previous])
+        {
             Some(gap) if gap.end == words.start => gap.end = words.end,
             _ => self.free_words.insert(next, words),
         }
@@ -158,7 +183,10 @@ mod tests {
         tickets.get(ticket).unwrap().busy_until = Some(5);
         tickets.end(ticket);
         tickets.finish(4);
-        assert_eq!(tickets.open(nearest()), Err(Error::BufferFull { bytes: 64 }));
+        assert_eq!(
+            tickets.open(nearest()),
+            Err(Error::BufferFull { bytes: 64 })
+        );
         tickets.finish(5);
         let next = tickets.open(nearest()).unwrap();
         assert!(tickets.get(next).is_some() && tickets.get(ticket).is_none());
@@ -169,7 +197,9 @@ mod tests {
         let mut tickets = Tickets::new(5, 16 * 5);
         let open: Vec<_> = (0..5).map(|_| tickets.open(nearest()).unwrap()).collect();
         assert_eq!(tickets.open(nearest()), Err(Error::TooManyTickets(5)));
-        [3, 0, 4, 1, 2].into_iter().for_each(|index| tickets.end(open[index]));
+        [3, 0, 4, 1, 2]
+            .into_iter()
+            .for_each(|index| tickets.end(open[index]));
         assert!(tickets.open(Request::all((0, 0), 4)).is_ok());
     }
 
@@ -182,7 +212,10 @@ mod tests {
             ticket
         });
         tickets.lose(2);
-        assert_eq!(tickets.get(early).unwrap().stage, Stage::Recorded { frame: 1 });
+        assert_eq!(
+            tickets.get(early).unwrap().stage,
+            Stage::Recorded { frame: 1 }
+        );
         assert_eq!(tickets.get(late).unwrap().stage, Stage::Lost);
     }
 }

@@ -103,11 +103,19 @@ impl Answer {
     }
 
     pub(crate) fn of_pixel(at: Pixel, hits: Vec<Hit>) -> Self {
-        Self { at: Some(at), objects: hits.iter().map(|hit| hit.id).collect(), hits }
+        Self {
+            at: Some(at),
+            objects: hits.iter().map(|hit| hit.id).collect(),
+            hits,
+        }
     }
 
     pub(crate) fn of_region(mut objects: Vec<ObjectId>) -> Self {
         objects.sort_unstable();
-        Self { at: None, hits: Vec::new(), objects }
+        Self {
+            at: None,
+            hits: Vec::new(),
+            objects,
+        }
     }
 }

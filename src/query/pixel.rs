@@ -52,14 +52,23 @@ impl Rect {
     /// The rectangle between two opposite corners, given in any order.
     pub fn new(a: impl Into<Pixel>, b: impl Into<Pixel>) -> Self {
         let (a, b) = (a.into(), b.into());
-        Self { min: Pixel::new(a.x.min(b.x), a.y.min(b.y)), max: Pixel::new(a.x.max(b.x), a.y.max(b.y)) }
+        Self {
+            min: Pixel::new(a.x.min(b.x), a.y.min(b.y)),
+            max: Pixel::new(a.x.max(b.x), a.y.max(b.y)),
+        }
     }
 
     /// The square that reaches `reach` pixels to each side of `centre`.
     pub fn around(centre: Pixel, reach: u32) -> Self {
         Self::new(
-            (centre.x.saturating_sub_unsigned(reach), centre.y.saturating_sub_unsigned(reach)),
-            (centre.x.saturating_add_unsigned(reach), centre.y.saturating_add_unsigned(reach)),
+            (
+                centre.x.saturating_sub_unsigned(reach),
+                centre.y.saturating_sub_unsigned(reach),
+            ),
+            (
+                centre.x.saturating_add_unsigned(reach),
+                centre.y.saturating_add_unsigned(reach),
+            ),
         )
     }
 
@@ -97,13 +106,17 @@ impl Rect {
 
     /// Every pixel, row by row from the top.
     pub fn pixels(self) -> impl Iterator<Item = Pixel> {
-        (self.min.y..=self.max.y).flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Pixel::new(x, y)))
+        (self.min.y..=self.max.y)
+            .flat_map(move |y| (self.min.x..=self.max.x).map(move |x| Pixel::new(x, y)))
     }
 
     /// The smallest rectangle that holds both.
     pub(crate) fn union(self, other: Self) -> Self {
         let min = Pixel::new(self.min.x.min(other.min.x), self.min.y.min(other.min.y));
-        Self { min, max: Pixel::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)) }
+        Self {
+            min,
+            max: Pixel::new(self.max.x.max(other.max.x), self.max.y.max(other.max.y)),
+        }
     }
 
     pub(crate) fn pixel_count(self) -> usize {
@@ -113,7 +126,10 @@ impl Rect {
 
 impl From<Pixel> for Rect {
     fn from(pixel: Pixel) -> Self {
-        Self { min: pixel, max: pixel }
+        Self {
+            min: pixel,
+            max: pixel,
+        }
     }
 }
 

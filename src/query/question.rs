@@ -27,8 +27,16 @@ pub enum Method {
 
 impl Method {
     /// Every method.
-    pub const ALL: &[Self] =
-        &[Self::Ssbo, Self::SsboFull, Self::Mrt, Self::Color, Self::Ray, Self::Sphere, Self::Box, Self::Capsule];
+    pub const ALL: &[Self] = &[
+        Self::Ssbo,
+        Self::SsboFull,
+        Self::Mrt,
+        Self::Color,
+        Self::Ray,
+        Self::Sphere,
+        Self::Box,
+        Self::Capsule,
+    ];
 
     /// The name that the command line uses.
     pub fn name(self) -> &'static str {
@@ -70,7 +78,11 @@ pub struct Filter {
 
 impl Default for Filter {
     fn default() -> Self {
-        Self { layers: u32::MAX, exclude: Vec::new(), hover: false }
+        Self {
+            layers: u32::MAX,
+            exclude: Vec::new(),
+            hover: false,
+        }
     }
 }
 
@@ -143,22 +155,34 @@ impl Query {
     /// For [`all`](Self::all), asked without waiting: how many surfaces to make room for; 1024 by default, at most 2^20.
     /// If more cover the pixel, the ticket fails and says how many. A blocking query finds its own room.
     pub fn capacity(self, surfaces: u32) -> Self {
-        Self { capacity: Some(surfaces), ..self }
+        Self {
+            capacity: Some(surfaces),
+            ..self
+        }
     }
 
     /// For a pixel: every object visible within `pixels` of it, closest to it first and then nearest first.
     pub fn radius(self, pixels: f64) -> Self {
-        Self { radius: Some(pixels), ..self }
+        Self {
+            radius: Some(pixels),
+            ..self
+        }
     }
 
     /// For a region: also objects that are occluded, or too small to cover a pixel's centre.
     pub fn through(self) -> Self {
-        Self { through: true, ..self }
+        Self {
+            through: true,
+            ..self
+        }
     }
 
     /// For a region: only objects that lie wholly inside, occluded and off-screen parts counted.
     pub fn enclosed(self) -> Self {
-        Self { enclosed: true, ..self }
+        Self {
+            enclosed: true,
+            ..self
+        }
     }
 
     /// Considers only objects on one of these layers.
@@ -186,12 +210,19 @@ impl Query {
 
     /// For [`Method::Color`]: answers with the commonest object within `reach` pixels to each side.
     pub fn dominant(self, reach: u32) -> Self {
-        Self { dominant: Some(reach), ..self }
+        Self {
+            dominant: Some(reach),
+            ..self
+        }
     }
 
     /// The pixel of a pixel query.
     pub(crate) fn at(&self) -> Option<Pixel> {
-        if let Target::Pixel(at) = self.target { Some(at) } else { None }
+        if let Target::Pixel(at) = self.target {
+            Some(at)
+        } else {
+            None
+        }
     }
 
     /// Why this query cannot be answered in any scene, if its options do not go together.
@@ -200,15 +231,30 @@ impl Query {
         let one_surface = matches!(self.method, Method::Mrt | Method::Color);
         let color_options = self.scale != 1.0 || self.dominant.is_some();
         let rules = [
-            (region && (self.all || self.radius.is_some()), "`all` and `radius` apply to a pixel, not to a region"),
-            (!region && (self.through || self.enclosed), "`through` and `enclosed` apply to a region, not to a pixel"),
-            (self.all && self.radius.is_some(), "`all` looks behind one pixel and `radius` beside it: choose one"),
-            (self.radius.is_some_and(|r| !(r >= 0.0 && r.is_finite())), "the radius must be a number from 0 up"),
+            (
+                region && (self.all || self.radius.is_some()),
+                "`all` and `radius` apply to a pixel, not to a region",
+            ),
+            (
+                !region && (self.through || self.enclosed),
+                "`through` and `enclosed` apply to a region, not to a pixel",
+            ),
+            (
+                self.all && self.radius.is_some(),
+                "`all` looks behind one pixel and `radius` beside it: choose one",
+            ),
+            (
+                self.radius.is_some_and(|r| !(r >= 0.0 && r.is_finite())),
+                "the radius must be a number from 0 up",
+            ),
             (
                 self.capacity.is_some_and(|surfaces| surfaces > 1 << 20),
                 "the capacity can be at most 1,048,576 surfaces",
             ),
-            (!(self.scale > 0.0 && self.scale <= 1.0), "the pick scale must be above 0 and at most 1"),
+            (
+                !(self.scale > 0.0 && self.scale <= 1.0),
+                "the pick scale must be above 0 and at most 1",
+            ),
             (
                 one_surface && (self.all || self.through || self.enclosed),
                 "mrt and color keep only the nearest surface, so they cannot see hidden parts: use ssbo",
@@ -226,6 +272,8 @@ impl Query {
                 "a circle needs a radius from 0 up, and a lasso at least three points, all finite",
             ),
         ];
-        rules.into_iter().find_map(|(broken, reason)| broken.then_some(reason))
+        rules
+            .into_iter()
+            .find_map(|(broken, reason)| broken.then_some(reason))
     }
 }

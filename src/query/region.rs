@@ -31,8 +31,12 @@ impl Region {
     pub(crate) fn is_valid(&self) -> bool {
         match self {
             Self::Rect(_) => true,
-            Self::Circle { centre, radius } => centre.is_finite() && radius.is_finite() && *radius >= 0.0,
-            Self::Lasso(points) => points.len() >= 3 && points.iter().all(|point| point.is_finite()),
+            Self::Circle { centre, radius } => {
+                centre.is_finite() && radius.is_finite() && *radius >= 0.0
+            }
+            Self::Lasso(points) => {
+                points.len() >= 3 && points.iter().all(|point| point.is_finite())
+            }
         }
     }
 
@@ -46,7 +50,9 @@ impl Region {
             Self::Rect(rect) => (rect.intersection(image)?, None),
             Self::Circle { centre, radius } => {
                 let bounds = clip(centre - radius, centre + radius)?;
-                let within = |p: Pixel| centre.distance_squared(DVec2::new(p.x.into(), p.y.into())) <= radius * radius;
+                let within = |p: Pixel| {
+                    centre.distance_squared(DVec2::new(p.x.into(), p.y.into())) <= radius * radius
+                };
                 (bounds, Some(bounds.pixels().map(within).collect()))
             }
             Self::Lasso(points) => {
@@ -69,7 +75,8 @@ fn fill_polygon(points: &[DVec2], bounds: Rect) -> Vec<bool> {
         crossings.extend(crossing.map(|(a, b)| a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y)));
         crossings.sort_by(f64::total_cmp);
         let columns = (bounds.min().x..=bounds.max().x).map(f64::from);
-        inside.extend(columns.map(|x| crossings.partition_point(|&crossing| crossing <= x) % 2 == 1));
+        inside
+            .extend(columns.map(|x| crossings.partition_point(|&crossing| crossing <= x) % 2 == 1));
     }
     inside
 }
@@ -84,7 +91,10 @@ pub(crate) struct PixelSet {
 impl PixelSet {
     pub fn iter(&self) -> impl Iterator<Item = Pixel> {
         let is_in = |index: usize| self.inside.as_ref().is_none_or(|inside| inside[index]);
-        self.bounds.pixels().enumerate().filter_map(move |(index, pixel)| is_in(index).then_some(pixel))
+        self.bounds
+            .pixels()
+            .enumerate()
+            .filter_map(move |(index, pixel)| is_in(index).then_some(pixel))
     }
 }
 
@@ -93,19 +103,48 @@ mod tests {
     use super::*;
 
     fn pixels(region: Region) -> Vec<Pixel> {
-        region.pixels(Rect::new((0, 0), (99, 99))).map_or(Vec::new(), |set| set.iter().collect())
+        region
+            .pixels(Rect::new((0, 0), (99, 99)))
+            .map_or(Vec::new(), |set| set.iter().collect())
     }
 
     #[test]
     fn a_circle_includes_its_rim() {
-        assert_eq!(pixels(Region::Circle { centre: DVec2::splat(50.0), radius: 5.0 }).len(), 81);
-        assert_eq!(pixels(Region::Circle { centre: DVec2::ZERO, radius: 0.0 }), [Pixel::new(0, 0)]);
+        assert_eq!(
+            pixels(Region::Circle {
+                centre: DVec2::splat(50.0),
+                radius: 5.0
+            })
+            .len(),
+            81
+        );
+        assert_eq!(
+            pixels(Region::Circle {
+                centre: DVec2::ZERO,
+                radius: 0.0
+            }),
+            [Pixel::new(0, 0)]
+        );
     }
 
     #[test]
     fn a_lasso_that_winds_twice_leaves_a_hole() {
-        let ring = [(0, 0), (30, 0), (30, 30), (0, 30), (0, 0), (10, 10), (20, 10), (20, 20), (10, 20), (10, 10)];
-        let found = pixels(Region::Lasso(ring.map(|(x, y)| DVec2::new(x.into(), y.into()) - 0.5).to_vec()));
+        let ring = [
+            (0, 0),
+            (30, 0),
+            (30, 30),
+            (0, 30),
+            (0, 0),
+            (10, 10),
+            (20, 10),
+            (20, 20),
+            (10, 20),
+            (10, 10),
+        ];
+        let found = pixels(Region::Lasso(
+            ring.map(|(x, y)| DVec2::new(x.into(), y.into()) - 0.5)
+                .to_vec(),
+        ));
         assert_eq!(found.len(), 30 * 30 - 10 * 10);
         assert!(!found.contains(&Pixel::new(15, 15)));
     }

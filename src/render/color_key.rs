@@ -29,13 +29,21 @@ impl KeyWindows {
     /// The ID, and the depth along the view axis, of a pixel counted through all the windows.
     pub fn pixel(&self, index: usize) -> (u32, f64) {
         let (keys, depths) = self.words.values().split_at(self.words.count() / 2);
-        (u32::from_le(keys[index]), linear_depth(&self.frame, f32::from_bits(depths[index])))
+        (
+            u32::from_le(keys[index]),
+            linear_depth(&self.frame, f32::from_bits(depths[index])),
+        )
     }
 }
 
 impl Renderer {
     /// Submits the drawing and copying of windows that lie inside the image.
-    pub fn read_keys(&mut self, stage: Stage, filter: &Filter, windows: &[Rect]) -> Result<KeyWindows> {
+    pub fn read_keys(
+        &mut self,
+        stage: Stage,
+        filter: &Filter,
+        windows: &[Rect],
+    ) -> Result<KeyWindows> {
         let (pipeline, commands) = (self.shaders.get(Shader::ColorKey)?, self.queue.begin()?);
         commands.barrier();
         let targets = self.key_targets_for(&commands, stage.view.size())?;
@@ -48,7 +56,12 @@ impl Renderer {
         let (words, mut offset) = (Readback::new(&commands, 2 * pixels)?, 0);
         for (index, &area) in windows.iter().enumerate() {
             commands.pass(
-                &Attachments { color: &targets.keys, depth: Some(&targets.depth), clear: Clear::All, area },
+                &Attachments {
+                    color: &targets.keys,
+                    depth: Some(&targets.depth),
+                    clear: Clear::All,
+                    area,
+                },
                 || {
                     commands.bind(&pipeline);
                     survivors.draw(&mut Drawer::new(&commands, draw::OPAQUE), index);
@@ -59,7 +72,12 @@ impl Renderer {
             );
             commands.barrier();
             commands.read_image(&targets.keys, area, words.buffer(), offset);
-            commands.read_image(&targets.depth, area, words.buffer(), offset + 4 * pixels as u64);
+            commands.read_image(
+                &targets.depth,
+                area,
+                words.buffer(),
+                offset + 4 * pixels as u64,
+            );
             commands.barrier();
             offset += 4 * area.pixel_count() as u64;
         }
@@ -74,9 +92,16 @@ impl Renderer {
             let keys = image(KEY_FORMAT, vk::ImageUsageFlags::COLOR_ATTACHMENT)?;
             Ok(KeyTargets {
                 keys,
-                depth: image(vk::Format::D32_SFLOAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+                depth: image(
+                    vk::Format::D32_SFLOAT,
+                    vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+                )?,
             })
         };
-        Ok(self.queue.renew(&mut self.key_targets, |targets| targets.keys.size == size, make)?)
+        Ok(self.queue.renew(
+            &mut self.key_targets,
+            |targets| targets.keys.size == size,
+            make,
+        )?)
     }
 }

@@ -20,7 +20,12 @@ impl<'a> Drawer<'a> {
 
     /// Takes [`Mirror::rank_stride`](super::mirror::Mirror::rank_stride).
     pub fn with_stride(commands: &'a Commands, classes: u32, stride: Option<u32>) -> Self {
-        let drawer = Self { commands, classes, stride, next_rank: 0 };
+        let drawer = Self {
+            commands,
+            classes,
+            stride,
+            next_rank: 0,
+        };
         drawer.aim_at_slots();
         drawer
     }
@@ -35,7 +40,8 @@ impl<'a> Drawer<'a> {
             let ranks = self.take_ranks(slots.clone(), addresses.clone());
             self.commands.push(0, &ranks);
         }
-        self.commands.draw(addresses.start * 3..addresses.end * 3, slots);
+        self.commands
+            .draw(addresses.start * 3..addresses.end * 3, slots);
     }
 
     /// Makes an indirect draw of the spans that the GPU has listed, of the objects in `slots`.
@@ -48,14 +54,34 @@ impl<'a> Drawer<'a> {
     ) {
         let [rank_bias, rank_stride] = self.take_ranks(slots, 0..addresses);
         let (source, classes) = (draw::FROM_SPANS, self.classes);
-        self.commands.push(0, &DrawConstants { rank_bias, rank_stride, source, classes, list, capacity, span });
+        self.commands.push(
+            0,
+            &DrawConstants {
+                rank_bias,
+                rank_stride,
+                source,
+                classes,
+                list,
+                capacity,
+                span,
+            },
+        );
         draw(self.commands);
         self.aim_at_slots();
     }
 
     fn aim_at_slots(&self) {
-        let (source, classes, rank_stride) = (draw::FROM_INSTANCES, self.classes, self.stride.unwrap_or(0));
-        self.commands.push(0, &DrawConstants { rank_stride, source, classes, ..Default::default() });
+        let (source, classes, rank_stride) =
+            (draw::FROM_INSTANCES, self.classes, self.stride.unwrap_or(0));
+        self.commands.push(
+            0,
+            &DrawConstants {
+                rank_stride,
+                source,
+                classes,
+                ..Default::default()
+            },
+        );
     }
 
     /// Reserves ranks for a draw, and returns its `rank_bias` and `rank_stride`.
@@ -64,8 +90,13 @@ impl<'a> Drawer<'a> {
             return [0, stride];
         }
         let stride = addresses.len() as u32;
-        let bias = self.next_rank.wrapping_sub(slots.start.wrapping_mul(stride)).wrapping_sub(addresses.start);
-        self.next_rank = self.next_rank.wrapping_add(stride.wrapping_mul(slots.len() as u32));
+        let bias = self
+            .next_rank
+            .wrapping_sub(slots.start.wrapping_mul(stride))
+            .wrapping_sub(addresses.start);
+        self.next_rank = self
+            .next_rank
+            .wrapping_add(stride.wrapping_mul(slots.len() as u32));
         [bias, stride]
     }
 }

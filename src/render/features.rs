@@ -28,5 +28,7 @@ pub const SHADING: u32 = COVERAGE | OTHER_MAPS | NORMALS | WIREFRAME;
 
 /// The union of the bits whose condition holds.
 pub fn flags<const N: usize>(bits: [(u32, bool); N]) -> u32 {
-    bits.into_iter().filter(|&(_, set)| set).fold(0, |all, (bit, _)| all | bit)
+    bits.into_iter()
+        .filter(|&(_, set)| set)
+        .fold(0, |all, (bit, _)| all | bit)
 }

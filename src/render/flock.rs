@@ -40,9 +40,10 @@ impl FlockPass {
     fn new(renderer: &Renderer, flock: &Flock) -> Result<Self> {
         let count = flock.starts.len() as u64;
         // A cell is at least as wide as a walker sees, and there are no more cells than walkers.
-        let grid_cells =
-            ((2.0 * flock.ground.reach / (1.5 * flock.spacing)) as u32).clamp(1, count.isqrt().max(1) as u32);
-        let words = |count: u64| Buffer::new(&renderer.device, "the flock", count * 4, Place::Device);
+        let grid_cells = ((2.0 * flock.ground.reach / (1.5 * flock.spacing)) as u32)
+            .clamp(1, count.isqrt().max(1) as u32);
+        let words =
+            |count: u64| Buffer::new(&renderer.device, "the flock", count * 4, Place::Device);
         Ok(Self {
             bounds: Bounds::EMPTY,
             walkers: Pool::new("the flock"),
@@ -62,27 +63,42 @@ impl FlockPass {
 
     pub fn write_addresses(&self, frame: &mut FrameRecord) {
         frame.walkers = self.walkers.address();
-        (frame.first_walker_slot, frame.objects_per_walker) = (self.slots.start, self.objects_per_walker);
+        (frame.first_walker_slot, frame.objects_per_walker) =
+            (self.slots.start, self.objects_per_walker);
     }
 
     fn measure(&mut self, scene: &Scene, flock: &Flock, changes: &Changes) {
-        let changes = if changes.envelopes { &Changes::everything() } else { changes };
+        let changes = if changes.envelopes {
+            &Changes::everything()
+        } else {
+            changes
+        };
         let ranges = changed_ranges(changes, scene.objects.entries.len());
         if ranges.is_empty() {
             return;
         }
         for slot in ranges.into_iter().flatten() {
-            let Some(walker_from_world) = walker_from_world(scene, slot as u32) else { continue };
+            let Some(walker_from_world) = walker_from_world(scene, slot as u32) else {
+                continue;
+            };
             let object = &scene.objects.entries[slot].object;
-            let local = crate::scene::Object { transform: walker_from_world * object.transform, ..object.clone() };
+            let local = crate::scene::Object {
+                transform: walker_from_world * object.transform,
+                ..object.clone()
+            };
             self.body = self.body.union(scene.lasting_bounds(&local));
-            self.most_clusters = self.most_clusters.max(scene.meshes[object.mesh.index()].clusters.len() as u32);
+            self.most_clusters = self
+                .most_clusters
+                .max(scene.meshes[object.mesh.index()].clusters.len() as u32);
         }
         let (height, radius) = self.sphere();
         let (reach, heights) = (f64::from(flock.ground.reach), flock.ground.heights.iter());
         let ground = Bounds::of(heights.map(|&y| DVec3::Y * (f64::from(y) + height)));
         let margin = DVec3::new(reach, 0.0, reach) + radius;
-        self.bounds = Bounds { min: ground.min - margin, max: ground.max + margin };
+        self.bounds = Bounds {
+            min: ground.min - margin,
+            max: ground.max + margin,
+        };
     }
 
     /// The height and radius of a sphere around a walker, whichever way it faces.
@@ -91,15 +107,29 @@ impl FlockPass {
             return (0.0, 0.0);
         }
         let farthest = self.body.min.abs().max(self.body.max.abs());
-        (self.body.centre().y, farthest.with_y(self.body.size().y / 2.0).length() * 1.001)
+        (
+            self.body.centre().y,
+            farthest.with_y(self.body.size().y / 2.0).length() * 1.001,
+        )
     }
 
     fn place(&mut self, mut uploader: Uploader, flock: &Flock) -> Result<()> {
         let walker = |start: &crate::scene::Start| WalkerRecord {
-            position: glam::Vec3::new(start.position.x, flock.ground.height(start.position), start.position.y),
-            heading: (Vec2::from(start.heading.sin_cos()) * 32767.0).round().as_i16vec2().to_array(),
+            position: glam::Vec3::new(
+                start.position.x,
+                flock.ground.height(start.position),
+                start.position.y,
+            ),
+            heading: (Vec2::from(start.heading.sin_cos()) * 32767.0)
+                .round()
+                .as_i16vec2()
+                .to_array(),
         };
-        uploader.write(&mut self.walkers, 0, &flock.starts.iter().map(walker).collect::<Vec<_>>())?;
+        uploader.write(
+            &mut self.walkers,
+            0,
+            &flock.starts.iter().map(walker).collect::<Vec<_>>(),
+        )?;
         uploader.write(&mut self.heights, 0, &flock.ground.heights)?;
         self.steps = Some(0);
         Ok(uploader.finish()?)
@@ -109,7 +139,9 @@ impl FlockPass {
 impl Renderer {
     /// Takes the fixed steps that lead to the scene's time, from the start if the time has gone back.
     pub(super) fn update_flock(&mut self, scene: &Scene, changes: &Changes) -> Result<()> {
-        let Some(flock) = &scene.flock else { return Ok(()) };
+        let Some(flock) = &scene.flock else {
+            return Ok(());
+        };
         let pass = match self.flock.take() {
             Some(pass) => pass,
             None => FlockPass::new(self, flock)?,
@@ -149,7 +181,11 @@ impl Renderer {
                 commands.barrier();
                 for stage in 0..3 {
                     (constants.stage, constants.step_number) = (stage, step as u32);
-                    commands.compute(&pipeline, &constants, [groups.min(32_768), groups.div_ceil(32_768)]);
+                    commands.compute(
+                        &pipeline,
+                        &constants,
+                        [groups.min(32_768), groups.div_ceil(32_768)],
+                    );
                     commands.barrier();
                 }
             }

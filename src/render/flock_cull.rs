@@ -36,11 +36,21 @@ pub(super) struct ListRing {
 
 impl ListRing {
     /// The buffer, and the offset of the first of `count` empty lists in it.
-    fn take(&mut self, queue: &mut Queue, commands: &Commands, count: u64) -> Result<(Arc<Buffer>, u64)> {
+    fn take(
+        &mut self,
+        queue: &mut Queue,
+        commands: &Commands,
+        count: u64,
+    ) -> Result<(Arc<Buffer>, u64)> {
         let bytes = count.max(LEAST_LISTS) * LIST_BYTES;
         let make = || {
             self.unused = 0..0;
-            Buffer::new(commands.device(), "the flock's culling", bytes, Place::Device)
+            Buffer::new(
+                commands.device(),
+                "the flock's culling",
+                bytes,
+                Place::Device,
+            )
         };
         let buffer = queue.renew(&mut self.buffer, |buffer| buffer.bytes >= bytes, make)?;
         if self.unused.start + count > self.unused.end {
@@ -82,19 +92,37 @@ impl Renderer {
         frame: &FrameRecord,
         areas: &[Rect],
     ) -> Result<Option<WalkerLists>> {
-        let Some(pass) = &mut self.flock else { return Ok(None) };
+        let Some(pass) = &mut self.flock else {
+            return Ok(None);
+        };
         let pipeline = self.shaders.get(Shader::FlockCull)?;
-        let (buffer, first) = pass.lists.take(&mut self.queue, commands, areas.len() as u64)?;
+        let (buffer, first) = pass
+            .lists
+            .take(&mut self.queue, commands, areas.len() as u64)?;
 
         let rows = [frame.clip_x, frame.clip_y, frame.clip_z, frame.clip_w];
         let clip_from_eye = [0, 1, 2, 3].map(|column| rows.map(|row| row[column]));
-        let (count, (height, radius)) = (pass.slots.len() as u32 / pass.objects_per_walker, pass.sphere());
+        let (count, (height, radius)) = (
+            pass.slots.len() as u32 / pass.objects_per_walker,
+            pass.sphere(),
+        );
         let span = pass.most_clusters.div_ceil(SPANS);
         let capacity = capacity(&pass.slots);
-        let widening = if self.shaders.features & features::SPRITES == 0 { 0 } else { 3 };
-        for (list, area) in (buffer.address + first..).step_by(LIST_BYTES as usize).zip(areas) {
-            let wide = Rect::new(Rect::around(area.min(), widening).min(), Rect::around(area.max(), widening).max());
-            let [low, high] = [area.min(), area.max()].map(|pixel| IVec2::new(pixel.x, pixel.y).as_vec2());
+        let widening = if self.shaders.features & features::SPRITES == 0 {
+            0
+        } else {
+            3
+        };
+        for (list, area) in (buffer.address + first..)
+            .step_by(LIST_BYTES as usize)
+            .zip(areas)
+        {
+            let wide = Rect::new(
+                Rect::around(area.min(), widening).min(),
+                Rect::around(area.max(), widening).max(),
+            );
+            let [low, high] =
+                [area.min(), area.max()].map(|pixel| IVec2::new(pixel.x, pixel.y).as_vec2());
             let constants = FlockCullConstants {
                 planes: Frustum::new(wide, &viewport(stage.view.size()), &clip_from_eye).planes(),
                 sphere: [0.0, height as f32, 0.0, radius as f32],
@@ -110,6 +138,11 @@ impl Renderer {
         }
         commands.barrier();
         let addresses = [span, pass.most_clusters].map(|clusters| clusters * CLUSTER_SIZE);
-        Ok(Some(WalkerLists { slots: pass.slots.clone(), addresses, buffer, first }))
+        Ok(Some(WalkerLists {
+            slots: pass.slots.clone(),
+            addresses,
+            buffer,
+            first,
+        }))
     }
 }

@@ -22,10 +22,23 @@ impl Renderer {
     }
 
     /// Records the passes whose images are out of date. The picture is then in the targets.
-    pub(super) fn record_frame(&mut self, stage: Stage, highlights: &Highlights) -> Result<(Commands, Arc<Targets>)> {
+    pub(super) fn record_frame(
+        &mut self,
+        stage: Stage,
+        highlights: &Highlights,
+    ) -> Result<(Commands, Arc<Targets>)> {
         let (view, look) = (*stage.view, *stage.look);
-        let (commands, targets) = self.begin_with_targets(view.size(), Some(look.debug_view || look.id_inset))?;
-        let state = Some((view, look, if look.debug_view { [0; 2] } else { highlights.revisions }));
+        let (commands, targets) =
+            self.begin_with_targets(view.size(), Some(look.debug_view || look.id_inset))?;
+        let state = Some((
+            view,
+            look,
+            if look.debug_view {
+                [0; 2]
+            } else {
+                highlights.revisions
+            },
+        ));
         if std::mem::replace(&mut self.contents.finished, state) == state {
             return Ok((commands, targets));
         }
@@ -51,7 +64,16 @@ impl Renderer {
                 commands.barrier();
                 None
             } else {
-                self.draw_opaque(&commands, &targets, Shot { stage, frame: &frame, filter: None, area: view.rect() })?
+                self.draw_opaque(
+                    &commands,
+                    &targets,
+                    Shot {
+                        stage,
+                        frame: &frame,
+                        filter: None,
+                        area: view.rect(),
+                    },
+                )?
             };
             if highlights.may_show() {
                 self.draw_hover_silhouette(&commands, &targets, view.rect())?;
@@ -69,18 +91,41 @@ impl Renderer {
             if highlights.may_select() {
                 self.draw_selection_silhouettes(&commands, &targets, view.rect(), &frame)?;
             }
-            self.step(&commands, Shader::Composite, &self.highlight.state_address(), pixels, "composite")?;
+            self.step(
+                &commands,
+                Shader::Composite,
+                &self.highlight.state_address(),
+                pixels,
+                "composite",
+            )?;
         }
         if targets.debug.is_some() {
             self.draw_debug_ids(&commands, &targets, stage)?;
-            self.show_ids(&commands, view.size(), if look.debug_view { 1 } else { INSET_SHRINK })?;
+            self.show_ids(
+                &commands,
+                view.size(),
+                if look.debug_view { 1 } else { INSET_SHRINK },
+            )?;
         }
         Ok((commands, targets))
     }
 
     fn show_ids(&mut self, commands: &Commands, size: [u32; 2], shrink: u32) -> Result<()> {
-        let margin = if shrink > 1 { size[0].min(size[1]) / 60 } else { 0 };
-        let constants = IdViewConstants { corner: size.map(|side| side - side / shrink - margin), shrink };
-        self.step(commands, Shader::IdView, &constants, pixel_groups(size.map(|side| side / shrink)), "ID view")
+        let margin = if shrink > 1 {
+            size[0].min(size[1]) / 60
+        } else {
+            0
+        };
+        let constants = IdViewConstants {
+            corner: size.map(|side| side - side / shrink - margin),
+            shrink,
+        };
+        self.step(
+            commands,
+            Shader::IdView,
+            &constants,
+            pixel_groups(size.map(|side| side / shrink)),
+            "ID view",
+        )
     }
 }

@@ -28,9 +28,19 @@ pub(super) struct Geometry {
 
 impl Default for Geometry {
     fn default() -> Self {
-        let (streams, parts, clusters) =
-            (Pool::new("the scene's geometry"), Pool::new("primitives"), Pool::new("clusters"));
-        Self { streams, parts, clusters, first_clusters: Vec::new(), most_clusters: 0, features: 0 }
+        let (streams, parts, clusters) = (
+            Pool::new("the scene's geometry"),
+            Pool::new("primitives"),
+            Pool::new("clusters"),
+        );
+        Self {
+            streams,
+            parts,
+            clusters,
+            first_clusters: Vec::new(),
+            most_clusters: 0,
+            features: 0,
+        }
     }
 }
 
@@ -44,7 +54,10 @@ impl Geometry {
         let new = &scene.meshes[self.first_clusters.len()..];
         uploader.reserve_more(
             &mut self.streams,
-            new.iter().flat_map(|mesh| &mesh.mesh.primitives).map(stream_bytes).sum(),
+            new.iter()
+                .flat_map(|mesh| &mesh.mesh.primitives)
+                .map(stream_bytes)
+                .sum(),
         )?;
         let (mut parts, mut clusters) = (Vec::new(), Vec::new());
         for mesh in new {
@@ -55,7 +68,8 @@ impl Geometry {
                 parts.push(self.part(uploader, scene, primitive)?);
             }
             self.most_clusters = self.most_clusters.max(mesh.clusters.len() as u32);
-            self.first_clusters.push(self.clusters.len::<ClusterRecord>() + clusters.len() as u32);
+            self.first_clusters
+                .push(self.clusters.len::<ClusterRecord>() + clusters.len() as u32);
             clusters.extend(mesh.clusters.iter().map(|cluster| {
                 let topology = mesh.mesh.primitives[cluster.primitive as usize].topology;
                 let addresses = cluster.elements.len() as u32 * topology.addresses_per_element();
@@ -72,9 +86,17 @@ impl Geometry {
         uploader.append(&mut self.clusters, &clusters).map(drop)
     }
 
-    fn part(&mut self, uploader: &mut Uploader, scene: &Scene, primitive: &Primitive) -> Result<PartRecord> {
+    fn part(
+        &mut self,
+        uploader: &mut Uploader,
+        scene: &Scene,
+        primitive: &Primitive,
+    ) -> Result<PartRecord> {
         let material = &scene.materials[primitive.material.index()];
-        let (sprite, keyframed) = (primitive.topology != Topology::Triangles, !primitive.keyframes.is_empty());
+        let (sprite, keyframed) = (
+            primitive.topology != Topology::Triangles,
+            !primitive.keyframes.is_empty(),
+        );
         let [color_map, other_maps @ ..] = material.maps();
         self.features |= flags([
             (features::KEYFRAMES, keyframed),
@@ -113,28 +135,56 @@ impl Geometry {
     }
 
     fn stream<T: Pod>(&mut self, uploader: &mut Uploader, values: &[T]) -> Result<u32> {
-        if values.is_empty() { Ok(NONE) } else { uploader.append(&mut self.streams, values) }
+        if values.is_empty() {
+            Ok(NONE)
+        } else {
+            uploader.append(&mut self.streams, values)
+        }
     }
 
     /// One attribute of every shape in turn, with zeros for a shape that lacks it.
-    fn shape_stream(&mut self, uploader: &mut Uploader, shapes: &[Shape], of: fn(&Shape) -> &Vec<Vec3>) -> Result<u32> {
+    fn shape_stream(
+        &mut self,
+        uploader: &mut Uploader,
+        shapes: &[Shape],
+        of: fn(&Shape) -> &Vec<Vec3>,
+    ) -> Result<u32> {
         if shapes.iter().all(|shape| of(shape).is_empty()) {
             return Ok(NONE);
         }
-        let (start, zeros) = (self.streams.len::<u32>(), vec![Vec3::ZERO; shapes[0].positions.len()]);
+        let (start, zeros) = (
+            self.streams.len::<u32>(),
+            vec![Vec3::ZERO; shapes[0].positions.len()],
+        );
         for shape in shapes {
-            uploader.append(&mut self.streams, if of(shape).is_empty() { &zeros } else { of(shape) })?;
+            uploader.append(
+                &mut self.streams,
+                if of(shape).is_empty() {
+                    &zeros
+                } else {
+                    of(shape)
+                },
+            )?;
         }
         Ok(start)
     }
 }
 
 fn shapes(primitive: &Primitive) -> &[Shape] {
-    if primitive.keyframes.is_empty() { &primitive.morphs } else { &primitive.keyframes }
+    if primitive.keyframes.is_empty() {
+        &primitive.morphs
+    } else {
+        &primitive.keyframes
+    }
 }
 
 fn stream_bytes(p: &Primitive) -> usize {
-    let shape_streams = shapes(p).len() * if shapes(p).iter().all(|shape| shape.normals.is_empty()) { 1 } else { 2 };
+    let shape_streams = shapes(p).len()
+        * if shapes(p).iter().all(|shape| shape.normals.is_empty()) {
+            1
+        } else {
+            2
+        };
     let triples = p.positions.len() * (1 + shape_streams) + p.normals.len();
     let pairs = p.uvs.len() + p.second_uvs.len() + p.colors.len() + p.influences.len();
     4 * (p.indices.len() + 3 * triples + 2 * pairs)

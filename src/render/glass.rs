@@ -11,20 +11,32 @@ use crate::gpu::{Attachments, Clear, Commands};
 const MOST_SORTED: usize = 20_000;
 
 impl Renderer {
-    pub(super) fn blend_glass(&mut self, commands: &Commands, targets: &Targets, stage: Stage) -> Result<()> {
+    pub(super) fn blend_glass(
+        &mut self,
+        commands: &Commands,
+        targets: &Targets,
+        stage: Stage,
+    ) -> Result<()> {
         if self.mirror.glass.is_empty() {
             return Ok(());
         }
         let pipeline = self.shaders.get(Shader::Glass)?;
         let distance = |slot: u32| {
-            let posed = stage.scene.posed(&stage.scene.objects.entries[slot as usize].object);
+            let posed = stage
+                .scene
+                .posed(&stage.scene.objects.entries[slot as usize].object);
             posed
                 .world_from_local
                 .transform_point3(posed.local_bounds.centre())
                 .distance_squared(stage.view.camera().eye)
         };
-        let mut objects: Vec<_> =
-            self.mirror.glass.objects().take(MOST_SORTED + 1).map(|object| (distance(object.0), object)).collect();
+        let mut objects: Vec<_> = self
+            .mirror
+            .glass
+            .objects()
+            .take(MOST_SORTED + 1)
+            .map(|object| (distance(object.0), object))
+            .collect();
         objects.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         let attachments = Attachments {

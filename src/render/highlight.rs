@@ -85,23 +85,34 @@ fn selection_words(stage: Stage) -> u32 {
 }
 
 fn tile_count(stage: Stage) -> u32 {
-    stage.view.size().iter().map(|side| side.div_ceil(TILE_SIZE)).product()
+    stage
+        .view
+        .size()
+        .iter()
+        .map(|side| side.div_ceil(TILE_SIZE))
+        .product()
 }
 
 impl Renderer {
     /// Makes the buffers large enough. It comes before the uniforms, which hold the selection's address.
     pub(super) fn reserve_highlights(&mut self, stage: Stage) -> Result<()> {
         let pass = &mut self.highlight;
-        for (buffer, words) in
-            [(&mut pass.selection, selection_words(stage)), (&mut pass.state, HEADER_WORDS + tile_count(stage))]
-        {
+        for (buffer, words) in [
+            (&mut pass.selection, selection_words(stage)),
+            (&mut pass.state, HEADER_WORDS + tile_count(stage)),
+        ] {
             let bytes = u64::from(words) * 4;
             self.queue.renew(
                 buffer,
                 |buffer| buffer.bytes >= bytes,
                 || {
                     (pass.revision, pass.silhouettes_follow_tiles) = (None, false);
-                    Buffer::new(&self.device, "highlights", bytes.next_power_of_two(), Place::Device)
+                    Buffer::new(
+                        &self.device,
+                        "highlights",
+                        bytes.next_power_of_two(),
+                        Place::Device,
+                    )
                 },
             )?;
         }
@@ -109,54 +120,132 @@ impl Renderer {
     }
 
     /// Reads the pick buffer, and brings the selection's bits and the hover up to date. The caller adds the barrier.
-    pub(super) fn fold_highlights(&mut self, commands: &Commands, stage: Stage, highlights: &Highlights) -> Result<()> {
+    pub(super) fn fold_highlights(
+        &mut self,
+        commands: &Commands,
+        stage: Stage,
+        highlights: &Highlights,
+    ) -> Result<()> {
         // SAFETY: the commands are recording, and the shared layout holds the picker's set.
-        unsafe { self.picker.bind(commands.raw, vk::PipelineBindPoint::COMPUTE, self.shaders.layout.raw) };
-        if self.highlight.revision.replace(highlights.revisions[0]) != Some(highlights.revisions[0]) {
+        unsafe {
+            self.picker.bind(
+                commands.raw,
+                vk::PipelineBindPoint::COMPUTE,
+                self.shaders.layout.raw,
+            )
+        };
+        if self.highlight.revision.replace(highlights.revisions[0]) != Some(highlights.revisions[0])
+        {
             // Every word, so that objects added later find their bits clear.
-            let words = self.highlight.selection.as_ref().map_or(0, |buffer| buffer.bytes / 4) as u32;
-            for &(mode, source) in
-                [(SelectMode::Replace, Source::Known(highlights.selected))].iter().chain(&highlights.edits)
+            let words = self
+                .highlight
+                .selection
+                .as_ref()
+                .map_or(0, |buffer| buffer.bytes / 4) as u32;
+            for &(mode, source) in [(SelectMode::Replace, Source::Known(highlights.selected))]
+                .iter()
+                .chain(&highlights.edits)
             {
                 self.fold(commands, stage, mode as u32, source, words)?;
                 commands.barrier();
             }
         }
-        self.fold(commands, stage, HOVER, highlights.hovered, tile_count(stage))
+        self.fold(
+            commands,
+            stage,
+            HOVER,
+            highlights.hovered,
+            tile_count(stage),
+        )
     }
 
-    fn fold(&mut self, commands: &Commands, stage: Stage, mode: u32, source: Source, word_count: u32) -> Result<()> {
+    fn fold(
+        &mut self,
+        commands: &Commands,
+        stage: Stage,
+        mode: u32,
+        source: Source,
+        word_count: u32,
+    ) -> Result<()> {
         let slot_of = |id: &ObjectId| stage.scene.objects.slot(*id);
         let (source, value, bits) = match source {
-            Source::Pick(ticket) => {
-                self.picker.highlight(ticket, commands.serial).map_or((FROM_SLOT, 0, 0), |slot| (FROM_PICK, slot, 0))
-            }
+            Source::Pick(ticket) => self
+                .picker
+                .highlight(ticket, commands.serial)
+                .map_or((FROM_SLOT, 0, 0), |slot| (FROM_PICK, slot, 0)),
             Source::Bits(address, words) => (FROM_BITS, words, address),
-            Source::Known(ids @ ([] | [_])) => (FROM_SLOT, ids.first().and_then(slot_of).map_or(0, |slot| slot + 1), 0),
+            Source::Known(ids @ ([] | [_])) => (
+                FROM_SLOT,
+                ids.first().and_then(slot_of).map_or(0, |slot| slot + 1),
+                0,
+            ),
             Source::Known(ids) => {
                 let mut bits = vec![0; selection_words(stage) as usize];
-                ids.iter().filter_map(slot_of).for_each(|slot| bits[slot as usize / 32] |= 1 << (slot % 32));
+                ids.iter()
+                    .filter_map(slot_of)
+                    .for_each(|slot| bits[slot as usize / 32] |= 1 << (slot % 32));
                 (FROM_BITS, bits.len() as u32, self.transient(&bits)?)
             }
         };
-        let (highlights, selection) = (self.highlight.state_address(), self.highlight.selection_address());
-        let constants = HighlightConstants { highlights, selection, bits, mode, source, value, word_count };
-        commands.compute(&*self.shaders.get(Shader::Highlight)?, &constants, [word_count.div_ceil(128), 1]);
+        let (highlights, selection) = (
+            self.highlight.state_address(),
+            self.highlight.selection_address(),
+        );
+        let constants = HighlightConstants {
+            highlights,
+            selection,
+            bits,
+            mode,
+            source,
+            value,
+            word_count,
+        };
+        commands.compute(
+            &*self.shaders.get(Shader::Highlight)?,
+            &constants,
+            [word_count.div_ceil(128), 1],
+        );
         Ok(())
     }
 
     /// Draws the hovered object, hidden parts and all. The caller puts barriers around it.
-    pub(super) fn draw_hover_silhouette(&mut self, commands: &Commands, targets: &Targets, area: Rect) -> Result<()> {
-        let (pipeline, clear) =
-            (self.shaders.get(Shader::Silhouette)?, Clear::all_if(!self.highlight.silhouettes_follow_tiles));
-        let state = self.highlight.state.as_ref().expect("it is reserved with the frame");
-        commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
-            commands.bind(&pipeline);
-            let classes = draw::OPAQUE | draw::GLASS;
-            commands.push(0, &DrawConstants { source: draw::FROM_INSTANCES, classes, ..Default::default() });
-            commands.push(FRAGMENT_CONSTANTS, &state.address);
-            commands.draw_indirect(state, 0);
-        });
+    pub(super) fn draw_hover_silhouette(
+        &mut self,
+        commands: &Commands,
+        targets: &Targets,
+        area: Rect,
+    ) -> Result<()> {
+        let (pipeline, clear) = (
+            self.shaders.get(Shader::Silhouette)?,
+            Clear::all_if(!self.highlight.silhouettes_follow_tiles),
+        );
+        let state = self
+            .highlight
+            .state
+            .as_ref()
+            .expect("it is reserved with the frame");
+        commands.pass(
+            &Attachments {
+                color: &targets.silhouettes,
+                depth: None,
+                clear,
+                area,
+            },
+            || {
+                commands.bind(&pipeline);
+                let classes = draw::OPAQUE | draw::GLASS;
+                commands.push(
+                    0,
+                    &DrawConstants {
+                        source: draw::FROM_INSTANCES,
+                        classes,
+                        ..Default::default()
+                    },
+                );
+                commands.push(FRAGMENT_CONSTANTS, &state.address);
+                commands.draw_indirect(state, 0);
+            },
+        );
         self.highlight.silhouettes_follow_tiles = true;
         Ok(())
     }
@@ -169,15 +258,34 @@ impl Renderer {
         area: Rect,
         frame: &FrameRecord,
     ) -> Result<()> {
-        self.bind_frame(commands, &FrameRecord { flags: frame.flags | uniforms::SELECTED_ONLY, ..*frame })?;
+        self.bind_frame(
+            commands,
+            &FrameRecord {
+                flags: frame.flags | uniforms::SELECTED_ONLY,
+                ..*frame
+            },
+        )?;
         for class in [draw::OPAQUE, draw::GLASS] {
-            let surfaces = Surfaces { shader: Shader::Silhouette, class, area, clear: false };
+            let surfaces = Surfaces {
+                shader: Shader::Silhouette,
+                class,
+                area,
+                clear: false,
+            };
             self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
                 let clear = Clear::all_if(clear);
-                commands.pass(&Attachments { color: &targets.silhouettes, depth: None, clear, area }, || {
-                    commands.push(FRAGMENT_CONSTANTS, &renderer.highlight.state_address());
-                    draw(renderer.mirror.runs(class));
-                });
+                commands.pass(
+                    &Attachments {
+                        color: &targets.silhouettes,
+                        depth: None,
+                        clear,
+                        area,
+                    },
+                    || {
+                        commands.push(FRAGMENT_CONSTANTS, &renderer.highlight.state_address());
+                        draw(renderer.mirror.runs(class));
+                    },
+                );
                 commands.barrier();
                 renderer.mark(commands, "highlights");
                 Ok(())

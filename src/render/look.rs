@@ -22,6 +22,13 @@ pub struct Look {
 
 impl Default for Look {
     fn default() -> Self {
-        Self { debug_view: false, id_inset: false, wireframe: false, ssao: false, grid: false, up: DVec3::Y }
+        Self {
+            debug_view: false,
+            id_inset: false,
+            wireframe: false,
+            ssao: false,
+            grid: false,
+            up: DVec3::Y,
+        }
     }
 }

@@ -49,10 +49,13 @@ impl Renderer {
         shot: Shot,
     ) -> Result<Option<Address>> {
         let triangles = u64::from(self.mirror.opaque.task_count) * u64::from(CLUSTER_SIZE);
-        let is_dense = targets.pixel_count() <= MOST_PIXELS.min(triangles * MOST_PIXELS_PER_TRIANGLE);
+        let is_dense =
+            targets.pixel_count() <= MOST_PIXELS.min(triangles * MOST_PIXELS_PER_TRIANGLE);
         if !(self.frame_culling && is_dense) {
             self.draw_class(commands, targets, draw::OPAQUE, shot.area)?;
-        } else if self.cpu_contest.is_some() && self.shaders.features & cpu_contest::UNKNOWN_FEATURES == 0 {
+        } else if self.cpu_contest.is_some()
+            && self.shaders.features & cpu_contest::UNKNOWN_FEATURES == 0
+        {
             self.draw_by_cpu_contest(commands, targets, shot)?;
         } else {
             return self.draw_by_contest(commands, targets, shot.area).map(Some);
@@ -61,10 +64,23 @@ impl Renderer {
     }
 
     /// Draws one class of surfaces into the visibility image. The opaque ones clear it.
-    pub(super) fn draw_class(&mut self, commands: &Commands, targets: &Targets, class: u32, area: Rect) -> Result<()> {
-        let surfaces = Surfaces { shader: Shader::Visibility, class, area, clear: class == draw::OPAQUE };
+    pub(super) fn draw_class(
+        &mut self,
+        commands: &Commands,
+        targets: &Targets,
+        class: u32,
+        area: Rect,
+    ) -> Result<()> {
+        let surfaces = Surfaces {
+            shader: Shader::Visibility,
+            class,
+            area,
+            clear: class == draw::OPAQUE,
+        };
         self.draw_surfaces(commands, surfaces, &mut |renderer, clear, draw| {
-            renderer.main_pass(commands, targets, area, Clear::all_if(clear), || draw(renderer.mirror.runs(class)));
+            renderer.main_pass(commands, targets, area, Clear::all_if(clear), || {
+                draw(renderer.mirror.runs(class))
+            });
             Ok(())
         })
     }
@@ -77,7 +93,15 @@ impl Renderer {
         clear: Clear,
         draw: impl FnOnce(),
     ) {
-        commands.pass(&Attachments { color: &targets.visibility, depth: Some(&targets.depth), clear, area }, draw);
+        commands.pass(
+            &Attachments {
+                color: &targets.visibility,
+                depth: Some(&targets.depth),
+                clear,
+                area,
+            },
+            draw,
+        );
         commands.barrier();
         self.mark(commands, "main pass");
     }
@@ -94,15 +118,26 @@ impl Renderer {
     ) -> Result<()> {
         let record = self.frame_record(stage, Some(filter))?;
         self.bind_frame(commands, &record)?;
-        let sees_the_picture =
-            filter.layers == u32::MAX && filter.exclude.is_empty() && !self.mirror.objects.has_ghosts;
+        let sees_the_picture = filter.layers == u32::MAX
+            && filter.exclude.is_empty()
+            && !self.mirror.objects.has_ghosts;
         let filter = (!sees_the_picture).then_some(filter);
         if let Some((view, shown, shown_filter)) = &self.contents.visibility
-            && (view, shown.intersection(area), shown_filter.as_ref()) == (stage.view, Some(area), filter)
+            && (view, shown.intersection(area), shown_filter.as_ref())
+                == (stage.view, Some(area), filter)
         {
             return Ok(());
         }
-        self.draw_opaque(commands, targets, Shot { stage, frame: &record, filter, area })?;
+        self.draw_opaque(
+            commands,
+            targets,
+            Shot {
+                stage,
+                frame: &record,
+                filter,
+                area,
+            },
+        )?;
         self.draw_class(commands, targets, draw::GLASS, area)?;
         self.contents.visibility = Some((*stage.view, area, filter.cloned()));
         self.contents.shaded = None;

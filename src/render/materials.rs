@@ -20,7 +20,11 @@ pub(super) struct Materials {
 
 impl Default for Materials {
     fn default() -> Self {
-        Self { records: Pool::new("materials"), texels: Pool::new("the scene's textures"), places: Vec::new() }
+        Self {
+            records: Pool::new("materials"),
+            texels: Pool::new("the scene's textures"),
+            places: Vec::new(),
+        }
     }
 }
 
@@ -35,7 +39,10 @@ impl Materials {
             for map in material.maps().into_iter().flatten() {
                 let texture = &scene.textures[map.texture.index()];
                 self.places[map.texture.index()].get_or_insert_with(|| {
-                    textures.push((texture, [material.color_map, material.emissive_map].contains(&Some(map))));
+                    textures.push((
+                        texture,
+                        [material.color_map, material.emissive_map].contains(&Some(map)),
+                    ));
                     let place = start.wrapping_add(words as u32);
                     words += 2 + level_sizes(texture).map(|[w, h]| 1 + w * h).sum::<usize>();
                     place
@@ -43,12 +50,19 @@ impl Materials {
             }
         }
         uploader.reserve_more(&mut self.texels, words * 4)?;
-        textures.into_iter().try_for_each(|(texture, srgb)| self.append_texture(uploader, texture, srgb))?;
+        textures
+            .into_iter()
+            .try_for_each(|(texture, srgb)| self.append_texture(uploader, texture, srgb))?;
         let records: Vec<_> = new.iter().map(|material| self.record(material)).collect();
         uploader.append(&mut self.records, &records).map(drop)
     }
 
-    fn append_texture(&mut self, uploader: &mut Uploader, texture: &Texture, srgb: bool) -> Result<()> {
+    fn append_texture(
+        &mut self,
+        uploader: &mut Uploader,
+        texture: &Texture,
+        srgb: bool,
+    ) -> Result<()> {
         let sizes: Vec<_> = level_sizes(texture).collect();
         let mut header = texture.size().to_vec();
         let mut place = self.texels.len::<u32>() + 2 + sizes.len() as u32;
@@ -70,16 +84,26 @@ impl Materials {
         MaterialRecord {
             color: material.color.to_array(),
             emissive: material.emissive,
-            cutoff: if let Alpha::Mask(cutoff) = material.alpha { cutoff } else { 0.0 },
+            cutoff: if let Alpha::Mask(cutoff) = material.alpha {
+                cutoff
+            } else {
+                0.0
+            },
             metallic: material.metallic,
             roughness: material.roughness,
             normal_scale: material.normal_scale,
             occlusion_strength: material.occlusion_strength,
             unused: [0; 3],
             unlit: material.unlit.into(),
-            maps: material
-                .maps()
-                .map(|map| map.map_or(MapRecord { texture: NONE, ..Default::default() }, |map| self.map(map))),
+            maps: material.maps().map(|map| {
+                map.map_or(
+                    MapRecord {
+                        texture: NONE,
+                        ..Default::default()
+                    },
+                    |map| self.map(map),
+                )
+            }),
         }
     }
 
@@ -93,31 +117,52 @@ impl Materials {
             linear: map.transform.matrix2.to_cols_array(),
             offset: map.transform.translation,
             texture: self.places[map.texture.index()].expect("its texture was just uploaded"),
-            flags: wrap_u | wrap_v << 2 | flags([(NEAREST, map.nearest), (SECOND_UVS, map.second_uvs)]),
+            flags: wrap_u
+                | wrap_v << 2
+                | flags([(NEAREST, map.nearest), (SECOND_UVS, map.second_uvs)]),
         }
     }
 }
 
 fn level_sizes(texture: &Texture) -> impl Iterator<Item = [usize; 2]> {
     let full = texture.size().map(|side| side as usize);
-    std::iter::successors(Some(full), |&size| (size != [1, 1]).then(|| size.map(|side| (side / 2).max(1))))
+    std::iter::successors(Some(full), |&size| {
+        (size != [1, 1]).then(|| size.map(|side| (side / 2).max(1)))
+    })
 }
 
 /// The next mip level. Squares stand in for the sRGB curve, which keeps fine patterns from darkening.
-fn halved(rgba: &[u8], [width, height]: [usize; 2], [new_width, new_height]: [usize; 2], srgb: bool) -> Vec<u8> {
+fn halved(
+    rgba: &[u8],
+    [width, height]: [usize; 2],
+    [new_width, new_height]: [usize; 2],
+    srgb: bool,
+) -> Vec<u8> {
     let mut smaller = vec![0; new_width * new_height * 4];
-    smaller.par_chunks_mut(new_width * 4).with_min_len(64).enumerate().for_each(|(y, row)| {
-        let above = [0, 1].map(|dy| &rgba[(2 * y + dy).min(height - 1) * width * 4..][..width * 4]);
-        for (index, value) in row.iter_mut().enumerate() {
-            let [left, right] = [0, 1].map(|dx| (index / 4 * 2 + dx).min(width - 1) * 4 + index % 4);
-            let four = [above[0][left], above[0][right], above[1][left], above[1][right]].map(f32::from);
-            let mean = if srgb && index % 4 < 3 {
-                four.map(|v| v * v).iter().sum::<f32>().sqrt() / 2.0
-            } else {
-                four.iter().sum::<f32>() / 4.0
-            };
-            *value = (mean + 0.5) as u8;
-        }
-    });
+    smaller
+        .par_chunks_mut(new_width * 4)
+        .with_min_len(64)
+        .enumerate()
+        .for_each(|(y, row)| {
+            let above =
+                [0, 1].map(|dy| &rgba[(2 * y + dy).min(height - 1) * width * 4..][..width * 4]);
+            for (index, value) in row.iter_mut().enumerate() {
+                let [left, right] =
+                    [0, 1].map(|dx| (index / 4 * 2 + dx).min(width - 1) * 4 + index % 4);
+                let four = [
+                    above[0][left],
+                    above[0][right],
+                    above[1][left],
+                    above[1][right],
+                ]
+                .map(f32::from);
+                let mean = if srgb && index % 4 < 3 {
+                    four.map(|v| v * v).iter().sum::<f32>().sqrt() / 2.0
+                } else {
+                    four.iter().sum::<f32>() / 4.0
+                };
+                *value = (mean + 0.5) as u8;
+            }
+        });
     smaller
 }

@@ -21,7 +21,13 @@ pub(super) struct Mirror {
 impl Default for Mirror {
     fn default() -> Self {
         let (objects, geometry, materials) = Default::default();
-        Self { opaque: Runs::new(draw::OPAQUE), glass: Runs::new(draw::GLASS), objects, geometry, materials }
+        Self {
+            opaque: Runs::new(draw::OPAQUE),
+            glass: Runs::new(draw::GLASS),
+            objects,
+            geometry,
+            materials,
+        }
     }
 }
 
@@ -32,7 +38,8 @@ impl Mirror {
             self.materials.update(&mut uploader, scene)?;
             self.geometry.update(&mut uploader, scene)?;
         }
-        self.objects.update(&mut uploader, scene, &self.geometry, changes)?;
+        self.objects
+            .update(&mut uploader, scene, &self.geometry, changes)?;
         if changes.layout {
             self.opaque.rebuild(&mut uploader, scene)?;
             self.glass.rebuild(&mut uploader, scene)?;
@@ -41,7 +48,11 @@ impl Mirror {
     }
 
     pub fn runs(&self, class: u32) -> &Runs {
-        if class == draw::GLASS { &self.glass } else { &self.opaque }
+        if class == draw::GLASS {
+            &self.glass
+        } else {
+            &self.opaque
+        }
     }
 
     /// A step from slot to slot that ranks every triangle of the scene, if there are ranks enough.

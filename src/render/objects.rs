@@ -64,8 +64,9 @@ impl Objects {
             } else {
                 slots.clone().into_par_iter().map(record).collect()
             };
-            let is_ghost =
-                |record: &ObjectRecord| record.flags & (PASSES | PASSES << HOVER_SHIFT) != 0 || record.layers == 0;
+            let is_ghost = |record: &ObjectRecord| {
+                record.flags & (PASSES | PASSES << HOVER_SHIFT) != 0 || record.layers == 0
+            };
             self.has_ghosts |= records.iter().any(is_ghost);
             uploader.write(&mut self.records, (slots.start * size) as u64, &records)?;
         }
@@ -76,10 +77,16 @@ impl Objects {
         let entry = &scene.objects.entries[slot];
         let object = &entry.object;
         let placement = walker_from_world(scene, slot as u32)
-            .map_or(scene.placement(object), |frame| frame * scene.placement(object));
+            .map_or(scene.placement(object), |frame| {
+                frame * scene.placement(object)
+            });
         let ((high, low), linear) = (split(placement.translation), placement.matrix3.as_mat3());
-        let response =
-            |picking| flags([(BLOCKS, picking == Picking::Blocks), (PASSES, picking == Picking::PassThrough)]);
+        let response = |picking| {
+            flags([
+                (BLOCKS, picking == Picking::Blocks),
+                (PASSES, picking == Picking::PassThrough),
+            ])
+        };
         let state = flags([
             (HIDDEN, !object.visible),
             (MIRRORED, object.transform.matrix3.determinant() < 0.0),
@@ -98,7 +105,9 @@ impl Objects {
             first_cluster: geometry.first_clusters[object.mesh.index()],
             cluster_count: scene.meshes[object.mesh.index()].clusters.len() as u32,
             id: entry.id.map_or(0, |id| id.get()),
-            motion: object.pose.map_or(first_frame | frames << 16, |pose| self.pose_places[pose.index()]),
+            motion: object.pose.map_or(first_frame | frames << 16, |pose| {
+                self.pose_places[pose.index()]
+            }),
             tint: u32::from_le_bytes([red, green, blue, 255]),
             phase: object.playback.phase,
             speed: object.playback.speed,
@@ -110,15 +119,35 @@ impl Objects {
     fn update_poses(&mut self, uploader: &mut Uploader, scene: &Scene) -> Result<()> {
         let mut rows: Vec<[u32; 4]> = Vec::new();
         for (index, pose) in scene.poses().iter().enumerate() {
-            rows.push([pose.mirrored.into(), pose.joints.len() as u32, pose.morphs.len() as u32, 0]);
-            rows.extend([&pose.matrix].into_iter().chain(&pose.joints).flat_map(matrix_rows));
+            rows.push([
+                pose.mirrored.into(),
+                pose.joints.len() as u32,
+                pose.morphs.len() as u32,
+                0,
+            ]);
+            rows.extend(
+                [&pose.matrix]
+                    .into_iter()
+                    .chain(&pose.joints)
+                    .flat_map(matrix_rows),
+            );
             if index + 1 == self.pose_places.len() {
                 let (rig, binding) = scene.binding_of(PoseId::new(index));
-                let primitives = &scene.meshes[rig.bindings[binding].mesh.index()].mesh.primitives;
-                let targets = primitives.iter().map(|primitive| primitive.morphs.len()).max().unwrap_or(0);
+                let primitives = &scene.meshes[rig.bindings[binding].mesh.index()]
+                    .mesh
+                    .primitives;
+                let targets = primitives
+                    .iter()
+                    .map(|primitive| primitive.morphs.len())
+                    .max()
+                    .unwrap_or(0);
                 self.pose_places.push((rows.len() + targets) as u32);
             }
-            rows.extend(pose.morphs.iter().map(|&(target, weight)| [target, weight.to_bits(), 0, 0]));
+            rows.extend(
+                pose.morphs
+                    .iter()
+                    .map(|&(target, weight)| [target, weight.to_bits(), 0, 0]),
+            );
             rows.resize(self.pose_places[index + 1] as usize, [0; 4]);
         }
         uploader.write(&mut self.poses, 0, &rows)
@@ -128,7 +157,11 @@ impl Objects {
 /// A walker's objects are stored relative to it, and the shader adds where it is now.
 pub(super) fn walker_from_world(scene: &Scene, slot: u32) -> Option<DAffine3> {
     let flock = scene.flock.as_ref().filter(|_| scene.is_walker(slot))?;
-    Some(flock.start_frame(((slot - flock.first_slot) / flock.objects_per_walker) as usize).inverse())
+    Some(
+        flock
+            .start_frame(((slot - flock.first_slot) / flock.objects_per_walker) as usize)
+            .inverse(),
+    )
 }
 
 fn matrix_rows(matrix: &Affine3A) -> [[u32; 4]; 3] {
@@ -139,14 +172,19 @@ fn matrix_rows(matrix: &Affine3A) -> [[u32; 4]; 3] {
 /// The changed slots, as short ranges that do not overlap.
 pub(super) fn changed_ranges(changes: &Changes, count: usize) -> Vec<Range<usize>> {
     if changes.all_objects {
-        return (0..count).step_by(BATCH).map(|start| start..count.min(start + BATCH)).collect();
+        return (0..count)
+            .step_by(BATCH)
+            .map(|start| start..count.min(start + BATCH))
+            .collect();
     }
     let mut slots = changes.slots.clone();
     slots.sort_unstable();
     let mut ranges: Vec<Range<usize>> = Vec::new();
     for slot in slots.into_iter().map(|slot| slot as usize) {
         match ranges.last_mut() {
-            Some(last) if slot < last.end || (slot == last.end && last.len() < BATCH) => last.end = slot + 1,
+            Some(last) if slot < last.end || (slot == last.end && last.len() < BATCH) => {
+                last.end = slot + 1
+            }
             _ => ranges.push(slot..slot + 1),
         }
     }

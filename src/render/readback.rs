@@ -25,8 +25,17 @@ pub(crate) struct Readback<T> {
 
 impl<T: Pod> Readback<T> {
     pub(super) fn new(commands: &Commands, count: usize) -> Result<Self> {
-        let buffer = Buffer::new(commands.device(), "results", (count * size_of::<T>()) as u64, Place::Host)?;
-        Ok(Self { buffer, count, _values: PhantomData })
+        let buffer = Buffer::new(
+            commands.device(),
+            "results",
+            (count * size_of::<T>()) as u64,
+            Place::Host,
+        )?;
+        Ok(Self {
+            buffer,
+            count,
+            _values: PhantomData,
+        })
     }
 
     pub(super) fn buffer(&self) -> &Buffer {
@@ -76,7 +85,11 @@ impl Renderer {
             &targets,
             stage,
             filter,
-            if extent == Extent::Area { area } else { stage.view.rect() },
+            if extent == Extent::Area {
+                area
+            } else {
+                stage.view.rect()
+            },
         );
         self.frame_culling = frame_culling;
         drawn.map(|()| commands)
@@ -95,12 +108,24 @@ impl Renderer {
 
     /// Submits a read of every pixel's ID.
     pub fn read_ids(&mut self, stage: Stage) -> Result<Readback<u32>> {
-        self.read(stage, &Filter::default(), &[stage.view.rect()], Extent::Image, IDS)
+        self.read(
+            stage,
+            &Filter::default(),
+            &[stage.view.rect()],
+            Extent::Image,
+            IDS,
+        )
     }
 
     /// Submits a read of every pixel's ID, then the bits of its depth and its normal.
     pub fn read_masks(&mut self, stage: Stage) -> Result<Readback<[u32; 5]>> {
-        self.read(stage, &Filter::default(), &[stage.view.rect()], Extent::Image, MASKS)
+        self.read(
+            stage,
+            &Filter::default(),
+            &[stage.view.rect()],
+            Extent::Image,
+            MASKS,
+        )
     }
 
     fn read<T: Pod>(
@@ -111,13 +136,27 @@ impl Renderer {
         extent: Extent,
         detail: u32,
     ) -> Result<Readback<T>> {
-        let all = areas.iter().copied().reduce(Rect::union).unwrap_or(stage.view.rect());
+        let all = areas
+            .iter()
+            .copied()
+            .reduce(Rect::union)
+            .unwrap_or(stage.view.rect());
         let commands = self.begin_on_visibility(stage, filter, all, extent)?;
         let readback = Readback::new(&commands, areas.iter().map(|area| area.pixel_count()).sum())?;
         let (pipeline, mut words) = (self.shaders.get(Shader::ReadHits)?, readback.address());
         for area in areas {
             let (corner, size) = ([area.min().x, area.min().y], [area.width(), area.height()]);
-            commands.compute(&pipeline, &ReadConstants { corner, size, words, detail, unused: 0 }, pixel_groups(size));
+            commands.compute(
+                &pipeline,
+                &ReadConstants {
+                    corner,
+                    size,
+                    words,
+                    detail,
+                    unused: 0,
+                },
+                pixel_groups(size),
+            );
             words += (area.pixel_count() * size_of::<T>()) as u64;
         }
         self.submit_for_host(commands)?;
@@ -125,7 +164,11 @@ impl Renderer {
     }
 
     /// Submits a frame, and a read of its picture.
-    pub fn read_picture(&mut self, stage: Stage, highlights: &Highlights) -> Result<Readback<[u8; 4]>> {
+    pub fn read_picture(
+        &mut self,
+        stage: Stage,
+        highlights: &Highlights,
+    ) -> Result<Readback<[u8; 4]>> {
         let (commands, targets) = self.record_frame(stage, highlights)?;
         self.read_image(commands, &targets.picture, stage.view.rect())
     }
@@ -134,10 +177,19 @@ impl Renderer {
     pub fn read_debug_ids(&mut self, stage: Stage) -> Result<Readback<u32>> {
         let (commands, targets) = self.begin_with_targets(stage.view.size(), Some(true))?;
         self.draw_debug_ids(&commands, &targets, stage)?;
-        self.read_image(commands, &targets.debug.as_ref().expect("it was asked for").0, stage.view.rect())
+        self.read_image(
+            commands,
+            &targets.debug.as_ref().expect("it was asked for").0,
+            stage.view.rect(),
+        )
     }
 
-    fn read_image<T: Pod>(&mut self, commands: Commands, image: &Image, area: Rect) -> Result<Readback<T>> {
+    fn read_image<T: Pod>(
+        &mut self,
+        commands: Commands,
+        image: &Image,
+        area: Rect,
+    ) -> Result<Readback<T>> {
         let readback = Readback::new(&commands, area.pixel_count())?;
         commands.read_image(image, area, &readback.buffer, 0);
         self.submit_for_host(commands)?;

@@ -33,7 +33,12 @@ impl Renderer {
         };
         let word_count = stage.scene.objects.entries.len().div_ceil(32) as u32;
         // Atomics across the bus are slow, so the marks are made on the device.
-        let marks = Buffer::new(&self.device, "a region's objects", u64::from(word_count) * 8, Place::Device)?;
+        let marks = Buffer::new(
+            &self.device,
+            "a region's objects",
+            u64::from(word_count) * 8,
+            Place::Device,
+        )?;
         let result = Readback::new(&commands, word_count as usize)?;
         let (touching, leaving) = (marks.address, marks.address + u64::from(word_count) * 4);
         commands.fill(&marks, 0);
@@ -48,25 +53,46 @@ impl Renderer {
             sums: sums.map_or(Ok(0), |sums| self.transient(&sums))?,
             touching,
             leaving,
-            wanted: features::flags([(FIND_TOUCHING, query.through), (FIND_LEAVING, query.enclosed)]),
+            wanted: features::flags([
+                (FIND_TOUCHING, query.through),
+                (FIND_LEAVING, query.enclosed),
+            ]),
             ..Default::default()
         };
         if !query.through {
-            commands.compute(&*self.shaders.get(Shader::RegionVisible)?, &constants, pixel_groups(constants.size));
+            commands.compute(
+                &*self.shaders.get(Shader::RegionVisible)?,
+                &constants,
+                pixel_groups(constants.size),
+            );
         }
         if constants.wanted != 0 {
             self.test_triangles(&commands, constants)?;
         }
         commands.barrier();
-        let constants = RegionResultConstants { touching, leaving, result: result.address(), word_count, unused: 0 };
-        commands.compute(&*self.shaders.get(Shader::RegionResult)?, &constants, [word_count.div_ceil(128), 1]);
+        let constants = RegionResultConstants {
+            touching,
+            leaving,
+            result: result.address(),
+            word_count,
+            unused: 0,
+        };
+        commands.compute(
+            &*self.shaders.get(Shader::RegionResult)?,
+            &constants,
+            [word_count.div_ceil(128), 1],
+        );
         self.submit_for_host(commands)?;
         Ok(result)
     }
 
     fn test_triangles(&mut self, commands: &Commands, region: RegionConstants) -> Result<()> {
         let (pipeline, rows) = (self.shaders.get(Shader::RegionThrough)?, region.size[1]);
-        let band_rows = if self.device.is_software() && region.is_rectangle == 0 { SOFTWARE_BAND_ROWS } else { rows };
+        let band_rows = if self.device.is_software() && region.is_rectangle == 0 {
+            SOFTWARE_BAND_ROWS
+        } else {
+            rows
+        };
         for runs in [&self.mirror.opaque, &self.mirror.glass] {
             let region = RegionConstants {
                 runs: runs.records.address(),
@@ -78,7 +104,11 @@ impl Renderer {
             for (first_task, task_count, groups) in runs.dispatches() {
                 commands.compute(
                     &pipeline,
-                    &RegionConstants { first_task, task_count, ..region },
+                    &RegionConstants {
+                        first_task,
+                        task_count,
+                        ..region
+                    },
                     [groups, rows.div_ceil(band_rows)],
                 );
             }
@@ -89,10 +119,16 @@ impl Renderer {
 
 /// The running count of each row's pixels, as `region.glsl` describes; `None` for a rectangle.
 fn row_sums(pixels: &PixelSet) -> Option<Vec<u32>> {
-    let rows = pixels.inside.as_ref()?.chunks(pixels.bounds.width() as usize);
+    let rows = pixels
+        .inside
+        .as_ref()?
+        .chunks(pixels.bounds.width() as usize);
     let running = |sum: &mut u32, &inside: &bool| {
         *sum += u32::from(inside);
         Some(*sum)
     };
-    Some(rows.flat_map(|row| [0].into_iter().chain(row.iter().scan(0, running))).collect())
+    Some(
+        rows.flat_map(|row| [0].into_iter().chain(row.iter().scan(0, running)))
+            .collect(),
+    )
 }

@@ -19,7 +19,8 @@ use super::targets::{self, Targets};
 use super::uniforms::{self, Uniforms};
 use super::{Look, Result};
 use crate::gpu::{
-    Buffer, Commands, Device, DeviceOptions, Instance, PipelineLayout, Queue, SetLayout, Timer, Validation,
+    Buffer, Commands, Device, DeviceOptions, Instance, PipelineLayout, Queue, SetLayout, Timer,
+    Validation,
 };
 use crate::pick::{Config, Picker};
 use crate::query::Filter;
@@ -77,24 +78,44 @@ pub(crate) struct Renderer {
 impl Renderer {
     pub fn headless(settings: &Settings) -> Result<Self> {
         let instance = Arc::new(Instance::new(&[], settings.validation.clone())?);
-        let options = DeviceOptions { wanted: settings.device, allow_atomics64: settings.atomics64, can_present: None };
+        let options = DeviceOptions {
+            wanted: settings.device,
+            allow_atomics64: settings.atomics64,
+            can_present: None,
+        };
         Self::new(Device::new(instance, &options)?, settings)
     }
 
     pub(super) fn new(device: Arc<Device>, settings: &Settings) -> Result<Self> {
         let uniforms = Uniforms::new(&device)?;
-        let targets_layout = SetLayout::new(&device, &targets::BINDINGS, vk::ShaderStageFlags::COMPUTE)?;
-        let timer = (settings.timestamps && device.physical.has_timestamps).then(|| Timer::new(&device)).transpose()?;
+        let targets_layout =
+            SetLayout::new(&device, &targets::BINDINGS, vk::ShaderStageFlags::COMPUTE)?;
+        let timer = (settings.timestamps && device.physical.has_timestamps)
+            .then(|| Timer::new(&device))
+            .transpose()?;
 
-        let config =
-            Config::new(&device.features).atomics64(device.atomics64).dynamic_rendering(true).reversed_depth(true);
-        let config = config.descriptor_set(1).buffer_bytes(6 << 20).max_tickets(2 * MAX_TICKETS as u32);
+        let config = Config::new(&device.features)
+            .atomics64(device.atomics64)
+            .dynamic_rendering(true)
+            .reversed_depth(true);
+        let config = config
+            .descriptor_set(1)
+            .buffer_bytes(6 << 20)
+            .max_tickets(2 * MAX_TICKETS as u32);
         // SAFETY: the device has the features claimed, and `drop` destroys the picker before it.
         let picker = unsafe {
-            Picker::new(&device.instance.raw, device.physical.raw, &device.raw, &mut *device.allocator(), &config)
+            Picker::new(
+                &device.instance.raw,
+                device.physical.raw,
+                &device.raw,
+                &mut *device.allocator(),
+                &config,
+            )
         }?;
-        let layout = match PipelineLayout::new(&device, &[uniforms.layout.raw, picker.set_layout(), targets_layout.raw])
-        {
+        let layout = match PipelineLayout::new(
+            &device,
+            &[uniforms.layout.raw, picker.set_layout(), targets_layout.raw],
+        ) {
             Ok(layout) => layout,
             Err(error) => {
                 // SAFETY: it has recorded nothing.
@@ -110,7 +131,10 @@ impl Renderer {
             flock: None,
             highlight: HighlightPass::default(),
             frame_culling: settings.frame_culling,
-            cpu_contest: settings.cpu_culling.unwrap_or(device.is_software()).then(CpuContest::default),
+            cpu_contest: settings
+                .cpu_culling
+                .unwrap_or(device.is_software())
+                .then(CpuContest::default),
             sieve: None,
             standings: None,
             key_targets: None,
@@ -134,7 +158,8 @@ impl Renderer {
     /// large scene goes up or the flock catches up on many steps.
     pub fn update(&mut self, scene: &Scene, changes: &Changes) -> Result<()> {
         if std::mem::replace(&mut self.scene_identity, scene.identity.0) != scene.identity.0 {
-            self.queue.retire((std::mem::take(&mut self.mirror), self.flock.take()));
+            self.queue
+                .retire((std::mem::take(&mut self.mirror), self.flock.take()));
             return self.update(scene, &Changes::everything());
         }
         if changes.any {
@@ -185,25 +210,42 @@ impl Renderer {
 
     /// Holds all that is drawn.
     pub(super) fn bounds(&self, stage: Stage) -> Bounds {
-        self.flock.iter().fold(stage.spatial.bounds(), |bounds, flock| bounds.union(flock.bounds))
+        self.flock
+            .iter()
+            .fold(stage.spatial.bounds(), |bounds, flock| {
+                bounds.union(flock.bounds)
+            })
     }
 
     /// The uniforms of the picture, or with a filter, those of a query.
-    pub(super) fn frame_record(&mut self, stage: Stage, filter: Option<&Filter>) -> Result<FrameRecord> {
+    pub(super) fn frame_record(
+        &mut self,
+        stage: Stage,
+        filter: Option<&Filter>,
+    ) -> Result<FrameRecord> {
         let mut record = uniforms::camera_record(stage.scene, stage.view, self.bounds(stage));
         self.mirror.write_addresses(&mut record);
-        self.flock.iter().for_each(|flock| flock.write_addresses(&mut record));
+        self.flock
+            .iter()
+            .for_each(|flock| flock.write_addresses(&mut record));
         record.selection = self.highlight.selection_address();
         record.up = stage.look.up.normalize_or(glam::DVec3::Y).as_vec3();
         record.anisotropy = if self.device.is_software() { 1 } else { 8 };
-        let Some(filter) = filter else { return Ok(record) };
+        let Some(filter) = filter else {
+            return Ok(record);
+        };
 
         record.flags |= uniforms::QUERY | if filter.hover { uniforms::HOVER } else { 0 };
         record.layers = filter.layers;
-        let mut excluded: Vec<u32> = filter.exclude.iter().filter_map(|&id| stage.scene.objects.slot(id)).collect();
+        let mut excluded: Vec<u32> = filter
+            .exclude
+            .iter()
+            .filter_map(|&id| stage.scene.objects.slot(id))
+            .collect();
         if !excluded.is_empty() {
             excluded.sort_unstable();
-            (record.excluded, record.excluded_count) = (self.transient(&excluded)?, excluded.len() as u32);
+            (record.excluded, record.excluded_count) =
+                (self.transient(&excluded)?, excluded.len() as u32);
         }
         Ok(record)
     }
@@ -230,12 +272,18 @@ impl Renderer {
         let commands = self.queue.begin()?;
         commands.barrier();
         let fits = |targets: &Targets| {
-            targets.picture.size == size && with_debug.is_none_or(|wanted| wanted == targets.debug.is_some())
+            targets.picture.size == size
+                && with_debug.is_none_or(|wanted| wanted == targets.debug.is_some())
         };
         let targets = self.queue.renew(&mut self.targets, fits, || {
             self.contents = Contents::default();
             self.highlight.forget_silhouettes();
-            Targets::new(&commands, &self.targets_layout, size, with_debug == Some(true))
+            Targets::new(
+                &commands,
+                &self.targets_layout,
+                size,
+                with_debug == Some(true),
+            )
         })?;
         commands.bind_set(2, &targets.set, &[]);
         Ok((commands, targets))
@@ -258,7 +306,9 @@ impl Renderer {
 
     /// Charges the GPU time since the last mark to a pass, while a frame is being timed.
     pub(super) fn mark(&self, commands: &Commands, pass: &'static str) {
-        self.timer.iter().for_each(|timer| timer.mark(commands, pass));
+        self.timer
+            .iter()
+            .for_each(|timer| timer.mark(commands, pass));
     }
 }
 

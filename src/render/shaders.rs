@@ -54,7 +54,12 @@ pub(super) struct Shaders {
 
 impl Shaders {
     pub fn new(layout: PipelineLayout, atomics64: bool) -> Self {
-        Self { features: 0, layout, atomics64, compiled: HashMap::new() }
+        Self {
+            features: 0,
+            layout,
+            atomics64,
+            compiled: HashMap::new(),
+        }
     }
 
     pub fn get(&mut self, shader: Shader) -> Result<Arc<Pipeline>> {
@@ -93,22 +98,49 @@ impl Shaders {
         let compute = |code| Pipeline::compute(&self.layout, code, features);
         let surfaces = |fragment, color: Option<vk::Format>, depth| {
             let (vertex, blend) = (spirv!("surface.vert"), shader == Shader::Glass);
-            Pipeline::graphics(&self.layout, &GraphicsDescription { vertex, fragment, color, depth, blend }, features)
+            Pipeline::graphics(
+                &self.layout,
+                &GraphicsDescription {
+                    vertex,
+                    fragment,
+                    color,
+                    depth,
+                    blend,
+                },
+                features,
+            )
         };
         let (pick, pick_debug) = match self.atomics64 {
-            true => (spirv!("pick.frag.atomic64"), spirv!("pick.frag.atomic64.debug")),
+            true => (
+                spirv!("pick.frag.atomic64"),
+                spirv!("pick.frag.atomic64.debug"),
+            ),
             false => (spirv!("pick.frag"), spirv!("pick.frag.debug")),
         };
         match shader {
             Shader::Pick => surfaces(pick, None, DepthUse::None),
             Shader::PickDebug => surfaces(pick_debug, Some(DEBUG_FORMAT), DepthUse::TestAndWrite),
-            Shader::Visibility | Shader::ListedVisibility => {
-                surfaces(spirv!("visibility.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite)
-            }
-            Shader::Disputed => surfaces(spirv!("disputed.frag"), Some(VISIBILITY_FORMAT), DepthUse::TestAndWrite),
+            Shader::Visibility | Shader::ListedVisibility => surfaces(
+                spirv!("visibility.frag"),
+                Some(VISIBILITY_FORMAT),
+                DepthUse::TestAndWrite,
+            ),
+            Shader::Disputed => surfaces(
+                spirv!("disputed.frag"),
+                Some(VISIBILITY_FORMAT),
+                DepthUse::TestAndWrite,
+            ),
             Shader::Glass => surfaces(spirv!("glass.frag"), Some(COLOR_FORMAT), DepthUse::Test),
-            Shader::Silhouette => surfaces(spirv!("silhouette.frag"), Some(SILHOUETTE_FORMAT), DepthUse::None),
-            Shader::ColorKey => surfaces(spirv!("color_key.frag"), Some(KEY_FORMAT), DepthUse::TestAndWrite),
+            Shader::Silhouette => surfaces(
+                spirv!("silhouette.frag"),
+                Some(SILHOUETTE_FORMAT),
+                DepthUse::None,
+            ),
+            Shader::ColorKey => surfaces(
+                spirv!("color_key.frag"),
+                Some(KEY_FORMAT),
+                DepthUse::TestAndWrite,
+            ),
             Shader::SieveTest => compute(spirv!("sieve_test.comp")),
             Shader::SieveScan => compute(spirv!("sieve_scan.comp")),
             Shader::SieveList => compute(spirv!("sieve_list.comp")),

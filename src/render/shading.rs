@@ -15,10 +15,19 @@ const SPRITE_REACH: f64 = 4.0;
 
 impl Renderer {
     /// `standings` are those of the main pass's contest, if it had one.
-    pub(super) fn shade(&mut self, commands: &Commands, stage: Stage, standings: Option<Address>) -> Result<()> {
+    pub(super) fn shade(
+        &mut self,
+        commands: &Commands,
+        stage: Stage,
+        standings: Option<Address>,
+    ) -> Result<()> {
         let (image, grid) = (stage.view.rect(), grid(stage));
         // A software device takes both sides of every branch, so an empty pixel costs it as much as any other.
-        let occupied = if self.device.is_software() { occupied(stage.view, self.bounds(stage)) } else { image };
+        let occupied = if self.device.is_software() {
+            occupied(stage.view, self.bounds(stage))
+        } else {
+            image
+        };
         let parts = around(occupied, image).map(|strip| (Shader::Backdrop, strip));
         for (shader, area) in parts.chain([(Shader::Shade, occupied)]) {
             let constants = ShadeConstants {
@@ -28,7 +37,11 @@ impl Renderer {
                 last: [area.max().x, area.max().y],
                 ..grid
             };
-            commands.compute(&*self.shaders.get(shader)?, &constants, pixel_groups([area.width(), area.height()]));
+            commands.compute(
+                &*self.shaders.get(shader)?,
+                &constants,
+                pixel_groups([area.width(), area.height()]),
+            );
         }
         commands.barrier();
         self.mark(commands, "shading");
@@ -38,14 +51,19 @@ impl Renderer {
 
 /// A part of the image outside which nothing within `bounds` is drawn.
 fn occupied(view: &View, bounds: Bounds) -> Rect {
-    let corners: Option<Vec<_>> =
-        (0..8).map(|bits| view.project(bounds.corner(bits)).filter(|at| at.is_finite())).collect();
+    let corners: Option<Vec<_>> = (0..8)
+        .map(|bits| {
+            view.project(bounds.corner(bits))
+                .filter(|at| at.is_finite())
+        })
+        .collect();
     let rect = corners.map(|corners| {
         let low = (corners.iter().copied().fold(DVec2::MAX, DVec2::min) - SPRITE_REACH).as_ivec2();
         let high = (corners.iter().copied().fold(DVec2::MIN, DVec2::max) + SPRITE_REACH).as_ivec2();
         Rect::new((low.x, low.y), (high.x, high.y))
     });
-    rect.and_then(|rect| rect.intersection(view.rect())).unwrap_or(view.rect())
+    rect.and_then(|rect| rect.intersection(view.rect()))
+        .unwrap_or(view.rect())
 }
 
 /// The rest of the image: above, below, left and right.
@@ -57,17 +75,40 @@ fn around(inner: Rect, image: Rect) -> impl Iterator<Item = Rect> {
         ((0, low.y), (low.x - 1, high.y)),
         ((high.x + 1, low.y), (last.x, high.y)),
     ];
-    strips.into_iter().filter(|(first, last)| first.0 <= last.0 && first.1 <= last.1).map(|(a, b)| Rect::new(a, b))
+    strips
+        .into_iter()
+        .filter(|(first, last)| first.0 <= last.0 && first.1 <= last.1)
+        .map(|(a, b)| Rect::new(a, b))
 }
 
 /// The grid lies under the scene, and its cells are a power of ten that suits the camera's distance.
-fn grid(Stage { spatial, view, look, .. }: Stage) -> ShadeConstants {
-    let (camera, bounds, up) = (view.camera(), spatial.bounds(), look.up.normalize_or(DVec3::Y));
-    let across = if up.x.abs() > 0.7 { DVec3::Y } else { DVec3::X }.reject_from(up).normalize();
-    let ground = if bounds.is_empty() { 0.0 } else { bounds.centre().dot(up) - bounds.size().dot(up.abs()) / 2.0 };
+fn grid(
+    Stage {
+        spatial,
+        view,
+        look,
+        ..
+    }: Stage,
+) -> ShadeConstants {
+    let (camera, bounds, up) = (
+        view.camera(),
+        spatial.bounds(),
+        look.up.normalize_or(DVec3::Y),
+    );
+    let across = if up.x.abs() > 0.7 { DVec3::Y } else { DVec3::X }
+        .reject_from(up)
+        .normalize();
+    let ground = if bounds.is_empty() {
+        0.0
+    } else {
+        bounds.centre().dot(up) - bounds.size().dot(up.abs()) / 2.0
+    };
     let origin = camera.target + up * (ground - camera.target.dot(up));
-    let distance =
-        if view.is_orthographic() { f64::from(view.size()[1]) / view.focal.y } else { camera.eye.distance(origin) };
+    let distance = if view.is_orthographic() {
+        f64::from(view.size()[1]) / view.focal.y
+    } else {
+        camera.eye.distance(origin)
+    };
     let spacing = 10_f64.powf((distance.max(1e-20) / 6.0).log10().floor());
     let cells = DVec2::new(origin.dot(across), origin.dot(up.cross(across))) / spacing;
     ShadeConstants {

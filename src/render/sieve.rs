@@ -68,8 +68,18 @@ pub(super) type OpenPass<'a> = &'a mut dyn FnMut(&mut Renderer, bool, &dyn Fn(&R
 
 impl Renderer {
     /// Draws surfaces in draw order, in one or more passes.
-    pub(super) fn draw_surfaces(&mut self, commands: &Commands, surfaces: Surfaces, open: OpenPass) -> Result<()> {
-        let Surfaces { shader, class, area, mut clear } = surfaces;
+    pub(super) fn draw_surfaces(
+        &mut self,
+        commands: &Commands,
+        surfaces: Surfaces,
+        open: OpenPass,
+    ) -> Result<()> {
+        let Surfaces {
+            shader,
+            class,
+            area,
+            mut clear,
+        } = surfaces;
         let (pipeline, runs) = (self.shaders.get(shader)?, self.mirror.runs(class));
         if runs.is_empty() && !clear {
             return Ok(());
@@ -83,7 +93,9 @@ impl Renderer {
         for tasks in runs.dispatches() {
             let sifted = self.sift(commands, class, area, tasks, false)?;
             self.list(commands, &sifted)?;
-            open(self, std::mem::take(&mut clear), &|_| sifted.draw(commands, &pipeline))?;
+            open(self, std::mem::take(&mut clear), &|_| {
+                sifted.draw(commands, &pipeline)
+            })?;
         }
         Ok(())
     }
@@ -119,8 +131,18 @@ impl Renderer {
             others_offset: if small_apart { sieve.task_capacity } else { 0 },
             ..Default::default()
         };
-        self.step(commands, Shader::SieveTest, &constants, [groups, 1], "sieve test")?;
-        Ok(Sifted { sieve, class, constants })
+        self.step(
+            commands,
+            Shader::SieveTest,
+            &constants,
+            [groups, 1],
+            "sieve test",
+        )?;
+        Ok(Sifted {
+            sieve,
+            class,
+            constants,
+        })
     }
 
     /// How far the rasteriser may move a vertex, in pixels: a whole step of its grid, and the rounding of a division
@@ -131,21 +153,41 @@ impl Renderer {
     }
 
     /// Lists the survivors. The list lasts until the next is made.
-    pub(super) fn list(&mut self, commands: &Commands, Sifted { constants, .. }: &Sifted) -> Result<()> {
+    pub(super) fn list(
+        &mut self,
+        commands: &Commands,
+        Sifted { constants, .. }: &Sifted,
+    ) -> Result<()> {
         self.step(commands, Shader::SieveScan, constants, [1, 1], "sieve scan")?;
-        self.step(commands, Shader::SieveList, constants, [constants.task_count.div_ceil(GROUP_SIZE), 1], "sieve list")
+        self.step(
+            commands,
+            Shader::SieveList,
+            constants,
+            [constants.task_count.div_ceil(GROUP_SIZE), 1],
+            "sieve list",
+        )
     }
 
     /// Its list holds about three survivors for each pixel, or every triangle of a smaller scene.
     fn sieve_for(&mut self, commands: &Commands, class: u32, area: Rect) -> Result<Arc<Sieve>> {
         let tasks = self.mirror.runs(class).task_count;
-        let likely = (area.pixel_count() * 3).min((tasks as usize).next_power_of_two() * CLUSTER_SIZE as usize);
+        let likely = (area.pixel_count() * 3)
+            .min((tasks as usize).next_power_of_two() * CLUSTER_SIZE as usize);
         // Passes differ in what they need most of, so neither size shrinks.
-        let (old_tasks, old) = self.sieve.as_ref().map_or((0, 0), |old| (old.task_capacity, old.capacity));
-        let task_capacity = tasks.next_power_of_two().clamp(1 << 10, TASKS_AT_ONCE).max(old_tasks);
+        let (old_tasks, old) = self
+            .sieve
+            .as_ref()
+            .map_or((0, 0), |old| (old.task_capacity, old.capacity));
+        let task_capacity = tasks
+            .next_power_of_two()
+            .clamp(1 << 10, TASKS_AT_ONCE)
+            .max(old_tasks);
         let capacity = (likely.next_multiple_of(1 << 16).min(MOST_SURVIVORS) as u32).max(old);
-        let fits = |sieve: &Sieve| (sieve.task_capacity, sieve.capacity) == (task_capacity, capacity);
-        Ok(self.queue.renew(&mut self.sieve, fits, || Sieve::new(commands, task_capacity, capacity))?)
+        let fits =
+            |sieve: &Sieve| (sieve.task_capacity, sieve.capacity) == (task_capacity, capacity);
+        Ok(self.queue.renew(&mut self.sieve, fits, || {
+            Sieve::new(commands, task_capacity, capacity)
+        })?)
     }
 }
 
@@ -154,7 +196,8 @@ impl Sifted {
     /// any that do not fit join the others.
     pub fn split(self) -> (Self, Self) {
         let (mut small, mut others) = (self.clone(), self);
-        (small.constants.survivors, small.constants.listing) = (small.constants.contestants, LIST_MORE);
+        (small.constants.survivors, small.constants.listing) =
+            (small.constants.contestants, LIST_MORE);
         small.constants.draws += CONTESTANTS;
         others.constants.sifted += u64::from(others.constants.others_offset) * 16;
         others.constants.counts += u64::from(others.constants.others_offset / GROUP_SIZE) * 4;
@@ -163,7 +206,12 @@ impl Sifted {
 
     /// Of the small triangles: runs a shader with a thread for each contestant.
     pub fn visit_contestants(&self, commands: &Commands, pipeline: &Pipeline) {
-        commands.compute_indirect(pipeline, &self.constants, &self.sieve.draws, CONTESTANTS + DISPATCH_LIST);
+        commands.compute_indirect(
+            pipeline,
+            &self.constants,
+            &self.sieve.draws,
+            CONTESTANTS + DISPATCH_LIST,
+        );
     }
 
     /// Of the small triangles: an empty set of survivors, to which shaders add contestants. It needs a barrier.
@@ -176,7 +224,10 @@ impl Sifted {
             listing: LIST_CONTESTANTS,
             ..self.constants
         };
-        Self { constants, ..self.clone() }
+        Self {
+            constants,
+            ..self.clone()
+        }
     }
 
     /// Draws the list, and then what did not fit in it.
@@ -186,7 +237,15 @@ impl Sifted {
             (draw::FROM_TRIANGLES, self.constants.survivors, DRAW_LIST),
             (draw::FROM_TASKS, self.constants.sifted, DRAW_LEFT_OUT),
         ] {
-            commands.push(0, &DrawConstants { source, classes: self.class, list, ..Default::default() });
+            commands.push(
+                0,
+                &DrawConstants {
+                    source,
+                    classes: self.class,
+                    list,
+                    ..Default::default()
+                },
+            );
             commands.draw_indirect(&self.sieve.draws, arguments);
         }
     }
@@ -194,7 +253,14 @@ impl Sifted {
 
 impl Sieve {
     fn new(commands: &Commands, task_capacity: u32, capacity: u32) -> gpu::Result<Self> {
-        let buffer = |bytes: u32| Buffer::new(commands.device(), "the triangle sieve", bytes.into(), Place::Device);
+        let buffer = |bytes: u32| {
+            Buffer::new(
+                commands.device(),
+                "the triangle sieve",
+                bytes.into(),
+                Place::Device,
+            )
+        };
         let groups = task_capacity / GROUP_SIZE;
         let sieve = Self {
             sifted: buffer(2 * task_capacity * 16)?,

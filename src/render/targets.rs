@@ -14,7 +14,9 @@ pub(super) const KEY_FORMAT: vk::Format = vk::Format::R8G8B8A8_UINT;
 
 const SAMPLED: vk::DescriptorType = vk::DescriptorType::SAMPLED_IMAGE;
 const STORAGE: vk::DescriptorType = vk::DescriptorType::STORAGE_IMAGE;
-pub(super) const BINDINGS: [vk::DescriptorType; 7] = [SAMPLED, SAMPLED, STORAGE, SAMPLED, STORAGE, STORAGE, STORAGE];
+pub(super) const BINDINGS: [vk::DescriptorType; 7] = [
+    SAMPLED, SAMPLED, STORAGE, SAMPLED, STORAGE, STORAGE, STORAGE,
+];
 
 pub(super) struct Targets {
     pub set: DescriptorSet,
@@ -28,16 +30,33 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    pub fn new(commands: &Commands, layout: &SetLayout, size: [u32; 2], with_debug: bool) -> Result<Self> {
+    pub fn new(
+        commands: &Commands,
+        layout: &SetLayout,
+        size: [u32; 2],
+        with_debug: bool,
+    ) -> Result<Self> {
         let image = |format, usage| Image::new(commands, "the frame's images", size, format, usage);
-        let (drawn, depth_tested) = (Usage::COLOR_ATTACHMENT | Usage::SAMPLED, Usage::DEPTH_STENCIL_ATTACHMENT);
-        let visibility = image(VISIBILITY_FORMAT, drawn | Usage::STORAGE | Usage::TRANSFER_DST)?;
-        let depth = image(vk::Format::D32_SFLOAT, depth_tested | Usage::SAMPLED | Usage::TRANSFER_DST)?;
+        let (drawn, depth_tested) = (
+            Usage::COLOR_ATTACHMENT | Usage::SAMPLED,
+            Usage::DEPTH_STENCIL_ATTACHMENT,
+        );
+        let visibility = image(
+            VISIBILITY_FORMAT,
+            drawn | Usage::STORAGE | Usage::TRANSFER_DST,
+        )?;
+        let depth = image(
+            vk::Format::D32_SFLOAT,
+            depth_tested | Usage::SAMPLED | Usage::TRANSFER_DST,
+        )?;
         let silhouettes = image(SILHOUETTE_FORMAT, Usage::COLOR_ATTACHMENT | Usage::STORAGE)?;
         let shaded = image(COLOR_FORMAT, Usage::COLOR_ATTACHMENT | Usage::STORAGE)?;
         let picture = image(COLOR_FORMAT, Usage::STORAGE)?;
         let debug = if with_debug {
-            Some((image(DEBUG_FORMAT, drawn)?, image(DEBUG_DEPTH_FORMAT, depth_tested)?))
+            Some((
+                image(DEBUG_FORMAT, drawn)?,
+                image(DEBUG_DEPTH_FORMAT, depth_tested)?,
+            ))
         } else {
             None
         };
@@ -45,9 +64,26 @@ impl Targets {
         let debug_ids = debug.as_ref().map_or(&visibility, |(ids, _)| ids);
         let set = DescriptorSet::new(
             layout,
-            &[&visibility, &depth, &silhouettes, debug_ids, &shaded, &picture, &visibility].map(Resource::Image),
+            &[
+                &visibility,
+                &depth,
+                &silhouettes,
+                debug_ids,
+                &shaded,
+                &picture,
+                &visibility,
+            ]
+            .map(Resource::Image),
         )?;
-        Ok(Self { set, visibility, depth, silhouettes, shaded, picture, debug })
+        Ok(Self {
+            set,
+            visibility,
+            depth,
+            silhouettes,
+            shaded,
+            picture,
+            debug,
+        })
     }
 
     pub fn pixel_count(&self) -> u64 {

@@ -7,7 +7,9 @@ use glam::{DVec2, DVec3};
 
 use super::features::flags;
 use super::records::{FrameRecord, split};
-use crate::gpu::{Buffer, Commands, DescriptorSet, Device, Place, Queue, Resource, Result, SetLayout};
+use crate::gpu::{
+    Buffer, Commands, DescriptorSet, Device, Place, Queue, Resource, Result, SetLayout,
+};
 use crate::scene::{Bounds, Scene, View};
 
 const ORTHOGRAPHIC: u32 = 1;
@@ -31,21 +33,45 @@ pub(super) struct Uniforms {
 
 impl Uniforms {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let layout = SetLayout::new(device, &[vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC], vk::ShaderStageFlags::ALL)?;
-        let ring = Buffer::new(device, "uniforms", (RING_BLOCKS * BLOCK_BYTES) as u64, Place::Shared)?;
-        let set = DescriptorSet::new(&layout, &[Resource::Buffer(&ring, size_of::<FrameRecord>() as u64)])?;
-        Ok(Self { layout, set, ring, users: vec![0; RING_BLOCKS], next: 0 })
+        let layout = SetLayout::new(
+            device,
+            &[vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC],
+            vk::ShaderStageFlags::ALL,
+        )?;
+        let ring = Buffer::new(
+            device,
+            "uniforms",
+            (RING_BLOCKS * BLOCK_BYTES) as u64,
+            Place::Shared,
+        )?;
+        let set = DescriptorSet::new(
+            &layout,
+            &[Resource::Buffer(&ring, size_of::<FrameRecord>() as u64)],
+        )?;
+        Ok(Self {
+            layout,
+            set,
+            ring,
+            users: vec![0; RING_BLOCKS],
+            next: 0,
+        })
     }
 
     /// Makes `record` the frame for the commands that follow.
-    pub fn bind(&mut self, queue: &mut Queue, commands: &Commands, record: &FrameRecord) -> Result<()> {
+    pub fn bind(
+        &mut self,
+        queue: &mut Queue,
+        commands: &Commands,
+        record: &FrameRecord,
+    ) -> Result<()> {
         let block = self.next;
         self.next = (block + 1) % RING_BLOCKS;
         let last_user = std::mem::replace(&mut self.users[block], commands.serial);
         if last_user > queue.finished() {
             queue.wait(last_user)?;
         }
-        self.ring.write(block * BLOCK_BYTES, std::slice::from_ref(record));
+        self.ring
+            .write(block * BLOCK_BYTES, std::slice::from_ref(record));
         commands.bind_set(0, &self.set, &[(block * BLOCK_BYTES) as u32]);
         Ok(())
     }
@@ -58,24 +84,37 @@ pub(super) fn camera_record(scene: &Scene, view: &View, bounds: Bounds) -> Frame
     let (scale, shift) = (2.0 * view.focal / size, 2.0 * view.centre / size - 1.0);
     let (near, far) = depth_range(view, bounds);
     let (clip_w, clip_z) = match view.is_orthographic() {
-        true => (DVec3::ZERO.extend(1.0), (-view.forward).extend(far) / (far - near)),
+        true => (
+            DVec3::ZERO.extend(1.0),
+            (-view.forward).extend(far) / (far - near),
+        ),
         false => (view.forward.extend(0.0), DVec3::ZERO.extend(near)),
     };
     let mut sections = [[0.0; 4]; 4];
     for (plane, section) in sections.iter_mut().zip(scene.sections()) {
-        let from_eye = section.normal.extend(section.normal.dot(eye) - section.distance) / section.normal.length();
+        let from_eye = section
+            .normal
+            .extend(section.normal.dot(eye) - section.distance)
+            / section.normal.length();
         *plane = from_eye.as_vec4().to_array();
     }
     let (eye_high, eye_low) = split(eye);
     FrameRecord {
-        clip_x: ((view.right * scale.x).extend(0.0) + clip_w * shift.x).as_vec4().to_array(),
-        clip_y: ((view.down * scale.y).extend(0.0) + clip_w * shift.y).as_vec4().to_array(),
+        clip_x: ((view.right * scale.x).extend(0.0) + clip_w * shift.x)
+            .as_vec4()
+            .to_array(),
+        clip_y: ((view.down * scale.y).extend(0.0) + clip_w * shift.y)
+            .as_vec4()
+            .to_array(),
         clip_z: clip_z.as_vec4().to_array(),
         clip_w: clip_w.as_vec4().to_array(),
         eye_high,
         eye_low,
         time: scene.time().unwrap_or(0.0) as f32,
-        flags: flags([(ORTHOGRAPHIC, view.is_orthographic()), (POSED, scene.time().is_some())]),
+        flags: flags([
+            (ORTHOGRAPHIC, view.is_orthographic()),
+            (POSED, scene.time().is_some()),
+        ]),
         right: view.right.as_vec3(),
         down: view.down.as_vec3(),
         forward: view.forward.as_vec3(),
@@ -110,5 +149,9 @@ fn depth_range(view: &View, bounds: Bounds) -> (f64, f64) {
 /// The depth along the view axis that a depth-buffer value stands for.
 pub(super) fn linear_depth(frame: &FrameRecord, stored: f32) -> f64 {
     let (clip_z, stored) = (glam::Vec4::from(frame.clip_z).as_dvec4(), f64::from(stored));
-    if frame.flags & ORTHOGRAPHIC == 0 { clip_z.w / stored } else { (clip_z.w - stored) / clip_z.truncate().length() }
+    if frame.flags & ORTHOGRAPHIC == 0 {
+        clip_z.w / stored
+    } else {
+        (clip_z.w - stored) / clip_z.truncate().length()
+    }
 }

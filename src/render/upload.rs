@@ -22,7 +22,11 @@ pub(super) struct Pool {
 
 impl Pool {
     pub const fn new(name: &'static str) -> Self {
-        Self { name, buffer: None, end: 0 }
+        Self {
+            name,
+            buffer: None,
+            end: 0,
+        }
     }
 
     pub fn address(&self) -> u64 {
@@ -47,7 +51,14 @@ pub(super) struct Uploader<'a> {
 
 impl<'a> Uploader<'a> {
     pub fn new(queue: &'a mut Queue) -> Self {
-        Self { queue, commands: None, target: None, bytes: Vec::new(), regions: Vec::new(), staged: 0 }
+        Self {
+            queue,
+            commands: None,
+            target: None,
+            bytes: Vec::new(),
+            regions: Vec::new(),
+            staged: 0,
+        }
     }
 
     fn commands(&mut self) -> Result<&Commands> {
@@ -75,7 +86,12 @@ impl<'a> Uploader<'a> {
         self.flush()?;
         let commands = self.commands()?;
         let roomy = (old_bytes * 3 / 2).min(commands.device().physical.max_allocation);
-        let larger = Arc::new(Buffer::new(commands.device(), pool.name, bytes.max(roomy), Place::Device)?);
+        let larger = Arc::new(Buffer::new(
+            commands.device(),
+            pool.name,
+            bytes.max(roomy),
+            Place::Device,
+        )?);
         if let Some(old) = pool.buffer.replace(larger.clone()) {
             commands.barrier();
             commands.copy(&old, &larger, &[vk::BufferCopy::default().size(old_bytes)]);
@@ -102,7 +118,8 @@ impl<'a> Uploader<'a> {
     pub fn write<T: Pod>(&mut self, pool: &mut Pool, mut offset: u64, values: &[T]) -> Result<()> {
         self.reserve(pool, offset + size_of_val(values) as u64)?;
         for chunk in bytemuck::cast_slice::<T, u8>(values).chunks(BATCH_BYTES) {
-            let same_target = self.target.as_ref().map(Arc::as_ptr) == pool.buffer.as_ref().map(Arc::as_ptr);
+            let same_target =
+                self.target.as_ref().map(Arc::as_ptr) == pool.buffer.as_ref().map(Arc::as_ptr);
             if !same_target || self.bytes.len() + chunk.len() > BATCH_BYTES {
                 self.flush()?;
                 self.target = pool.buffer.clone();
@@ -110,9 +127,11 @@ impl<'a> Uploader<'a> {
             let size = chunk.len() as u64;
             match self.regions.last_mut() {
                 Some(last) if last.dst_offset + last.size == offset => last.size += size,
-                _ => {
-                    self.regions.push(vk::BufferCopy { src_offset: self.bytes.len() as u64, dst_offset: offset, size })
-                }
+                _ => self.regions.push(vk::BufferCopy {
+                    src_offset: self.bytes.len() as u64,
+                    dst_offset: offset,
+                    size,
+                }),
             }
             self.bytes.extend_from_slice(chunk);
             offset += size;
@@ -121,7 +140,9 @@ impl<'a> Uploader<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Some(target) = self.target.take() else { return Ok(()) };
+        let Some(target) = self.target.take() else {
+            return Ok(());
+        };
         self.commands()?;
         let commands = self.commands.as_ref().expect("they were just begun");
         if let ([region], ..=16_384) = (self.regions.as_slice(), self.bytes.len()) {
@@ -143,7 +164,9 @@ impl<'a> Uploader<'a> {
     }
 
     fn submit(&mut self) -> Result<()> {
-        let Some(commands) = self.commands.take() else { return Ok(()) };
+        let Some(commands) = self.commands.take() else {
+            return Ok(());
+        };
         commands.barrier();
         self.queue.submit(commands).map(drop)
     }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Highlights, Renderer, Result, Settings, Stage};
-use crate::gpu::{Device, DeviceOptions, Instance, Surface, Swapchain, UiFrame, UiRenderer, Window};
+use crate::gpu::{
+    Device, DeviceOptions, Instance, Surface, Swapchain, UiFrame, UiRenderer, Window,
+};
 
 pub(super) struct WindowOutput {
     ui: Option<UiRenderer>,
@@ -13,7 +15,10 @@ pub(super) struct WindowOutput {
 
 impl Renderer {
     pub fn for_window(settings: &Settings, window: &Arc<dyn Window>) -> Result<Self> {
-        let instance = Arc::new(Instance::new(Surface::instance_extensions(&**window)?, settings.validation.clone())?);
+        let instance = Arc::new(Instance::new(
+            Surface::instance_extensions(&**window)?,
+            settings.validation.clone(),
+        )?);
         let surface = Surface::new(&instance, window)?;
         let can_present = |physical, family| surface.is_served_by(physical, family);
         let options = DeviceOptions {
@@ -22,8 +27,11 @@ impl Renderer {
             can_present: Some(&can_present),
         };
         let mut renderer = Self::new(Device::new(instance, &options)?, settings)?;
-        renderer.window =
-            Some(WindowOutput { ui: None, swapchain: Swapchain::new(&renderer.device, surface)?, last_frame: 0 });
+        renderer.window = Some(WindowOutput {
+            ui: None,
+            swapchain: Swapchain::new(&renderer.device, surface)?,
+            last_frame: 0,
+        });
         Ok(renderer)
     }
 
@@ -36,7 +44,10 @@ impl Renderer {
         corner: [u32; 2],
         ui: Option<UiFrame>,
     ) -> Result<()> {
-        let window = self.window.as_mut().expect("the engine checks for a window");
+        let window = self
+            .window
+            .as_mut()
+            .expect("the engine checks for a window");
         if let Some(ui) = ui {
             let renderer = match window.ui.take() {
                 Some(renderer) => renderer,
@@ -51,15 +62,21 @@ impl Renderer {
             // A second frame in flight would share the same cores, and only delay input.
             self.queue.wait(window.last_frame)?;
         }
-        let Some(target) = window.swapchain.acquire(&mut self.queue, size)? else { return Ok(()) };
+        let Some(target) = window.swapchain.acquire(&mut self.queue, size)? else {
+            return Ok(());
+        };
 
         let (commands, targets) = self.record_frame(stage, highlights)?;
         let window = self.window.as_mut().expect("it was there above");
-        window.swapchain.paste(&commands, &target, &targets.picture, corner);
+        window
+            .swapchain
+            .paste(&commands, &target, &targets.picture, corner);
         if let Some((renderer, ui)) = window.ui.as_mut().zip(ui) {
             renderer.draw(&commands, &target, &ui)?;
         }
         window.last_frame = commands.serial;
-        Ok(window.swapchain.present(&mut self.queue, commands, &target)?)
+        Ok(window
+            .swapchain
+            .present(&mut self.queue, commands, &target)?)
     }
 }

@@ -52,7 +52,12 @@ pub(crate) struct HitJson<'a> {
 impl<'a> HitJson<'a> {
     pub fn new(hit: &'a Hit) -> Self {
         Self {
-            object: ObjectJson { id: hit.id.get(), name: hit.name.as_deref(), node: hit.node, instance: hit.instance },
+            object: ObjectJson {
+                id: hit.id.get(),
+                name: hit.name.as_deref(),
+                node: hit.node,
+                instance: hit.instance,
+            },
             primitive: hit.primitive,
             triangle: hit.triangle,
             face: hit.face,
@@ -73,7 +78,10 @@ pub(crate) fn hit_json(hit: &Hit) -> Value {
 
 /// Writes a value and a line break, leaving no character that a terminal would act on.
 pub(crate) fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, TerminalSafe))?;
+    value.serialize(&mut serde_json::Serializer::with_formatter(
+        &mut out,
+        TerminalSafe,
+    ))?;
     out.write_all(b"\n")
 }
 
@@ -81,8 +89,15 @@ pub(crate) fn write_json_line(mut out: impl Write, value: &impl Serialize) -> io
 struct TerminalSafe;
 
 impl serde_json::ser::Formatter for TerminalSafe {
-    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
-        while let Some((at, character)) = text.char_indices().find(|&(_, character)| is_command(character)) {
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        mut text: &str,
+    ) -> io::Result<()> {
+        while let Some((at, character)) = text
+            .char_indices()
+            .find(|&(_, character)| is_command(character))
+        {
             write!(out, "{}\\u{:04x}", &text[..at], u32::from(character))?;
             text = &text[at + character.len_utf8()..];
         }
@@ -99,7 +114,10 @@ mod tests {
         let name = "é\x1b\x7f\u{9b}2J\u{202e}\"";
         let mut line = Vec::new();
         write_json_line(&mut line, &name).unwrap();
-        assert_eq!(String::from_utf8_lossy(&line), "\"é\\u001b\\u007f\\u009b2J\\u202e\\\"\"\n");
+        assert_eq!(
+            String::from_utf8_lossy(&line),
+            "\"é\\u001b\\u007f\\u009b2J\\u202e\\\"\"\n"
+        );
         assert_eq!(serde_json::from_slice::<String>(&line).unwrap(), name);
     }
 }

@@ -25,6 +25,9 @@ mod tests {
     #[test]
     fn only_control_characters_are_escaped() {
         assert_eq!(printable("Tür \"左\" a\\b"), "Tür \"左\" a\\b");
-        assert_eq!(printable("a\x1b[2J\n\u{9b}\u{202e}"), r"a\u{1b}[2J\n\u{9b}\u{202e}");
+        assert_eq!(
+            printable("a\x1b[2J\n\u{9b}\u{202e}"),
+            r"a\u{1b}[2J\n\u{9b}\u{202e}"
+        );
     }
 }

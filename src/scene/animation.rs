@@ -9,7 +9,10 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::pose::{Extents, PoseRecipe};
-use super::{Bounds, KEYFRAMES_PER_SECOND, Mesh, Object, Playback, Pose, PoseId, Rig, Scene, SceneError, require};
+use super::{
+    Bounds, KEYFRAMES_PER_SECOND, Mesh, Object, Playback, Pose, PoseId, Rig, Scene, SceneError,
+    require,
+};
 
 /// How many moments of a clip go into the first envelopes.
 const ENVELOPE_SAMPLES: u32 = 16;
@@ -48,22 +51,38 @@ impl Animation {
         for clip in &mesh.clips {
             if !self.clips.iter().any(|known| known.name == clip.name) {
                 let duration = f64::from(clip.count) / f64::from(KEYFRAMES_PER_SECOND);
-                self.clips.push(Clip { name: clip.name.clone(), duration, source: None });
+                self.clips.push(Clip {
+                    name: clip.name.clone(),
+                    duration,
+                    source: None,
+                });
             }
         }
     }
 
     fn performer_of(&self, pose: PoseId) -> &Performer {
-        &self.performers[self.performers.partition_point(|p| p.first_pose <= pose.index()) - 1]
+        &self.performers[self
+            .performers
+            .partition_point(|p| p.first_pose <= pose.index())
+            - 1]
     }
 
     /// The scene's choice if the rig has it or its namesake, else the performer's own, else the first.
     fn clip_of(&self, performer: &Performer) -> usize {
-        let chosen = self.chosen.map(|chosen| &self.clips[chosen]).and_then(|chosen| match chosen.source {
-            Some((rig, clip)) if rig == performer.rig => Some(clip),
-            _ => self.rigs[performer.rig].0.clips.iter().position(|clip| clip.name == chosen.name),
-        });
-        chosen.or(performer.playback.clip.map(usize::from)).unwrap_or(0)
+        let chosen = self
+            .chosen
+            .map(|chosen| &self.clips[chosen])
+            .and_then(|chosen| match chosen.source {
+                Some((rig, clip)) if rig == performer.rig => Some(clip),
+                _ => self.rigs[performer.rig]
+                    .0
+                    .clips
+                    .iter()
+                    .position(|clip| clip.name == chosen.name),
+            });
+        chosen
+            .or(performer.playback.clip.map(usize::from))
+            .unwrap_or(0)
     }
 
     /// Poses one performer at a time. Returns whether an envelope grew.
@@ -71,7 +90,11 @@ impl Animation {
         let performer = &self.performers[performer];
         let (clip, Playback { phase, speed, .. }) = (self.clip_of(performer), performer.playback);
         let (rig, recipes) = &mut self.rigs[performer.rig];
-        let state = rig.state(rig.clips.get(clip).zip(time.map(|time| time * f64::from(speed) + f64::from(phase))));
+        let state = rig.state(
+            rig.clips
+                .get(clip)
+                .zip(time.map(|time| time * f64::from(speed) + f64::from(phase))),
+        );
         let mut grew = false;
         for (index, (binding, recipe)) in rig.bindings.iter().zip(recipes).enumerate() {
             let (pose, outgrown) = recipe.pose(rig, binding, &state);
@@ -93,14 +116,25 @@ impl Scene {
 
     /// The index of the clip with this name, or else with this number.
     pub fn find_clip(&self, name_or_number: &str) -> Result<usize, SceneError> {
-        let named = self.clips().iter().position(|clip| clip.name == name_or_number);
-        let numbered = name_or_number.parse().ok().filter(|&index| index < self.clips().len());
-        named.or(numbered).ok_or_else(|| self.no_such_clip(name_or_number))
+        let named = self
+            .clips()
+            .iter()
+            .position(|clip| clip.name == name_or_number);
+        let numbered = name_or_number
+            .parse()
+            .ok()
+            .filter(|&index| index < self.clips().len());
+        named
+            .or(numbered)
+            .ok_or_else(|| self.no_such_clip(name_or_number))
     }
 
     fn no_such_clip(&self, wanted: &str) -> SceneError {
         let available = self.clips().iter().map(|clip| clip.name.clone()).collect();
-        SceneError::NoSuchClip { wanted: wanted.into(), available }
+        SceneError::NoSuchClip {
+            wanted: wanted.into(),
+            available,
+        }
     }
 
     /// The clip chosen for the whole scene.
@@ -158,19 +192,34 @@ impl Scene {
         let mut recipes = Vec::with_capacity(rig.bindings.len());
         for binding in &rig.bindings {
             let mesh = &self.meshes[binding.mesh.index()].mesh;
-            let extents = extents_by_mesh.entry(binding.mesh).or_insert_with(|| Arc::new(Extents::of(mesh)));
+            let extents = extents_by_mesh
+                .entry(binding.mesh)
+                .or_insert_with(|| Arc::new(Extents::of(mesh)));
             if let Some(skin) = binding.skin {
                 let (used, joints) = (extents.joint_count(), rig.skins[skin as usize].joints.len());
-                require!(used <= joints, "joint index {} is out of range: the skin has {joints} joints", used - 1);
+                require!(
+                    used <= joints,
+                    "joint index {} is out of range: the skin has {joints} joints",
+                    used - 1
+                );
             }
-            recipes.push(PoseRecipe::new(&rig, binding, mesh.origin, extents.clone(), &rest));
+            recipes.push(PoseRecipe::new(
+                &rig,
+                binding,
+                mesh.origin,
+                extents.clone(),
+                &rest,
+            ));
         }
         let animation = &mut self.animation;
         let (index, first_pose) = (animation.rigs.len(), animation.poses.len());
-        let objects = (first_pose..).zip(rig.bindings.iter().zip(&recipes)).map(|(pose, (binding, recipe))| Object {
-            pose: Some(PoseId::new(pose)),
-            ..Object::new(binding.mesh).with_transform(DAffine3::from_translation(recipe.anchor))
-        });
+        let objects = (first_pose..).zip(rig.bindings.iter().zip(&recipes)).map(
+            |(pose, (binding, recipe))| Object {
+                pose: Some(PoseId::new(pose)),
+                ..Object::new(binding.mesh)
+                    .with_transform(DAffine3::from_translation(recipe.anchor))
+            },
+        );
         let objects = objects.collect();
         for (number, clip) in rig.clips.iter().enumerate() {
             animation.clips.push(Clip {
@@ -186,7 +235,11 @@ impl Scene {
 
     fn add_performer(&mut self, rig: usize, playback: Playback) {
         let animation = &mut self.animation;
-        animation.performers.push(Performer { rig, playback, first_pose: animation.poses.len() });
+        animation.performers.push(Performer {
+            rig,
+            playback,
+            first_pose: animation.poses.len(),
+        });
         animation.perform(animation.performers.len() - 1, animation.time);
         (self.changes.poses, self.changes.envelopes, self.changes.any) = (true, true, true);
     }
@@ -200,10 +253,17 @@ impl Scene {
             self.add_performer(rig, playback);
             let animation = &mut self.animation;
             let copy = animation.performers.len() - 1;
-            let clip = animation.rigs[rig].0.clips.get(animation.clip_of(&animation.performers[copy]));
-            let duration = clip.map_or(0.0, |clip| clip.duration) / f64::from(playback.speed.abs().max(0.01));
+            let clip = animation.rigs[rig]
+                .0
+                .clips
+                .get(animation.clip_of(&animation.performers[copy]));
+            let duration =
+                clip.map_or(0.0, |clip| clip.duration) / f64::from(playback.speed.abs().max(0.01));
             for sample in 0..ENVELOPE_SAMPLES {
-                animation.perform(copy, Some(duration * f64::from(sample) / f64::from(ENVELOPE_SAMPLES)));
+                animation.perform(
+                    copy,
+                    Some(duration * f64::from(sample) / f64::from(ENVELOPE_SAMPLES)),
+                );
             }
             animation.perform(copy, animation.time);
         }
@@ -221,7 +281,10 @@ impl Scene {
     /// The rig and the index of the binding that a pose belongs to.
     pub(crate) fn binding_of(&self, pose: PoseId) -> (&Rig, usize) {
         let performer = self.animation.performer_of(pose);
-        (&self.animation.rigs[performer.rig].0, pose.index() - performer.first_pose)
+        (
+            &self.animation.rigs[performer.rig].0,
+            pose.index() - performer.first_pose,
+        )
     }
 
     pub(super) fn envelope_of(&self, pose: PoseId) -> Bounds {
@@ -233,8 +296,14 @@ impl Scene {
     pub(crate) fn keyframe_range(&self, object: &Object) -> (u32, u32) {
         let mesh = &self.meshes[object.mesh.index()];
         let clips = &mesh.mesh.clips;
-        let chosen = self.clip().and_then(|chosen| clips.iter().find(|clip| clip.name == self.clips()[chosen].name));
+        let chosen = self.clip().and_then(|chosen| {
+            clips
+                .iter()
+                .find(|clip| clip.name == self.clips()[chosen].name)
+        });
         let clip = chosen.or_else(|| clips.get(usize::from(object.playback.clip?)));
-        clip.map_or((0, mesh.frames), |clip| (clip.first.into(), clip.count.into()))
+        clip.map_or((0, mesh.frames), |clip| {
+            (clip.first.into(), clip.count.into())
+        })
     }
 }

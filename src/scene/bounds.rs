@@ -13,11 +13,19 @@ pub struct Bounds {
 
 impl Bounds {
     /// The box that holds nothing.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: DVec3::INFINITY,
+        max: DVec3::NEG_INFINITY,
+    };
 
     /// The smallest box that holds the points.
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| bounds.union(Self { min: point, max: point }))
+        points.into_iter().fold(Self::EMPTY, |bounds, point| {
+            bounds.union(Self {
+                min: point,
+                max: point,
+            })
+        })
     }
 
     /// Whether the box holds nothing.
@@ -27,7 +35,10 @@ impl Bounds {
 
     /// The smallest box that holds both.
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     /// Whether `other` lies wholly inside.
@@ -47,7 +58,11 @@ impl Bounds {
 
     /// One of the eight corners. The three bits choose the high side along x, y and z.
     pub(crate) fn corner(&self, bits: u8) -> DVec3 {
-        DVec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
+        DVec3::select(
+            BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0),
+            self.max,
+            self.min,
+        )
     }
 
     /// How far from the origin the box reaches along each axis.
@@ -57,7 +72,10 @@ impl Bounds {
 
     /// The box with each side moved out by `margin`.
     pub(crate) fn grown(&self, margin: f64) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
     }
 
     /// The smallest axis-aligned box that holds this one after `transform`.
@@ -67,7 +85,10 @@ impl Bounds {
         }
         let centre = transform.transform_point3(self.centre());
         let reach = transform.matrix3.abs() * (self.size() / 2.0);
-        Self { min: centre - reach, max: centre + reach }
+        Self {
+            min: centre - reach,
+            max: centre + reach,
+        }
     }
 }
 
@@ -79,7 +100,10 @@ pub(crate) struct Aabb {
 }
 
 impl Aabb {
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3::INFINITY,
+        max: Vec3::NEG_INFINITY,
+    };
 
     pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
@@ -90,18 +114,30 @@ impl Aabb {
         if bounds.is_empty() {
             return Self::EMPTY;
         }
-        Self { min: bounds.min.as_vec3().map(f32::next_down), max: bounds.max.as_vec3().map(f32::next_up) }
+        Self {
+            min: bounds.min.as_vec3().map(f32::next_down),
+            max: bounds.max.as_vec3().map(f32::next_up),
+        }
     }
 
     pub fn with(self, point: Vec3) -> Self {
-        Self { min: self.min.min(point), max: self.max.max(point) }
+        Self {
+            min: self.min.min(point),
+            max: self.max.max(point),
+        }
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     pub fn to_f64(self) -> Bounds {
-        Bounds { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
+        Bounds {
+            min: self.min.as_dvec3(),
+            max: self.max.as_dvec3(),
+        }
     }
 }

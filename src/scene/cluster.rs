@@ -59,25 +59,42 @@ impl ClusteredMesh {
         let (mut clusters, mut glass) = (Vec::new(), Vec::new());
         for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
             // Glass blends in file order, which its author may have chosen.
-            let (list, may_sort) = if is_glass(primitive) { (&mut glass, false) } else { (&mut clusters, true) };
+            let (list, may_sort) = if is_glass(primitive) {
+                (&mut glass, false)
+            } else {
+                (&mut clusters, true)
+            };
             let mut bounds = cluster_bounds(primitive);
             if may_sort && is_scattered(primitive, &bounds) {
                 sort_spatially(primitive);
                 bounds = cluster_bounds(primitive);
             }
-            let (size, count) = (primitive.topology.elements_per_cluster(), primitive.element_count());
-            list.extend(bounds.into_iter().enumerate().map(|(cluster, bounds)| Cluster {
-                primitive: index as u32,
-                elements: (cluster * size) as u32..((cluster + 1) * size).min(count) as u32,
-                bounds,
-            }));
+            let (size, count) = (
+                primitive.topology.elements_per_cluster(),
+                primitive.element_count(),
+            );
+            list.extend(
+                bounds
+                    .into_iter()
+                    .enumerate()
+                    .map(|(cluster, bounds)| Cluster {
+                        primitive: index as u32,
+                        elements: (cluster * size) as u32..((cluster + 1) * size).min(count) as u32,
+                        bounds,
+                    }),
+            );
         }
         let first_glass = clusters.len() as u32;
         clusters.append(&mut glass);
         let primitives = || mesh.primitives.iter();
         Self {
-            bounds: clusters.iter().fold(Aabb::EMPTY, |all, cluster| all.union(cluster.bounds)),
-            frames: primitives().map(|p| p.keyframes.len() as u32).max().unwrap_or(0),
+            bounds: clusters
+                .iter()
+                .fold(Aabb::EMPTY, |all, cluster| all.union(cluster.bounds)),
+            frames: primitives()
+                .map(|p| p.keyframes.len() as u32)
+                .max()
+                .unwrap_or(0),
             deforms: primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty()),
             has_sprites: primitives().any(|p| p.topology != Topology::Triangles),
             fit: OnceLock::new(),
@@ -91,12 +108,19 @@ impl ClusteredMesh {
     #[inline]
     pub fn element_at(&self, address: u32) -> (&Primitive, usize) {
         // Spares a ray into a large mesh one trip to memory.
-        if let [only @ Primitive { topology: Topology::Triangles, .. }] = self.mesh.primitives.as_slice() {
+        if let [
+            only @ Primitive {
+                topology: Topology::Triangles,
+                ..
+            },
+        ] = self.mesh.primitives.as_slice()
+        {
             return (only, address as usize);
         }
         let cluster = &self.clusters[(address / CLUSTER_SIZE) as usize];
         let primitive = &self.mesh.primitives[cluster.primitive as usize];
-        let element = cluster.elements.start + address % CLUSTER_SIZE / primitive.topology.addresses_per_element();
+        let element = cluster.elements.start
+            + address % CLUSTER_SIZE / primitive.topology.addresses_per_element();
         (primitive, element as usize)
     }
 }
@@ -104,11 +128,22 @@ impl ClusteredMesh {
 fn cluster_bounds(primitive: &Primitive) -> Vec<Aabb> {
     let topology = primitive.topology;
     let bounds_of = |indices: &[u32]| {
-        let frames = primitive.keyframes.iter().map(|frame| &frame.positions).chain([&primitive.positions]);
-        frames.fold(Aabb::EMPTY, |all, frame| all.union(Aabb::of(indices.iter().map(|&i| frame[i as usize]))))
+        let frames = primitive
+            .keyframes
+            .iter()
+            .map(|frame| &frame.positions)
+            .chain([&primitive.positions]);
+        frames.fold(Aabb::EMPTY, |all, frame| {
+            all.union(Aabb::of(indices.iter().map(|&i| frame[i as usize])))
+        })
     };
     let indices_per_cluster = topology.elements_per_cluster() * topology.corners();
-    primitive.indices.par_chunks(indices_per_cluster).with_min_len(1024).map(bounds_of).collect()
+    primitive
+        .indices
+        .par_chunks(indices_per_cluster)
+        .with_min_len(1024)
+        .map(bounds_of)
+        .collect()
 }
 
 /// Whether a ray through the primitive would meet many clusters: that number goes with their boxes' area.
@@ -118,7 +153,8 @@ fn is_scattered(primitive: &Primitive, clusters: &[Aabb]) -> bool {
         size.x * size.y + size.y * size.z + size.z * size.x
     };
     let whole = clusters.iter().copied().fold(Aabb::EMPTY, Aabb::union);
-    primitive.element_count() >= SMALLEST_WORTH_SORTING && clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
+    primitive.element_count() >= SMALLEST_WORTH_SORTING
+        && clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
 }
 
 /// Orders the elements along a Morton curve, remembering their numbers in the file.
@@ -127,17 +163,31 @@ fn sort_spatially(primitive: &mut Primitive) {
     let cells_per_unit = 2_097_151.0 / (whole.max - whole.min).max_element().max(f32::MIN_POSITIVE);
     let keyed = |element: usize| {
         let corners = primitive.element(element);
-        let centre = corners.iter().map(|&i| primitive.positions[i as usize]).sum::<Vec3>() / corners.len() as f32;
-        (morton(((centre - whole.min) * cells_per_unit).as_uvec3()), element as u32)
+        let centre = corners
+            .iter()
+            .map(|&i| primitive.positions[i as usize])
+            .sum::<Vec3>()
+            / corners.len() as f32;
+        (
+            morton(((centre - whole.min) * cells_per_unit).as_uvec3()),
+            element as u32,
+        )
     };
-    let mut order: Vec<(u64, u32)> = (0..primitive.element_count()).into_par_iter().map(keyed).collect();
+    let mut order: Vec<(u64, u32)> = (0..primitive.element_count())
+        .into_par_iter()
+        .map(keyed)
+        .collect();
     order.par_sort_unstable();
     let order = || order.iter().map(|&(_, element)| element as usize);
     let mut indices = Vec::with_capacity(primitive.indices.len());
     order().for_each(|element| indices.extend_from_slice(primitive.element(element)));
     primitive.indices = indices;
-    primitive.numbers = order().map(|e| primitive.numbers.get(e).copied().unwrap_or(e as u32)).collect();
-    primitive.faces = order().filter_map(|e| primitive.faces.get(e).copied()).collect();
+    primitive.numbers = order()
+        .map(|e| primitive.numbers.get(e).copied().unwrap_or(e as u32))
+        .collect();
+    primitive.faces = order()
+        .filter_map(|e| primitive.faces.get(e).copied())
+        .collect();
 }
 
 /// Interleaves the low 21 bits of each coordinate.
@@ -150,7 +200,11 @@ pub(crate) fn morton(cell: UVec3) -> u64 {
             (4, 0x10c3_0c30_c30c_30c3),
             (2, 0x1249_2492_4924_9249),
         ];
-        steps.into_iter().fold(u64::from(value.min(0x1f_ffff)), |bits, (shift, mask)| (bits | bits << shift) & mask)
+        steps
+            .into_iter()
+            .fold(u64::from(value.min(0x1f_ffff)), |bits, (shift, mask)| {
+                (bits | bits << shift) & mask
+            })
     };
     spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }
@@ -164,14 +218,28 @@ mod tests {
         let mut cells: Vec<u32> = (0..10_000).collect();
         fastrand::Rng::with_seed(1).shuffle(&mut cells);
         let corner = |cell: &u32| Vec3::new((cell % 100) as f32, (cell / 100) as f32, 0.0);
-        let positions = cells.iter().map(corner).flat_map(|p| [p, p + Vec3::X, p + Vec3::Y]).collect();
-        let clustered = ClusteredMesh::new(Primitive::triangles(positions, (0..30_000).collect()).into(), |_| false);
+        let positions = cells
+            .iter()
+            .map(corner)
+            .flat_map(|p| [p, p + Vec3::X, p + Vec3::Y])
+            .collect();
+        let clustered = ClusteredMesh::new(
+            Primitive::triangles(positions, (0..30_000).collect()).into(),
+            |_| false,
+        );
 
         let primitive = &clustered.mesh.primitives[0];
-        let bounds: Vec<_> = clustered.clusters.iter().map(|cluster| cluster.bounds).collect();
+        let bounds: Vec<_> = clustered
+            .clusters
+            .iter()
+            .map(|cluster| cluster.bounds)
+            .collect();
         assert!(!is_scattered(primitive, &bounds));
         for element in 0..10_000 {
-            assert_eq!(primitive.element(element)[0], primitive.numbers[element] * 3);
+            assert_eq!(
+                primitive.element(element)[0],
+                primitive.numbers[element] * 3
+            );
         }
     }
 }

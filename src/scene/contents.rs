@@ -7,8 +7,8 @@ use glam::{DMat3, DVec3};
 use super::animation::Animation;
 use super::proxy::ProxyTable;
 use super::{
-    Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Node, Object, ObjectTable, SceneError, Texture,
-    require,
+    Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Node, Object, ObjectTable,
+    SceneError, Texture, require,
 };
 use crate::query::ObjectId;
 
@@ -126,7 +126,10 @@ impl Default for Scene {
 impl std::fmt::Debug for Scene {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (objects, meshes) = (self.object_count(), self.meshes.len());
-        f.debug_struct("Scene").field("objects", &objects).field("meshes", &meshes).finish_non_exhaustive()
+        f.debug_struct("Scene")
+            .field("objects", &objects)
+            .field("meshes", &meshes)
+            .finish_non_exhaustive()
     }
 }
 
@@ -160,7 +163,11 @@ impl Scene {
 
     /// Adds a material for primitives to use.
     pub fn add_material(&mut self, material: Material) -> Result<MaterialId, SceneError> {
-        let known = material.maps().iter().flatten().all(|map| map.texture.index() < self.textures.len());
+        let known = material
+            .maps()
+            .iter()
+            .flatten()
+            .all(|map| map.texture.index() < self.textures.len());
         require!(known, "the material uses a texture of another scene");
         self.materials.push(material);
         Ok(MaterialId::new(self.materials.len() - 1))
@@ -172,13 +179,23 @@ impl Scene {
         let mesh = mesh.into();
         require!(mesh.origin.is_finite(), "the mesh's origin is not finite");
         for primitive in &mesh.primitives {
-            require!(primitive.material.index() < self.materials.len(), "the mesh uses a material of another scene");
+            require!(
+                primitive.material.index() < self.materials.len(),
+                "the mesh uses a material of another scene"
+            );
             primitive.check()?;
         }
-        let mesh =
-            ClusteredMesh::new(mesh, |primitive| self.materials[primitive.material.index()].alpha == Alpha::Blend);
-        let (clusters, limit) = (self.cluster_count + mesh.clusters.len(), MAX_CLUSTERS * super::CLUSTER_SIZE as usize);
-        require!(clusters <= MAX_CLUSTERS, "a scene's distinct meshes can hold at most {limit} triangles");
+        let mesh = ClusteredMesh::new(mesh, |primitive| {
+            self.materials[primitive.material.index()].alpha == Alpha::Blend
+        });
+        let (clusters, limit) = (
+            self.cluster_count + mesh.clusters.len(),
+            MAX_CLUSTERS * super::CLUSTER_SIZE as usize,
+        );
+        require!(
+            clusters <= MAX_CLUSTERS,
+            "a scene's distinct meshes can hold at most {limit} triangles"
+        );
         self.cluster_count = clusters;
         self.animation.add_keyframe_clips(&mesh.mesh);
         self.meshes.push(mesh);
@@ -187,7 +204,11 @@ impl Scene {
 
     /// Adds a node to the hierarchy.
     pub fn add_node(&mut self, node: Node) -> Result<NodeId, SceneError> {
-        require!(node.parent.is_none_or(|parent| parent.index() < self.nodes.len()), "the parent is of another scene");
+        require!(
+            node.parent
+                .is_none_or(|parent| parent.index() < self.nodes.len()),
+            "the parent is of another scene"
+        );
         self.nodes.push(node);
         Ok(NodeId::new(self.nodes.len() - 1))
     }
@@ -200,7 +221,10 @@ impl Scene {
     /// Adds an object under a new node with this name, below the object's own node if it has one.
     pub fn add_named(&mut self, name: &str, object: Object) -> Result<ObjectId, SceneError> {
         self.check(&object)?;
-        let node = self.add_node(Node { parent: object.node, ..Node::named(name) })?;
+        let node = self.add_node(Node {
+            parent: object.node,
+            ..Node::named(name)
+        })?;
         self.add(object.with_node(node))
     }
 
@@ -218,23 +242,42 @@ impl Scene {
     }
 
     fn check(&self, object: &Object) -> Result<(), SceneError> {
-        require!(object.mesh.index() < self.meshes.len(), "the object uses a mesh of another scene");
-        require!(object.node.is_none_or(|node| node.index() < self.nodes.len()), "the node is of another scene");
+        require!(
+            object.mesh.index() < self.meshes.len(),
+            "the object uses a mesh of another scene"
+        );
+        require!(
+            object
+                .node
+                .is_none_or(|node| node.index() < self.nodes.len()),
+            "the node is of another scene"
+        );
         if let Some(pose) = object.pose {
             let bound = (pose.index() < self.poses().len()).then(|| self.binding_of(pose));
-            let fits = bound.is_some_and(|(rig, binding)| rig.bindings[binding].mesh == object.mesh);
-            require!(fits, "an object that a glTF animation moves must keep its mesh and its scene");
+            let fits =
+                bound.is_some_and(|(rig, binding)| rig.bindings[binding].mesh == object.mesh);
+            require!(
+                fits,
+                "an object that a glTF animation moves must keep its mesh and its scene"
+            );
         }
         let placement = self.placement(object);
-        let sane =
-            placement.translation.abs_diff_eq(DVec3::ZERO, 1e30) && placement.matrix3.abs_diff_eq(DMat3::ZERO, 1e30);
+        let sane = placement.translation.abs_diff_eq(DVec3::ZERO, 1e30)
+            && placement.matrix3.abs_diff_eq(DMat3::ZERO, 1e30);
         require!(sane, "the object's transform is not finite, or beyond 1e30");
-        require!(object.playback.phase.is_finite() && object.playback.speed.is_finite(), "the playback is not finite");
+        require!(
+            object.playback.phase.is_finite() && object.playback.speed.is_finite(),
+            "the playback is not finite"
+        );
         Ok(())
     }
 
     /// Edits an object: moves it, hides it, or changes how it is picked.
-    pub fn update(&mut self, id: ObjectId, edit: impl FnOnce(&mut Object)) -> Result<(), SceneError> {
+    pub fn update(
+        &mut self,
+        id: ObjectId,
+        edit: impl FnOnce(&mut Object),
+    ) -> Result<(), SceneError> {
         let slot = self.objects.slot(id).ok_or(SceneError::NoSuchObject(id))?;
         let mut object = self.objects.entries[slot as usize].object.clone();
         edit(&mut object);
@@ -258,12 +301,17 @@ impl Scene {
 
     /// The object with this ID.
     pub fn object(&self, id: ObjectId) -> Option<&Object> {
-        self.objects.slot(id).map(|slot| &self.objects.entries[slot as usize].object)
+        self.objects
+            .slot(id)
+            .map(|slot| &self.objects.entries[slot as usize].object)
     }
 
     /// Every object, in draw order.
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects.entries.iter().filter_map(|entry| Some((entry.id?, &entry.object)))
+        self.objects
+            .entries
+            .iter()
+            .filter_map(|entry| Some((entry.id?, &entry.object)))
     }
 
     /// How many objects there are.
@@ -273,8 +321,14 @@ impl Scene {
 
     /// How many triangles the objects have, each instance counted.
     pub fn triangle_count(&self) -> u64 {
-        let counts: Vec<_> = self.meshes.iter().map(|mesh| mesh.mesh.triangle_count() as u64).collect();
-        self.objects().map(|(_, object)| counts[object.mesh.index()]).sum()
+        let counts: Vec<_> = self
+            .meshes
+            .iter()
+            .map(|mesh| mesh.mesh.triangle_count() as u64)
+            .collect();
+        self.objects()
+            .map(|(_, object)| counts[object.mesh.index()])
+            .sum()
     }
 
     /// An object's name: that of its node.
@@ -284,7 +338,9 @@ impl Scene {
 
     /// The first object with this name.
     pub fn find(&self, name: &str) -> Option<ObjectId> {
-        self.objects().map(|(id, _)| id).find(|&id| self.name(id) == Some(name))
+        self.objects()
+            .map(|(id, _)| id)
+            .find(|&id| self.name(id) == Some(name))
     }
 
     /// A node; `None` if the handle is another scene's.
@@ -294,7 +350,10 @@ impl Scene {
 
     /// Every node, parents before their children.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.nodes.iter().enumerate().map(|(index, node)| (NodeId::new(index), node))
+        self.nodes
+            .iter()
+            .enumerate()
+            .map(|(index, node)| (NodeId::new(index), node))
     }
 
     /// A mesh; `None` if the handle is another scene's.
@@ -323,7 +382,10 @@ impl Scene {
 
     /// The scene's first camera, or else a view of everything in an image of `size`.
     pub fn default_camera(&self, size: [u32; 2]) -> Camera {
-        self.cameras.first().map_or_else(|| Camera::overview(self.bounds(), DVec3::Y, size), |named| named.camera)
+        self.cameras.first().map_or_else(
+            || Camera::overview(self.bounds(), DVec3::Y, size),
+            |named| named.camera,
+        )
     }
 
     /// What the loaders had to skip or repair. Each names its file.
@@ -342,9 +404,17 @@ impl Scene {
 
     /// Cuts the picture and every query by up to [`MAX_SECTIONS`] planes.
     pub fn set_sections(&mut self, sections: &[Section]) -> Result<(), SceneError> {
-        require!(sections.len() <= MAX_SECTIONS, "at most {MAX_SECTIONS} section planes can cut at once");
-        let usable = |section: &Section| section.normal.try_normalize().is_some() && section.distance.is_finite();
-        require!(sections.iter().all(usable), "a section plane needs finite numbers and a normal that is not zero");
+        require!(
+            sections.len() <= MAX_SECTIONS,
+            "at most {MAX_SECTIONS} section planes can cut at once"
+        );
+        let usable = |section: &Section| {
+            section.normal.try_normalize().is_some() && section.distance.is_finite()
+        };
+        require!(
+            sections.iter().all(usable),
+            "a section plane needs finite numbers and a normal that is not zero"
+        );
         self.changes.any |= self.sections != sections;
         self.sections = sections.to_vec();
         Ok(())
@@ -357,7 +427,10 @@ impl Scene {
 
     /// Sets the lowest alpha at which glass is hit, from 0 to 1.
     pub fn set_min_alpha(&mut self, alpha: f32) -> Result<(), SceneError> {
-        require!((0.0..=1.0).contains(&alpha), "the minimum alpha must be from 0 to 1");
+        require!(
+            (0.0..=1.0).contains(&alpha),
+            "the minimum alpha must be from 0 to 1"
+        );
         self.changes.any |= self.min_alpha != alpha;
         self.min_alpha = alpha;
         Ok(())
@@ -365,6 +438,8 @@ impl Scene {
 
     /// Whether the GPU moves the object in this slot.
     pub(crate) fn is_walker(&self, slot: u32) -> bool {
-        self.flock.as_ref().is_some_and(|flock| flock.slots().contains(&slot))
+        self.flock
+            .as_ref()
+            .is_some_and(|flock| flock.slots().contains(&slot))
     }
 }

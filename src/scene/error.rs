@@ -29,7 +29,11 @@ fn list_clips(names: &[String]) -> String {
     if names.is_empty() {
         return "the scene has none".into();
     }
-    let numbered: Vec<_> = names.iter().enumerate().map(|(index, name)| format!("{index} {name:?}")).collect();
+    let numbered: Vec<_> = names
+        .iter()
+        .enumerate()
+        .map(|(index, name)| format!("{index} {name:?}"))
+        .collect();
     format!("the clips are {}", numbered.join(", "))
 }
 

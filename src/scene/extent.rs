@@ -13,7 +13,11 @@ type Shapes = HashMap<(MeshId, Option<PoseId>, usize), Bounds>;
 impl Scene {
     /// The exact world bounds of the visible objects in the current pose. Flocking ones count where they start.
     pub fn bounds(&self) -> Bounds {
-        self.bounds_of_all(|| self.objects().map(|(_, object)| object).filter(|object| object.visible))
+        self.bounds_of_all(|| {
+            self.objects()
+                .map(|(_, object)| object)
+                .filter(|object| object.visible)
+        })
     }
 
     /// The exact world bounds of some objects in the current pose. Unknown IDs are ignored.
@@ -22,7 +26,10 @@ impl Scene {
     }
 
     /// Visits the vertices only of objects whose boxes stick out of what is known, the outermost first.
-    fn bounds_of_all<'a, I: Iterator<Item = &'a Object>>(&'a self, objects: impl Fn() -> I) -> Bounds {
+    fn bounds_of_all<'a, I: Iterator<Item = &'a Object>>(
+        &'a self,
+        objects: impl Fn() -> I,
+    ) -> Bounds {
         let loose = |object: &Object| {
             let posed = self.posed(object);
             posed.local_bounds.transformed(&posed.world_from_local)
@@ -30,19 +37,37 @@ impl Scene {
         let mut outermost: [(f64, Option<&Object>); 6] = [(f64::NEG_INFINITY, None); 6];
         for object in objects() {
             let bounds = loose(object);
-            let reaches = bounds.max.to_array().into_iter().chain((-bounds.min).to_array());
-            for (best, reach) in outermost.iter_mut().zip(reaches).filter(|(best, reach)| *reach > best.0) {
+            let reaches = bounds
+                .max
+                .to_array()
+                .into_iter()
+                .chain((-bounds.min).to_array());
+            for (best, reach) in outermost
+                .iter_mut()
+                .zip(reaches)
+                .filter(|(best, reach)| *reach > best.0)
+            {
                 *best = (reach, Some(object));
             }
         }
         let mut exact = Bounds::EMPTY;
         let mut shapes = Shapes::new();
         let mut visited: Vec<&Object> = Vec::new();
-        for (index, object) in outermost.into_iter().filter_map(|(_, object)| object).chain(objects()).enumerate() {
+        for (index, object) in outermost
+            .into_iter()
+            .filter_map(|(_, object)| object)
+            .chain(objects())
+            .enumerate()
+        {
             let rounding = DVec3::splat(exact.size().max_element().max(0.0) * 1e-9);
-            let known = Bounds { min: exact.min - rounding, max: exact.max + rounding };
+            let known = Bounds {
+                min: exact.min - rounding,
+                max: exact.max + rounding,
+            };
             let inside = known.contains(&loose(object))
-                || self.animated_bounds(object, &mut shapes).is_some_and(|bounds| known.contains(&bounds));
+                || self
+                    .animated_bounds(object, &mut shapes)
+                    .is_some_and(|bounds| known.contains(&bounds));
             if !inside && !visited.iter().any(|seen| std::ptr::eq(*seen, object)) {
                 exact = exact.union(self.posed(object).exact_bounds());
                 visited.extend((index < outermost.len()).then_some(object));
@@ -59,13 +84,19 @@ impl Scene {
         }
         let (from, to, weight) = posed.frames;
         let [from, to] = [from, to].map(|frame| {
-            *shapes.entry((object.mesh, object.pose, frame)).or_insert_with(|| {
-                let mut still = self.posed(object);
-                (still.frames, still.world_from_local) = ((frame, frame, 0.0), glam::DAffine3::IDENTITY);
-                still.exact_bounds()
-            })
+            *shapes
+                .entry((object.mesh, object.pose, frame))
+                .or_insert_with(|| {
+                    let mut still = self.posed(object);
+                    (still.frames, still.world_from_local) =
+                        ((frame, frame, 0.0), glam::DAffine3::IDENTITY);
+                    still.exact_bounds()
+                })
         });
-        let between = Bounds { min: from.min.lerp(to.min, weight.into()), max: from.max.lerp(to.max, weight.into()) };
+        let between = Bounds {
+            min: from.min.lerp(to.min, weight.into()),
+            max: from.max.lerp(to.max, weight.into()),
+        };
         (!from.is_empty()).then(|| between.transformed(&posed.world_from_local))
     }
 }

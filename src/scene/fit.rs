@@ -22,10 +22,17 @@ pub(super) struct Fit {
 impl Fit {
     fn of_mesh(mesh: &ClusteredMesh) -> Self {
         let primitives = &mesh.mesh.primitives;
-        let used: Vec<Vec<u32>> = primitives.iter().map(|primitive| primitive.used_vertices().collect()).collect();
+        let used: Vec<Vec<u32>> = primitives
+            .iter()
+            .map(|primitive| primitive.used_vertices().collect())
+            .collect();
         Self::of_points(mesh.bounds.to_f64(), || {
             primitives.iter().zip(&used).flat_map(|(primitive, used)| {
-                let frames = primitive.keyframes.iter().map(|frame| &frame.positions).chain([&primitive.positions]);
+                let frames = primitive
+                    .keyframes
+                    .iter()
+                    .map(|frame| &frame.positions)
+                    .chain([&primitive.positions]);
                 frames.flat_map(|frame| used.iter().map(|&index| frame[index as usize].as_dvec3()))
             })
         })
@@ -35,14 +42,30 @@ impl Fit {
         let (centre, axis) = (bounds.centre(), DVec3::AXES[bounds.size().max_position()]);
         let offsets = || {
             let offsets = points().map(|point| point - centre);
-            offsets.map(|offset| (offset.dot(axis).abs(), (offset * (1.0 - axis)).length_squared()))
+            offsets.map(|offset| {
+                (
+                    offset.dot(axis).abs(),
+                    (offset * (1.0 - axis)).length_squared(),
+                )
+            })
         };
-        let (sphere, capsule) = offsets().fold((0.0_f64, 0.0_f64), |(sphere, capsule), (along, across_squared)| {
-            (sphere.max(along * along + across_squared), capsule.max(across_squared))
-        });
-        let arm =
-            offsets().map(|(along, across_squared)| along - (capsule - across_squared).sqrt()).fold(0.0, f64::max);
-        Self { sphere_radius: sphere.sqrt(), capsule_radius: capsule.sqrt(), capsule_arm: axis * arm }
+        let (sphere, capsule) = offsets().fold(
+            (0.0_f64, 0.0_f64),
+            |(sphere, capsule), (along, across_squared)| {
+                (
+                    sphere.max(along * along + across_squared),
+                    capsule.max(across_squared),
+                )
+            },
+        );
+        let arm = offsets()
+            .map(|(along, across_squared)| along - (capsule - across_squared).sqrt())
+            .fold(0.0, f64::max);
+        Self {
+            sphere_radius: sphere.sqrt(),
+            capsule_radius: capsule.sqrt(),
+            capsule_arm: axis * arm,
+        }
     }
 }
 
@@ -58,7 +81,12 @@ impl Scene {
             None => *posed.mesh.fit.get_or_init(|| Fit::of_mesh(posed.mesh)),
         };
         let (arm, radius) = match method {
-            Method::Box => return Some(Solid::Box { bounds: bounds.grown(slack), transform: posed.world_from_local }),
+            Method::Box => {
+                return Some(Solid::Box {
+                    bounds: bounds.grown(slack),
+                    transform: posed.world_from_local,
+                });
+            }
             Method::Sphere => (DVec3::ZERO, fit().sphere_radius),
             Method::Capsule => {
                 let fit = fit();
@@ -66,11 +94,17 @@ impl Scene {
             }
             _ => return None,
         };
-        let local = Solid::Round { ends: [bounds.centre() - arm, bounds.centre() + arm], radius: radius + slack };
+        let local = Solid::Round {
+            ends: [bounds.centre() - arm, bounds.centre() + arm],
+            radius: radius + slack,
+        };
         let mut solid = local.transformed(&posed.world_from_local);
         if let (Solid::Round { radius, .. }, Some(pose)) = (&mut solid, object.pose) {
             // An uneven scale in the animation must not push the solid out of `lasting_fit_bounds`.
-            *radius = radius.min(radius_around(self.poses()[pose.index()].bounds, &object.transform));
+            *radius = radius.min(radius_around(
+                self.poses()[pose.index()].bounds,
+                &object.transform,
+            ));
         }
         Some(solid)
     }
@@ -79,15 +113,26 @@ impl Scene {
     pub(super) fn lasting_fit_bounds(&self, object: &Object) -> Bounds {
         if object.pose.is_some() {
             let envelope = self.lasting_local_bounds(object);
-            return self.lasting_bounds(object).grown(radius_around(envelope, &object.transform));
+            return self
+                .lasting_bounds(object)
+                .grown(radius_around(envelope, &object.transform));
         }
         let (mesh, placement) = (&self.meshes[object.mesh.index()], self.placement(object));
-        let (bounds, fit) = (mesh.bounds.to_f64(), mesh.fit.get_or_init(|| Fit::of_mesh(mesh)));
+        let (bounds, fit) = (
+            mesh.bounds.to_f64(),
+            mesh.fit.get_or_init(|| Fit::of_mesh(mesh)),
+        );
         let (matrix, stretch) = (placement.matrix3, stretch(&placement.matrix3));
         let capsule = (matrix * fit.capsule_arm).abs() + fit.capsule_radius * stretch;
-        let reach = capsule.max(matrix.abs() * bounds.size() / 2.0).max(DVec3::splat(fit.sphere_radius * stretch));
+        let reach = capsule
+            .max(matrix.abs() * bounds.size() / 2.0)
+            .max(DVec3::splat(fit.sphere_radius * stretch));
         let centre = placement.transform_point3(bounds.centre());
-        Bounds { min: centre - reach, max: centre + reach }.grown(bounds.reach().max_element() * stretch * 2.0 * SLACK)
+        Bounds {
+            min: centre - reach,
+            max: centre + reach,
+        }
+        .grown(bounds.reach().max_element() * stretch * 2.0 * SLACK)
     }
 }
 

@@ -25,8 +25,9 @@ impl HeightMap {
         let grid = ((at / self.reach + 1.0) * 0.5 * cells).clamp(Vec2::ZERO, Vec2::splat(cells));
         let cell = grid.floor().min(Vec2::splat(cells - 1.0));
         let Vec2 { x: u, y: v } = grid - cell;
-        let corner =
-            |x: u32, z: u32| self.heights[((cell.y as u32 + z) * (self.cells + 1) + cell.x as u32 + x) as usize];
+        let corner = |x: u32, z: u32| {
+            self.heights[((cell.y as u32 + z) * (self.cells + 1) + cell.x as u32 + x) as usize]
+        };
         if u + v <= 1.0 {
             corner(0, 0) * (1.0 - u - v) + corner(1, 0) * u + corner(0, 1) * v
         } else {
@@ -66,7 +67,11 @@ impl Flock {
     /// From a walker's own coordinates, in which it stands on the origin facing +Z, to the world at time 0.
     pub fn start_frame(&self, walker: usize) -> DAffine3 {
         let Start { position, heading } = self.starts[walker];
-        let feet = DVec3::new(position.x.into(), self.ground.height(position).into(), position.y.into());
+        let feet = DVec3::new(
+            position.x.into(),
+            self.ground.height(position).into(),
+            position.y.into(),
+        );
         DAffine3::from_rotation_translation(DQuat::from_rotation_y(heading.into()), feet)
     }
 }

@@ -49,14 +49,23 @@ pub struct TextureMap {
 impl TextureMap {
     /// A smooth, repeating, untransformed use of `texture`.
     pub fn new(texture: TextureId) -> Self {
-        Self { texture, wrap: [Wrap::Repeat; 2], nearest: false, second_uvs: false, transform: Affine2::IDENTITY }
+        Self {
+            texture,
+            wrap: [Wrap::Repeat; 2],
+            nearest: false,
+            second_uvs: false,
+            transform: Affine2::IDENTITY,
+        }
     }
 
     /// The alpha at `uv` in the full-size image. Mirrors `texture.glsl`.
     pub(crate) fn alpha(&self, image: &super::Texture, uv: Vec2) -> f32 {
         let [width, height] = image.size();
         let texel = |x: f32, y: f32| {
-            let (x, y) = (wrapped(x, width, self.wrap[0]), wrapped(y, height, self.wrap[1]));
+            let (x, y) = (
+                wrapped(x, width, self.wrap[0]),
+                wrapped(y, height, self.wrap[1]),
+            );
             f32::from(image.rgba()[(y * width as usize + x) * 4 + 3]) / 255.0
         };
         let at = self.transform.transform_point2(uv) * Vec2::new(width as f32, height as f32);
@@ -76,7 +85,9 @@ fn wrapped(texel: f32, size: u32, wrap: Wrap) -> usize {
     let index = match wrap {
         Wrap::Repeat => texel.rem_euclid(size),
         Wrap::Clamp => texel.clamp(0, size - 1),
-        Wrap::Mirror => texel.rem_euclid(2 * size).min(2 * size - 1 - texel.rem_euclid(2 * size)),
+        Wrap::Mirror => texel
+            .rem_euclid(2 * size)
+            .min(2 * size - 1 - texel.rem_euclid(2 * size)),
     };
     index as usize
 }
@@ -148,6 +159,12 @@ impl Material {
 
     /// In the order that the shaders number them.
     pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
-        [self.color_map, self.metallic_roughness_map, self.normal_map, self.occlusion_map, self.emissive_map]
+        [
+            self.color_map,
+            self.metallic_roughness_map,
+            self.normal_map,
+            self.occlusion_map,
+            self.emissive_map,
+        ]
     }
 }

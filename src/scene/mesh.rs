@@ -95,7 +95,11 @@ pub struct Primitive {
 impl Primitive {
     /// Triangles with the default material and no attributes.
     pub fn triangles(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
-        Self { positions, indices, ..Self::default() }
+        Self {
+            positions,
+            indices,
+            ..Self::default()
+        }
     }
 
     /// This primitive with another material.
@@ -117,38 +121,84 @@ impl Primitive {
     /// Each vertex that an element has, once.
     pub(super) fn used_vertices(&self) -> impl Iterator<Item = u32> {
         let mut used = vec![false; self.positions.len()];
-        self.indices.iter().for_each(|&index| used[index as usize] = true);
-        (0..).zip(used).filter_map(|(index, used)| used.then_some(index))
+        self.indices
+            .iter()
+            .for_each(|&index| used[index as usize] = true);
+        (0..)
+            .zip(used)
+            .filter_map(|(index, used)| used.then_some(index))
     }
 
     pub(crate) fn influences_per_vertex(&self) -> usize {
-        self.influences.len().checked_div(self.positions.len()).unwrap_or(0)
+        self.influences
+            .len()
+            .checked_div(self.positions.len())
+            .unwrap_or(0)
     }
 
     /// Checks everything that a shader would otherwise read out of bounds, or turn into NaN.
     pub(super) fn check(&self) -> Result<(), SceneError> {
         let vertices = self.positions.len();
         let (indices, corners) = (self.indices.len(), self.topology.corners());
-        require!(indices.is_multiple_of(corners), "{indices} indices are not a multiple of {corners}");
-        let highest = self.indices.iter().max().map_or(0, |&index| index as usize + 1);
-        require!(highest <= vertices, "index {} is out of range: there are {vertices} vertices", highest - 1);
+        require!(
+            indices.is_multiple_of(corners),
+            "{indices} indices are not a multiple of {corners}"
+        );
+        let highest = self
+            .indices
+            .iter()
+            .max()
+            .map_or(0, |&index| index as usize + 1);
+        require!(
+            highest <= vertices,
+            "index {} is out of range: there are {vertices} vertices",
+            highest - 1
+        );
 
         let shapes = || self.morphs.iter().chain(&self.keyframes);
-        let own = [self.normals.len(), self.uvs.len(), self.second_uvs.len(), self.colors.len()];
-        for length in own.into_iter().chain(shapes().map(|shape| shape.normals.len())) {
-            require!(length == 0 || length == vertices, "an attribute has {length} values for {vertices} vertices");
+        let own = [
+            self.normals.len(),
+            self.uvs.len(),
+            self.second_uvs.len(),
+            self.colors.len(),
+        ];
+        for length in own
+            .into_iter()
+            .chain(shapes().map(|shape| shape.normals.len()))
+        {
+            require!(
+                length == 0 || length == vertices,
+                "an attribute has {length} values for {vertices} vertices"
+            );
         }
-        for positions in shapes().map(|shape| &shape.positions).chain([&self.positions]) {
-            require!(positions.len() == vertices, "a shape has {} of the {vertices} vertices", positions.len());
-            if let Some(vertex) = positions.iter().position(|p| !p.abs().cmplt(Vec3::splat(1e30)).all()) {
-                return Err(SceneError::Invalid(format!("vertex {vertex} is not finite, or beyond 1e30")));
+        for positions in shapes()
+            .map(|shape| &shape.positions)
+            .chain([&self.positions])
+        {
+            require!(
+                positions.len() == vertices,
+                "a shape has {} of the {vertices} vertices",
+                positions.len()
+            );
+            if let Some(vertex) = positions
+                .iter()
+                .position(|p| !p.abs().cmplt(Vec3::splat(1e30)).all())
+            {
+                return Err(SceneError::Invalid(format!(
+                    "vertex {vertex} is not finite, or beyond 1e30"
+                )));
             }
         }
         for per_element in [&self.numbers, &self.faces] {
             assert!(per_element.is_empty() || per_element.len() == self.element_count());
         }
-        assert_eq!(self.influences.len(), self.influences_per_vertex() * vertices);
-        assert!(self.keyframes.is_empty() || (self.morphs.is_empty() && self.influences.is_empty()));
+        assert_eq!(
+            self.influences.len(),
+            self.influences_per_vertex() * vertices
+        );
+        assert!(
+            self.keyframes.is_empty() || (self.morphs.is_empty() && self.influences.is_empty())
+        );
         Ok(())
     }
 }
@@ -178,12 +228,19 @@ pub struct Mesh {
 impl Mesh {
     /// A mesh of these parts.
     pub fn new(primitives: Vec<Primitive>) -> Self {
-        Self { primitives, ..Self::default() }
+        Self {
+            primitives,
+            ..Self::default()
+        }
     }
 
     /// How many triangles it has, without its lines and points.
     pub fn triangle_count(&self) -> usize {
-        self.primitives.iter().filter(|p| p.topology == Topology::Triangles).map(Primitive::element_count).sum()
+        self.primitives
+            .iter()
+            .filter(|p| p.topology == Topology::Triangles)
+            .map(Primitive::element_count)
+            .sum()
     }
 }
 

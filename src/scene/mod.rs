@@ -40,7 +40,9 @@ pub use bounds::Bounds;
 pub use camera::{Camera, MAX_IMAGE_SIDE, Projection, Ray, View};
 pub(crate) use cluster::{CLUSTER_SIZE, ClusteredMesh, morton};
 pub(crate) use contents::PoseId;
-pub use contents::{MAX_SECTIONS, MaterialId, MeshId, NamedCamera, NodeId, Scene, Section, TextureId};
+pub use contents::{
+    MAX_SECTIONS, MaterialId, MeshId, NamedCamera, NodeId, Scene, Section, TextureId,
+};
 pub use error::SceneError;
 pub(crate) use error::require;
 pub(crate) use flock::{FLOCK_STEP, Flock, HeightMap, Start};

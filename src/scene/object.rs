@@ -34,7 +34,11 @@ pub struct Playback {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { clip: None, phase: 0.0, speed: 1.0 }
+        Self {
+            clip: None,
+            phase: 0.0,
+            speed: 1.0,
+        }
     }
 }
 
@@ -96,7 +100,10 @@ impl Object {
 
     /// This object under a node.
     pub fn with_node(self, node: NodeId) -> Self {
-        Self { node: Some(node), ..self }
+        Self {
+            node: Some(node),
+            ..self
+        }
     }
 
     /// How this object, under `id`, responds to a query with `filter`.
@@ -128,11 +135,17 @@ pub struct Node {
 impl Node {
     /// A node at the top of the hierarchy.
     pub fn named(name: &str) -> Self {
-        Self { name: Some(name.into()), ..Self::default() }
+        Self {
+            name: Some(name.into()),
+            ..Self::default()
+        }
     }
 
     /// This node below another.
     pub fn under(self, parent: NodeId) -> Self {
-        Self { parent: Some(parent), ..self }
+        Self {
+            parent: Some(parent),
+            ..self
+        }
     }
 }

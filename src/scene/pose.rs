@@ -44,7 +44,11 @@ pub(super) struct Extents {
 
 impl Extents {
     pub fn of(mesh: &Mesh) -> Self {
-        let mut extents = Self { unskinned: Aabb::EMPTY, joints: Vec::new(), morphs: Vec::new() };
+        let mut extents = Self {
+            unskinned: Aabb::EMPTY,
+            joints: Vec::new(),
+            morphs: Vec::new(),
+        };
         let grow = |boxes: &mut Vec<Aabb>, index: usize, by: Aabb| {
             boxes.resize(boxes.len().max(index + 1), Aabb::EMPTY);
             boxes[index] = boxes[index].union(by);
@@ -52,14 +56,25 @@ impl Extents {
         for primitive in &mesh.primitives {
             let per_vertex = primitive.influences_per_vertex();
             if per_vertex == 0 {
-                extents.unskinned = extents.unskinned.union(Aabb::of(primitive.positions.iter().copied()));
+                extents.unskinned = extents
+                    .unskinned
+                    .union(Aabb::of(primitive.positions.iter().copied()));
             }
             for (index, influence) in primitive.influences.iter().enumerate() {
-                let pulled = (influence.weight > 0.0).then_some(primitive.positions[index / per_vertex]);
-                grow(&mut extents.joints, influence.joint as usize, Aabb::of(pulled));
+                let pulled =
+                    (influence.weight > 0.0).then_some(primitive.positions[index / per_vertex]);
+                grow(
+                    &mut extents.joints,
+                    influence.joint as usize,
+                    Aabb::of(pulled),
+                );
             }
             for (target, morph) in primitive.morphs.iter().enumerate() {
-                grow(&mut extents.morphs, target, Aabb::of(morph.positions.iter().copied()).with(Vec3::ZERO));
+                grow(
+                    &mut extents.morphs,
+                    target,
+                    Aabb::of(morph.positions.iter().copied()).with(Vec3::ZERO),
+                );
             }
         }
         extents
@@ -71,8 +86,19 @@ impl Extents {
 }
 
 impl PoseRecipe {
-    pub fn new(rig: &Rig, binding: &Binding, origin: DVec3, extents: std::sync::Arc<Extents>, rest: &RigState) -> Self {
-        let mut recipe = Self { anchor: DVec3::ZERO, envelope: Bounds::EMPTY, extents, origin };
+    pub fn new(
+        rig: &Rig,
+        binding: &Binding,
+        origin: DVec3,
+        extents: std::sync::Arc<Extents>,
+        rest: &RigState,
+    ) -> Self {
+        let mut recipe = Self {
+            anchor: DVec3::ZERO,
+            envelope: Bounds::EMPTY,
+            extents,
+            origin,
+        };
         let first_joint = joint_transforms(rig, binding, rest).next();
         let placed = first_joint.unwrap_or(rest.world[binding.node as usize] * binding.local);
         recipe.anchor = placed.transform_point3(origin);
@@ -84,19 +110,31 @@ impl PoseRecipe {
         let anchored = |world: DAffine3| {
             let translation = world.transform_point3(self.origin) - self.anchor;
             // Animation can overflow however valid each key is. Such a pose shrinks to a point.
-            let sane = translation.abs().max_element() < 1e18 && world.matrix3.abs_diff_eq(glam::DMat3::ZERO, 1e18);
+            let sane = translation.abs().max_element() < 1e18
+                && world.matrix3.abs_diff_eq(glam::DMat3::ZERO, 1e18);
             if sane && translation.is_finite() {
-                DAffine3 { translation, ..world }.as_affine3a()
+                DAffine3 {
+                    translation,
+                    ..world
+                }
+                .as_affine3a()
             } else {
                 Affine3A::ZERO
             }
         };
         let node = state.world[binding.node as usize] * binding.local;
-        let weights = state.weights[binding.node as usize].iter().take(self.extents.morphs.len());
+        let weights = state.weights[binding.node as usize]
+            .iter()
+            .take(self.extents.morphs.len());
         let mut pose = Pose {
             matrix: anchored(node),
-            joints: joint_transforms(rig, binding, state).map(anchored).collect(),
-            morphs: (0..).zip(weights.copied()).filter(|&(_, weight)| weight != 0.0).collect(),
+            joints: joint_transforms(rig, binding, state)
+                .map(anchored)
+                .collect(),
+            morphs: (0..)
+                .zip(weights.copied())
+                .filter(|&(_, weight)| weight != 0.0)
+                .collect(),
             mirrored: node.matrix3.determinant() < 0.0,
             bounds: Bounds::EMPTY,
         };
@@ -106,16 +144,25 @@ impl PoseRecipe {
             max.max(-min).max_element() * weight.abs()
         };
         pose.bounds = self.bounds(&pose);
-        let range = Bounds { min: DVec3::splat(-1e30), max: DVec3::splat(1e30) };
+        let range = Bounds {
+            min: DVec3::splat(-1e30),
+            max: DVec3::splat(1e30),
+        };
         if !(pose.morphs.iter().map(reach).sum::<f32>() < 1e30 && range.contains(&pose.bounds)) {
             pose.morphs.clear();
-            pose.joints.iter_mut().chain([&mut pose.matrix]).for_each(|matrix| *matrix = Affine3A::ZERO);
+            pose.joints
+                .iter_mut()
+                .chain([&mut pose.matrix])
+                .for_each(|matrix| *matrix = Affine3A::ZERO);
             pose.bounds = self.bounds(&pose);
         }
         let grew = !self.envelope.contains(&pose.bounds);
         if grew {
             let spare = DVec3::splat(pose.bounds.size().max_element() * 0.05);
-            self.envelope = self.envelope.union(Bounds { min: pose.bounds.min - spare, max: pose.bounds.max + spare });
+            self.envelope = self.envelope.union(Bounds {
+                min: pose.bounds.min - spare,
+                max: pose.bounds.max + spare,
+            });
         }
         (pose, grew)
     }
@@ -130,23 +177,42 @@ impl PoseRecipe {
         }
         let moved = |(aabb, matrix): (&Aabb, &Affine3A)| {
             let rest = aabb.to_f64();
-            Bounds { min: rest.min + low, max: rest.max + high }.transformed(&matrix.as_daffine3())
+            Bounds {
+                min: rest.min + low,
+                max: rest.max + high,
+            }
+            .transformed(&matrix.as_daffine3())
         };
-        let skinned =
-            self.extents.joints.iter().enumerate().map(|(j, aabb)| (aabb, pose.joints.get(j).unwrap_or(&pose.matrix)));
-        let bounds =
-            skinned.chain([(&self.extents.unskinned, &pose.matrix)]).map(moved).fold(Bounds::EMPTY, Bounds::union);
+        let skinned = self
+            .extents
+            .joints
+            .iter()
+            .enumerate()
+            .map(|(j, aabb)| (aabb, pose.joints.get(j).unwrap_or(&pose.matrix)));
+        let bounds = skinned
+            .chain([(&self.extents.unskinned, &pose.matrix)])
+            .map(moved)
+            .fold(Bounds::EMPTY, Bounds::union);
         if bounds.is_empty() {
             return bounds;
         }
         // Covers the rounding of single-precision skinning.
         let slack = bounds.min.abs().max(bounds.max.abs()).max_element() * 1e-5;
-        Bounds { min: bounds.min - slack, max: bounds.max + slack }
+        Bounds {
+            min: bounds.min - slack,
+            max: bounds.max + slack,
+        }
     }
 }
 
-fn joint_transforms<'a>(rig: &'a Rig, binding: &'a Binding, state: &'a RigState) -> impl Iterator<Item = DAffine3> {
+fn joint_transforms<'a>(
+    rig: &'a Rig,
+    binding: &'a Binding,
+    state: &'a RigState,
+) -> impl Iterator<Item = DAffine3> {
     let skin = binding.skin.map(|skin| &rig.skins[skin as usize]);
-    let joints = skin.into_iter().flat_map(|skin| skin.joints.iter().zip(&skin.inverse_binds));
+    let joints = skin
+        .into_iter()
+        .flat_map(|skin| skin.joints.iter().zip(&skin.inverse_binds));
     joints.map(|(&joint, inverse_bind)| state.world[joint as usize] * *inverse_bind * binding.local)
 }

@@ -2,7 +2,10 @@
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
-use super::{Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive, Scene, Topology};
+use super::{
+    Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive, Scene,
+    Topology,
+};
 use crate::query::{Hit, ObjectId};
 
 pub(crate) struct Posed<'a> {
@@ -29,31 +32,49 @@ impl Posed<'_> {
             let [from, to] = [from, to].map(|frame| primitive.keyframes[frame].positions[index]);
             return from + (to - from) * weight;
         }
-        self.deformation.map_or(primitive.positions[index], |pose| Self::deformed(pose, primitive, index))
+        self.deformation.map_or(primitive.positions[index], |pose| {
+            Self::deformed(pose, primitive, index)
+        })
     }
 
     fn deformed(pose: &Pose, primitive: &Primitive, index: usize) -> Vec3 {
         let mut position = primitive.positions[index];
         for &(target, weight) in &pose.morphs {
-            position +=
-                primitive.morphs.get(target as usize).map_or(Vec3::ZERO, |morph| morph.positions[index] * weight);
+            position += primitive
+                .morphs
+                .get(target as usize)
+                .map_or(Vec3::ZERO, |morph| morph.positions[index] * weight);
         }
         let count = primitive.influences_per_vertex();
         if count == 0 || pose.joints.is_empty() {
             return pose.matrix.transform_point3(position);
         }
         let influences = primitive.influences[index * count..][..count].iter();
-        influences.map(|pull| pose.joints[pull.joint as usize].transform_point3(position) * pull.weight).sum()
+        influences
+            .map(|pull| pose.joints[pull.joint as usize].transform_point3(position) * pull.weight)
+            .sum()
     }
 
     pub fn world_vertex(&self, primitive: &Primitive, index: u32) -> DVec3 {
-        self.world_from_local.transform_point3(self.vertex(primitive, index).as_dvec3())
+        self.world_from_local
+            .transform_point3(self.vertex(primitive, index).as_dvec3())
     }
 
     /// The exact bounds, from every vertex that is drawn.
     pub fn exact_bounds(&self) -> Bounds {
-        let of = |primitive: &Primitive| Bounds::of(primitive.used_vertices().map(|i| self.world_vertex(primitive, i)));
-        self.mesh.mesh.primitives.iter().map(of).fold(Bounds::EMPTY, Bounds::union)
+        let of = |primitive: &Primitive| {
+            Bounds::of(
+                primitive
+                    .used_vertices()
+                    .map(|i| self.world_vertex(primitive, i)),
+            )
+        };
+        self.mesh
+            .mesh
+            .primitives
+            .iter()
+            .map(of)
+            .fold(Bounds::EMPTY, Bounds::union)
     }
 }
 
@@ -69,39 +90,68 @@ impl Scene {
         Posed {
             mesh,
             world_from_local,
-            mirrored: (object.transform.matrix3.determinant() < 0.0) != pose.is_some_and(|pose| pose.mirrored),
+            mirrored: (object.transform.matrix3.determinant() < 0.0)
+                != pose.is_some_and(|pose| pose.mirrored),
             local_bounds: deformation.map_or(mesh.bounds.to_f64(), |pose| pose.bounds),
             deformation,
-            frames: if mesh.frames > 0 { self.frames_of(object) } else { (0, 0, 0.0) },
+            frames: if mesh.frames > 0 {
+                self.frames_of(object)
+            } else {
+                (0, 0, 0.0)
+            },
         }
     }
 
     /// Takes an object's stored positions to the world, or its pose's output if it has one.
     pub(crate) fn placement(&self, object: &Object) -> DAffine3 {
-        let origin = if object.pose.is_some() { DVec3::ZERO } else { self.meshes[object.mesh.index()].mesh.origin };
-        DAffine3 { translation: object.transform.transform_point3(origin), ..object.transform }
+        let origin = if object.pose.is_some() {
+            DVec3::ZERO
+        } else {
+            self.meshes[object.mesh.index()].mesh.origin
+        };
+        DAffine3 {
+            translation: object.transform.transform_point3(origin),
+            ..object.transform
+        }
     }
 
     /// World bounds that hold as time passes, until [`Changes::envelopes`](super::Changes) says otherwise.
     pub(crate) fn lasting_bounds(&self, object: &Object) -> Bounds {
-        self.lasting_local_bounds(object).transformed(&self.placement(object))
+        self.lasting_local_bounds(object)
+            .transformed(&self.placement(object))
     }
 
     /// The same before [`Self::placement`].
     pub(crate) fn lasting_local_bounds(&self, object: &Object) -> Bounds {
-        object.pose.map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| self.envelope_of(pose))
+        object
+            .pose
+            .map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| {
+                self.envelope_of(pose)
+            })
     }
 
     fn frames_of(&self, object: &Object) -> (usize, usize, f32) {
-        let Some(time) = self.time() else { return (0, 0, 0.0) };
+        let Some(time) = self.time() else {
+            return (0, 0, 0.0);
+        };
         let (first, count) = self.keyframe_range(object);
-        let position = (time as f32 * object.playback.speed + object.playback.phase) * KEYFRAMES_PER_SECOND;
+        let position =
+            (time as f32 * object.playback.speed + object.playback.phase) * KEYFRAMES_PER_SECOND;
         let from = (position.floor() as i64).rem_euclid(count.into()) as u32;
-        ((first + from) as usize, (first + (from + 1) % count) as usize, position - position.floor())
+        (
+            (first + from) as usize,
+            (first + (from + 1) % count) as usize,
+            position - position.floor(),
+        )
     }
 
     /// Whether a surface is there to be hit at a point of a triangle: not a hole, nor glass that is too clear.
-    pub(crate) fn is_covered(&self, primitive: &Primitive, element: usize, barycentric: Vec3) -> bool {
+    pub(crate) fn is_covered(
+        &self,
+        primitive: &Primitive,
+        element: usize,
+        barycentric: Vec3,
+    ) -> bool {
         let material = &self.materials[primitive.material.index()];
         let threshold = match material.alpha {
             Alpha::Opaque => return true,
@@ -110,25 +160,42 @@ impl Scene {
         };
         let mut alpha = material.color.w;
         if let Some(map) = material.color_map {
-            let uvs = if map.second_uvs { &primitive.second_uvs } else { &primitive.uvs };
-            let uv = interpolated_uv(uvs, primitive.element(element), barycentric).unwrap_or_default();
+            let uvs = if map.second_uvs {
+                &primitive.second_uvs
+            } else {
+                &primitive.uvs
+            };
+            let uv =
+                interpolated_uv(uvs, primitive.element(element), barycentric).unwrap_or_default();
             alpha *= map.alpha(&self.textures[map.texture.index()], uv);
         }
         if !primitive.colors.is_empty() {
-            let corners = primitive.element(element).iter().zip(barycentric.to_array());
-            alpha *=
-                corners.map(|(&i, weight)| f32::from(primitive.colors[i as usize][3]) / 65535.0 * weight).sum::<f32>();
+            let corners = primitive
+                .element(element)
+                .iter()
+                .zip(barycentric.to_array());
+            alpha *= corners
+                .map(|(&i, weight)| f32::from(primitive.colors[i as usize][3]) / 65535.0 * weight)
+                .sum::<f32>();
         }
         alpha >= threshold - ALPHA_TOLERANCE
     }
 
     /// Whether a section plane cuts the point away.
     pub(crate) fn is_cut(&self, point: DVec3) -> bool {
-        self.sections().iter().any(|section| section.normal.dot(point) > section.distance)
+        self.sections()
+            .iter()
+            .any(|section| section.normal.dot(point) > section.distance)
     }
 
     /// A hit with all that the object's ID alone tells. `removals` is the table's count when the query was made.
-    pub(crate) fn hit_on(&self, id: ObjectId, removals: u32, position: DVec3, distance: f64) -> Hit {
+    pub(crate) fn hit_on(
+        &self,
+        id: ObjectId,
+        removals: u32,
+        position: DVec3,
+        distance: f64,
+    ) -> Hit {
         let mut hit = Hit::new(id, position, distance);
         if let Some(entry) = self.objects.survivor(id, removals) {
             let node = entry.object.node.map(|node| &self.nodes[node.index()]);
@@ -153,14 +220,34 @@ impl Scene {
         if primitive.topology != Topology::Triangles {
             return;
         }
-        hit.triangle = Some(primitive.numbers.get(element).copied().unwrap_or(element as u32));
+        hit.triangle = Some(
+            primitive
+                .numbers
+                .get(element)
+                .copied()
+                .unwrap_or(element as u32),
+        );
         hit.face = primitive.faces.get(element).copied();
         let DVec3 { x, y, z } = barycentric;
-        hit.barycentric = Some(if primitive.corners_swapped { DVec3::new(x, z, y) } else { barycentric });
+        hit.barycentric = Some(if primitive.corners_swapped {
+            DVec3::new(x, z, y)
+        } else {
+            barycentric
+        });
         hit.normal = Some(normal);
-        let uv =
-            interpolated_uv(&primitive.uvs, primitive.element(element), barycentric.as_vec3()).map(|uv| uv.as_dvec2());
-        hit.uv = uv.map(|uv| if primitive.v_flipped { DVec2::new(uv.x, 1.0 - uv.y) } else { uv });
+        let uv = interpolated_uv(
+            &primitive.uvs,
+            primitive.element(element),
+            barycentric.as_vec3(),
+        )
+        .map(|uv| uv.as_dvec2());
+        hit.uv = uv.map(|uv| {
+            if primitive.v_flipped {
+                DVec2::new(uv.x, 1.0 - uv.y)
+            } else {
+                uv
+            }
+        });
     }
 }
 
@@ -168,6 +255,9 @@ impl Scene {
 const ALPHA_TOLERANCE: f32 = 1e-6;
 
 fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
-    let weighted = corners.iter().zip(barycentric.to_array()).map(|(&index, weight)| uvs[index as usize] * weight);
+    let weighted = corners
+        .iter()
+        .zip(barycentric.to_array())
+        .map(|(&index, weight)| uvs[index as usize] * weight);
     (!uvs.is_empty()).then(|| weighted.sum())
 }

@@ -92,11 +92,19 @@ pub(super) struct RigState {
 impl Rig {
     /// The rest pose, or a clip at a time in seconds. Clips loop.
     pub(super) fn state(&self, moment: Option<(&RigClip, f64)>) -> RigState {
-        let mut nodes: Vec<_> = self.nodes.iter().map(|n| (n.matrix, n.scale, n.rotation, n.translation)).collect();
+        let mut nodes: Vec<_> = self
+            .nodes
+            .iter()
+            .map(|n| (n.matrix, n.scale, n.rotation, n.translation))
+            .collect();
         let mut weights: Vec<_> = self.nodes.iter().map(|node| node.weights.clone()).collect();
         let mut value = Vec::new();
         if let Some((clip, time)) = moment {
-            let time = if clip.duration > 0.0 { time.rem_euclid(clip.duration) } else { 0.0 };
+            let time = if clip.duration > 0.0 {
+                time.rem_euclid(clip.duration)
+            } else {
+                0.0
+            };
             for channel in &clip.channels {
                 channel.sample(time, &mut value);
                 let (matrix, scale, rotation, translation) = &mut nodes[channel.node as usize];
@@ -104,7 +112,9 @@ impl Rig {
                     Property::Translation => *translation = DVec3::from_slice(&value),
                     Property::Rotation => *rotation = unit_rotation(&value),
                     Property::Scale => *scale = DVec3::from_slice(&value),
-                    Property::Weights => weights[channel.node as usize] = value.iter().map(|&w| w as f32).collect(),
+                    Property::Weights => {
+                        weights[channel.node as usize] = value.iter().map(|&w| w as f32).collect()
+                    }
                 }
                 if channel.property != Property::Weights {
                     *matrix = None;
@@ -113,9 +123,13 @@ impl Rig {
         }
         let mut world: Vec<DAffine3> = Vec::with_capacity(nodes.len());
         for (node, (matrix, scale, rotation, translation)) in self.nodes.iter().zip(nodes) {
-            let local =
-                matrix.unwrap_or_else(|| DAffine3::from_scale_rotation_translation(scale, rotation, translation));
-            world.push(node.parent.map_or(local, |parent| world[parent as usize] * local));
+            let local = matrix.unwrap_or_else(|| {
+                DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+            });
+            world.push(
+                node.parent
+                    .map_or(local, |parent| world[parent as usize] * local),
+            );
         }
         RigState { world, weights }
     }
@@ -131,7 +145,9 @@ impl Channel {
         let (parts, value_part) = if cubic { (3, 1) } else { (1, 0) };
         let width = self.values.len() / self.times.len() / parts;
         let part = |key: usize, part: usize| {
-            self.values[(key * parts + part) * width..][..width].iter().map(|&v| f64::from(v))
+            self.values[(key * parts + part) * width..][..width]
+                .iter()
+                .map(|&v| f64::from(v))
         };
         out.clear();
 
@@ -148,7 +164,10 @@ impl Channel {
             let blend = t * t * (3.0 - 2.0 * t);
             let (leaving, arriving) = (span * t * (1.0 - t) * (1.0 - t), span * t * t * (t - 1.0));
             let tangents = part(next - 1, 2).zip(part(next, 0));
-            out.extend(ends.zip(tangents).map(|((a, b), (p, q))| a + (b - a) * blend + p * leaving + q * arriving));
+            out.extend(
+                ends.zip(tangents)
+                    .map(|((a, b), (p, q))| a + (b - a) * blend + p * leaving + q * arriving),
+            );
         } else if self.property == Property::Rotation {
             out.extend(part(next - 1, 0).chain(part(next, 0)));
             let rotation = unit_rotation(&out[..4]).slerp(unit_rotation(&out[4..]), t);
@@ -166,7 +185,14 @@ mod tests {
     fn sample(interpolation: Interpolation, values: &[f32], time: f64) -> f64 {
         let (times, values) = ([1.0, 3.0].into(), values.into());
         let mut out = Vec::new();
-        Channel { node: 0, property: Property::Weights, interpolation, times, values }.sample(time, &mut out);
+        Channel {
+            node: 0,
+            property: Property::Weights,
+            interpolation,
+            times,
+            values,
+        }
+        .sample(time, &mut out);
         out[0]
     }
 
@@ -175,12 +201,26 @@ mod tests {
         assert_eq!(sample(Interpolation::Step, &[2.0, 6.0], 2.9), 2.0);
         assert_eq!(sample(Interpolation::Linear, &[2.0, 6.0], 1.5), 3.0);
         // Halfway, Hermite gives the mean plus span * (out-tangent - in-tangent) / 8.
-        assert_eq!(sample(Interpolation::CubicSpline, &[9.0, 2.0, 5.0, 1.0, 6.0, 9.0], 2.0), 5.0);
+        assert_eq!(
+            sample(
+                Interpolation::CubicSpline,
+                &[9.0, 2.0, 5.0, 1.0, 6.0, 9.0],
+                2.0
+            ),
+            5.0
+        );
     }
 
     #[test]
     fn the_end_keys_hold_beyond_their_times() {
         assert_eq!(sample(Interpolation::Linear, &[2.0, 6.0], 0.0), 2.0);
-        assert_eq!(sample(Interpolation::CubicSpline, &[9.0, 2.0, 5.0, 1.0, 6.0, 9.0], 4.0), 6.0);
+        assert_eq!(
+            sample(
+                Interpolation::CubicSpline,
+                &[9.0, 2.0, 5.0, 1.0, 6.0, 9.0],
+                4.0
+            ),
+            6.0
+        );
     }
 }

@@ -26,10 +26,14 @@ impl Solid {
     /// A round solid stays round, and grows enough to hold what an uneven scale would make of it.
     pub fn transformed(self, by: &DAffine3) -> Self {
         match self {
-            Self::Round { ends, radius } => {
-                Self::Round { ends: ends.map(|end| by.transform_point3(end)), radius: radius * stretch(&by.matrix3) }
-            }
-            Self::Box { bounds, transform } => Self::Box { bounds, transform: *by * transform },
+            Self::Round { ends, radius } => Self::Round {
+                ends: ends.map(|end| by.transform_point3(end)),
+                radius: radius * stretch(&by.matrix3),
+            },
+            Self::Box { bounds, transform } => Self::Box {
+                bounds,
+                transform: *by * transform,
+            },
         }
     }
 
@@ -43,27 +47,50 @@ impl Solid {
     /// Polylines on the surface. A closed one ends with its first point.
     pub fn outlines(&self) -> Vec<Vec<DVec3>> {
         match *self {
-            Self::Round { ends: [from, to], radius } => {
+            Self::Round {
+                ends: [from, to],
+                radius,
+            } => {
                 let along = (to - from).normalize_or(DVec3::Y);
                 let (u, v) = along.any_orthonormal_pair();
                 let arc = move |centre: DVec3, [x, y]: [DVec3; 2], segments: u32| {
-                    let angles =
-                        (0..=segments).map(|step| TAU * f64::from(step % RING_SEGMENTS) / f64::from(RING_SEGMENTS));
+                    let angles = (0..=segments).map(|step| {
+                        TAU * f64::from(step % RING_SEGMENTS) / f64::from(RING_SEGMENTS)
+                    });
                     angles.map(move |angle| centre + (x * angle.cos() + y * angle.sin()) * radius)
                 };
                 let lengthwise = |side: DVec3| {
-                    let caps =
-                        arc(to, [side, along], RING_SEGMENTS / 2).chain(arc(from, [-side, -along], RING_SEGMENTS / 2));
+                    let caps = arc(to, [side, along], RING_SEGMENTS / 2).chain(arc(
+                        from,
+                        [-side, -along],
+                        RING_SEGMENTS / 2,
+                    ));
                     caps.chain([to + side * radius]).collect()
                 };
-                let waists = if from == to { vec![from] } else { vec![from, to] };
-                let rings = waists.into_iter().map(|centre| arc(centre, [u, v], RING_SEGMENTS).collect());
+                let waists = if from == to {
+                    vec![from]
+                } else {
+                    vec![from, to]
+                };
+                let rings = waists
+                    .into_iter()
+                    .map(|centre| arc(centre, [u, v], RING_SEGMENTS).collect());
                 rings.chain([u, v].map(lengthwise)).collect()
             }
             Self::Box { bounds, transform } => {
                 let corner = |&bits: &u8| transform.transform_point3(bounds.corner(bits));
-                let paths: [&[u8]; 6] = [&[0, 1, 3, 2, 0], &[4, 5, 7, 6, 4], &[0, 4], &[1, 5], &[2, 6], &[3, 7]];
-                paths.iter().map(|path| path.iter().map(corner).collect()).collect()
+                let paths: [&[u8]; 6] = [
+                    &[0, 1, 3, 2, 0],
+                    &[4, 5, 7, 6, 4],
+                    &[0, 4],
+                    &[1, 5],
+                    &[2, 6],
+                    &[3, 7],
+                ];
+                paths
+                    .iter()
+                    .map(|path| path.iter().map(corner).collect())
+                    .collect()
             }
         }
     }
@@ -71,5 +98,7 @@ impl Solid {
 
 /// At least the most that a matrix lengthens any vector; exactly that for a scale followed by a rotation.
 pub(super) fn stretch(matrix: &DMat3) -> f64 {
-    ((matrix.transpose() * *matrix).abs() * DVec3::ONE).max_element().sqrt()
+    ((matrix.transpose() * *matrix).abs() * DVec3::ONE)
+        .max_element()
+        .sqrt()
 }

@@ -47,18 +47,31 @@ impl ObjectTable {
 
     /// The object with this ID, if it is the one that had it when the count of removals was `removals`.
     pub fn survivor(&self, id: ObjectId, removals: u32) -> Option<&Entry> {
-        self.slot(id).map(|slot| &self.entries[slot as usize]).filter(|entry| entry.born <= removals)
+        self.slot(id)
+            .map(|slot| &self.entries[slot as usize])
+            .filter(|entry| entry.born <= removals)
     }
 
     /// Returns the object's ID and slot.
-    pub fn insert(&mut self, id: Option<ObjectId>, object: Object) -> Result<(ObjectId, u32), SceneError> {
-        require!(self.len < MAX_OBJECTS, "a scene holds at most {MAX_OBJECTS} objects");
+    pub fn insert(
+        &mut self,
+        id: Option<ObjectId>,
+        object: Object,
+    ) -> Result<(ObjectId, u32), SceneError> {
+        require!(
+            self.len < MAX_OBJECTS,
+            "a scene holds at most {MAX_OBJECTS} objects"
+        );
         let id = match id {
             Some(id) if self.slot(id).is_some() => return Err(SceneError::DuplicateId(id)),
             Some(id) => id,
             None => self.fresh_id()?,
         };
-        let entry = Entry { id: Some(id), born: self.removals, object };
+        let entry = Entry {
+            id: Some(id),
+            born: self.removals,
+            object,
+        };
         let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
         match self.entries.get_mut(slot as usize) {
             Some(free) => *free = entry,
@@ -72,7 +85,8 @@ impl ObjectTable {
     }
 
     fn fresh_id(&mut self) -> Result<ObjectId, SceneError> {
-        let mut unassigned = (self.last_assigned..u32::MAX).filter_map(|number| ObjectId::new(number + 1));
+        let mut unassigned =
+            (self.last_assigned..u32::MAX).filter_map(|number| ObjectId::new(number + 1));
         let id = unassigned.find(|&id| self.slot(id).is_none());
         let id = id.ok_or_else(|| SceneError::Invalid("every object ID has been used".into()))?;
         self.last_assigned = id.get();
@@ -82,7 +96,8 @@ impl ObjectTable {
     pub fn remove(&mut self, slot: u32, reuse_slot: bool) -> Object {
         let entry = &mut self.entries[slot as usize];
         let object = entry.object.clone();
-        self.slots_by_id.remove(&entry.id.take().expect("the slot is in use"));
+        self.slots_by_id
+            .remove(&entry.id.take().expect("the slot is in use"));
         entry.object.visible = false;
         self.free_slots.extend(reuse_slot.then_some(slot));
         self.removals += 1;
@@ -111,12 +126,22 @@ pub(crate) struct Changes {
 
 impl Changes {
     pub fn everything() -> Self {
-        Self { slots: Vec::new(), all_objects: true, layout: true, poses: true, envelopes: true, any: true }
+        Self {
+            slots: Vec::new(),
+            all_objects: true,
+            layout: true,
+            poses: true,
+            envelopes: true,
+            any: true,
+        }
     }
 
     /// Adds what has happened since.
     pub fn merge(&mut self, later: &Self, slot_count: usize) {
-        later.slots.iter().for_each(|&slot| self.touch(slot, slot_count));
+        later
+            .slots
+            .iter()
+            .for_each(|&slot| self.touch(slot, slot_count));
         self.all_objects |= later.all_objects;
         self.layout |= later.layout;
         self.poses |= later.poses;

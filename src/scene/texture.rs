@@ -14,9 +14,16 @@ impl Texture {
     pub fn new(size: [u32; 2], rgba: Vec<u8>) -> Result<Self, SceneError> {
         let [width, height] = size;
         let fits = size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side));
-        require!(fits, "the texture is {width}x{height}, but each side must be from 1 to {MAX_IMAGE_SIDE} pixels");
+        require!(
+            fits,
+            "the texture is {width}x{height}, but each side must be from 1 to {MAX_IMAGE_SIDE} pixels"
+        );
         let needed = width as usize * height as usize * 4;
-        require!(rgba.len() == needed, "a {width}x{height} texture needs {needed} bytes, not {}", rgba.len());
+        require!(
+            rgba.len() == needed,
+            "a {width}x{height} texture needs {needed} bytes, not {}",
+            rgba.len()
+        );
         Ok(Self { size, rgba })
     }
 
@@ -33,6 +40,8 @@ impl Texture {
 
 impl std::fmt::Debug for Texture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Texture").field("size", &self.size).finish_non_exhaustive()
+        f.debug_struct("Texture")
+            .field("size", &self.size)
+            .finish_non_exhaustive()
     }
 }

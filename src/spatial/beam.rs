@@ -42,22 +42,34 @@ impl Beam {
     #[inline]
     pub fn new(ray: Ray, width: DVec3, spread: DVec3) -> Self {
         let (origin, direction) = (ray.origin.as_vec3a(), ray.direction.as_vec3a());
-        let widened = |middle: Vec3A, by: DVec3| by.as_vec3a() * (1.0 + ROUNDING) + middle.abs() * ROUNDING;
+        let widened =
+            |middle: Vec3A, by: DVec3| by.as_vec3a() * (1.0 + ROUNDING) + middle.abs() * ROUNDING;
         let descends = direction.cmplt(Vec3A::ZERO);
         let forward = Vec3A::select(descends, Vec3A::NEG_ONE, Vec3A::ONE);
         let width = (widened(origin, width) + f32::MIN_POSITIVE) * forward;
         let spread = widened(direction, spread);
-        let (fastest, slowest) = ((direction.abs() + spread).max(Vec3A::splat(LEAST_SLOPE)), direction.abs() - spread);
+        let (fastest, slowest) = (
+            (direction.abs() + spread).max(Vec3A::splat(LEAST_SLOPE)),
+            direction.abs() - spread,
+        );
         let spreads = slowest.cmplt(Vec3A::splat(LEAST_SLOPE));
         let slowest = Vec3A::select(spreads, slowest.min(Vec3A::splat(-LEAST_SLOPE)), slowest);
-        let (leading, trailing) = ((origin + width, forward / fastest), (origin - width, forward / slowest));
+        let (leading, trailing) = (
+            (origin + width, forward / fastest),
+            (origin - width, forward / slowest),
+        );
         let axis = |axis: usize| {
             let edge = |(origin, per_unit): (Vec3A, Vec3A)| Edge {
                 origin: Vec4::splat(origin[axis]),
                 per_unit: Vec4::splat(per_unit[axis]),
             };
             let (descends, spreads) = (descends.test(axis), spreads.test(axis));
-            Axis { leading: edge(leading), trailing: edge(trailing), descends, spreads }
+            Axis {
+                leading: edge(leading),
+                trailing: edge(trailing),
+                descends,
+                spreads,
+            }
         };
         Self([axis(0), axis(1), axis(2)])
     }
@@ -67,7 +79,8 @@ impl Beam {
     pub fn enters(&self, boxes: &Lanes, limit: f32) -> (u32, [f32; 4]) {
         let (mut entry, mut exit) = (Vec4::ZERO, Vec4::splat(limit));
         for (axis, sides) in self.0.iter().zip(&boxes.0) {
-            let crossing = |edge: &Edge, high: bool| (sides[usize::from(high)] - edge.origin) * edge.per_unit;
+            let crossing =
+                |edge: &Edge, high: bool| (sides[usize::from(high)] - edge.origin) * edge.per_unit;
             entry = entry.max(crossing(&axis.leading, axis.descends));
             let trailing = crossing(&axis.trailing, !axis.descends);
             if axis.spreads {
@@ -104,21 +117,37 @@ impl Inverse {
     /// `None` if the transform flattens space, or so nearly that its inverse cannot be trusted.
     #[inline]
     pub fn of(transform: &DAffine3) -> Option<Self> {
-        let DMat3 { x_axis, y_axis, z_axis } = transform.matrix3;
-        let adjugate = DMat3::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
+        let DMat3 {
+            x_axis,
+            y_axis,
+            z_axis,
+        } = transform.matrix3;
+        let adjugate = DMat3::from_cols(
+            y_axis.cross(z_axis),
+            z_axis.cross(x_axis),
+            x_axis.cross(y_axis),
+        );
         let volume = z_axis.dot(adjugate.z_axis);
         let matrix = adjugate.transpose() * volume.recip();
         let gain = matrix.x_axis.abs() + matrix.y_axis.abs() + matrix.z_axis.abs();
-        let squared_volume_if_square = x_axis.length_squared() * y_axis.length_squared() * z_axis.length_squared();
+        let squared_volume_if_square =
+            x_axis.length_squared() * y_axis.length_squared() * z_axis.length_squared();
         let trusted = volume * volume > 1e-12 * squared_volume_if_square
             && gain.cmplt(DVec3::splat(1e20)).all()
             && gain.cmpgt(DVec3::splat(1e-20)).all();
-        trusted.then_some(Self { matrix, translation: transform.translation, gain })
+        trusted.then_some(Self {
+            matrix,
+            translation: transform.translation,
+            gain,
+        })
     }
 
     /// The ray in local coordinates, with the same parameter.
     #[inline]
     pub fn ray(&self, ray: &Ray) -> Ray {
-        Ray { origin: self.matrix * (ray.origin - self.translation), direction: self.matrix * ray.direction }
+        Ray {
+            origin: self.matrix * (ray.origin - self.translation),
+            direction: self.matrix * ray.direction,
+        }
     }
 }

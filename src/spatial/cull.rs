@@ -41,20 +41,32 @@ impl Spatial {
     ) {
         out.clear();
         let narrow = Shaft::new(view, area, MARGIN);
-        let wide = self.has_sprites.then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
+        let wide = self
+            .has_sprites
+            .then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
         let widest = wide.as_ref().unwrap_or(&narrow);
         let beam = widest.beam_from(self.objects.origin, 0.0);
         let visit = |slot: u32| {
             let object = &scene.objects.entries[slot as usize].object;
-            let is_drawn = filter.map_or(object.visible, |filter| super::respond(scene, slot, filter).is_some());
+            let is_drawn = filter.map_or(object.visible, |filter| {
+                super::respond(scene, slot, filter).is_some()
+            });
             if is_drawn && !scene.is_walker(slot) {
                 let posed = scene.posed(object);
-                let shaft = if posed.mesh.has_sprites { widest } else { &narrow };
-                self.cull_object(object.mesh.index(), &posed, shaft, |clusters| out.push(Candidate { slot, clusters }));
+                let shaft = if posed.mesh.has_sprites {
+                    widest
+                } else {
+                    &narrow
+                };
+                self.cull_object(object.mesh.index(), &posed, shaft, |clusters| {
+                    out.push(Candidate { slot, clusters })
+                });
             }
         };
         self.objects.tree().search(|boxes| beam.meets(boxes), visit);
-        out.sort_unstable_by_key(|candidate| u64::from(candidate.slot) << 32 | u64::from(candidate.clusters.start));
+        out.sort_unstable_by_key(|candidate| {
+            u64::from(candidate.slot) << 32 | u64::from(candidate.clusters.start)
+        });
         out.dedup_by(|next, run| {
             let follows = next.slot == run.slot && next.clusters.start == run.clusters.end;
             if follows {
@@ -66,7 +78,8 @@ impl Spatial {
 
     fn cull_object(&self, mesh: usize, posed: &Posed, shaft: &Shaft, keep: impl FnMut(Range<u32>)) {
         let transform = &posed.world_from_local;
-        let reach = transform.matrix3.abs() * posed.local_bounds.reach() + (transform.translation - shaft.eye).abs();
+        let reach = transform.matrix3.abs() * posed.local_bounds.reach()
+            + (transform.translation - shaft.eye).abs();
         let rounding = reach.max_element() * GPU_ROUNDING;
         match Inverse::of(transform) {
             Some(inverse) => {
@@ -75,7 +88,11 @@ impl Spatial {
             }
             None => {
                 let beam = shaft.beam_from(transform.translation, rounding);
-                self.meshes[mesh].clusters_where(posed, |boxes| beam.meets_turned(boxes, transform.matrix3), keep);
+                self.meshes[mesh].clusters_where(
+                    posed,
+                    |boxes| beam.meets_turned(boxes, transform.matrix3),
+                    keep,
+                );
             }
         }
     }
@@ -96,33 +113,62 @@ struct Shaft {
 impl Shaft {
     /// Around the pixel centres of `area`, and `margin` pixels more.
     fn new(view: &View, area: Rect, margin: f64) -> Self {
-        let [first, last] = [area.min(), area.max()].map(|pixel| DVec2::new(pixel.x.into(), pixel.y.into()) + 0.5);
+        let [first, last] =
+            [area.min(), area.max()].map(|pixel| DVec2::new(pixel.x.into(), pixel.y.into()) + 0.5);
         let (eye, axis) = (view.camera().eye, view.ray_through((first + last) / 2.0));
         let half = ((last - first) / 2.0 + margin) / view.focal;
         let is_parallel = view.is_orthographic();
-        let (half_width, half_spread) = if is_parallel { (half.length(), 0.0) } else { (0.0, half.length()) };
+        let (half_width, half_spread) = if is_parallel {
+            (half.length(), 0.0)
+        } else {
+            (0.0, half.length())
+        };
         let rounding = (
             ((axis.origin - eye).abs().max_element() + half_width) * GPU_ROUNDING
                 + eye.abs().max_element() * SPLIT_ROUNDING,
             (axis.direction.abs().max_element() + half_spread) * GPU_ROUNDING,
         );
-        Self { eye, axis, half_sides: [view.right * half.x, view.down * half.y], is_parallel, rounding }
+        Self {
+            eye,
+            axis,
+            half_sides: [view.right * half.x, view.down * half.y],
+            is_parallel,
+            rounding,
+        }
     }
 
     /// In world coordinates measured from `origin`, `extra` wider.
     fn beam_from(&self, origin: DVec3, extra: f64) -> Beam {
-        self.beam(Ray { origin: self.axis.origin - origin, ..self.axis }, &DMat3::IDENTITY, DVec3::ONE, extra)
+        self.beam(
+            Ray {
+                origin: self.axis.origin - origin,
+                ..self.axis
+            },
+            &DMat3::IDENTITY,
+            DVec3::ONE,
+            extra,
+        )
     }
 
     /// In an object's coordinates, `extra` world units wider.
     fn beam_within(&self, inverse: &Inverse, extra: f64) -> Beam {
-        self.beam(inverse.ray(&self.axis), &inverse.matrix, inverse.gain, extra)
+        self.beam(
+            inverse.ray(&self.axis),
+            &inverse.matrix,
+            inverse.gain,
+            extra,
+        )
     }
 
     #[inline]
     fn beam(&self, axis: Ray, from_world: &DMat3, gain: DVec3, extra: f64) -> Beam {
-        let across = (*from_world * self.half_sides[0]).abs() + (*from_world * self.half_sides[1]).abs();
+        let across =
+            (*from_world * self.half_sides[0]).abs() + (*from_world * self.half_sides[1]).abs();
         let (width, spread) = (gain * (self.rounding.0 + extra), gain * self.rounding.1);
-        if self.is_parallel { Beam::new(axis, width + across, spread) } else { Beam::new(axis, width, spread + across) }
+        if self.is_parallel {
+            Beam::new(axis, width + across, spread)
+        } else {
+            Beam::new(axis, width, spread + across)
+        }
     }
 }

@@ -46,13 +46,17 @@ impl Spatial {
     /// Catches up with the scene, at a cost that goes with how much has changed.
     pub(crate) fn update(&mut self, scene: &Scene, changes: &Changes) {
         if self.scene != scene.identity.0 {
-            *self = Self { scene: scene.identity.0, ..Self::default() };
+            *self = Self {
+                scene: scene.identity.0,
+                ..Self::default()
+            };
             return self.update(scene, &Changes::everything());
         }
         let new_meshes = &scene.meshes[self.meshes.len()..];
         if !new_meshes.is_empty() {
             self.has_sprites |= new_meshes.iter().any(|mesh| mesh.has_sprites);
-            self.meshes.par_extend(new_meshes.par_iter().map(ClusterIndex::new));
+            self.meshes
+                .par_extend(new_meshes.par_iter().map(ClusterIndex::new));
         }
         self.triangles.update(scene, changes);
         let mut moved = self.outgrown(scene, changes);
@@ -69,13 +73,22 @@ impl Spatial {
     fn outgrown(&mut self, scene: &Scene, changes: &Changes) -> Vec<u32> {
         let entries = &scene.objects.entries;
         self.is_rigged.resize(entries.len(), false);
-        let note = |slot: u32| self.is_rigged[slot as usize] = entries[slot as usize].object.pose.is_some();
-        let everyone = if changes.all_objects { 0..entries.len() as u32 } else { 0..0 };
+        let note = |slot: u32| {
+            self.is_rigged[slot as usize] = entries[slot as usize].object.pose.is_some()
+        };
+        let everyone = if changes.all_objects {
+            0..entries.len() as u32
+        } else {
+            0..0
+        };
         everyone.chain(changes.slots.iter().copied()).for_each(note);
         if changes.all_objects || !changes.envelopes {
             return Vec::new();
         }
-        (0..).zip(&self.is_rigged).filter_map(|(slot, is_rigged)| is_rigged.then_some(slot)).collect()
+        (0..)
+            .zip(&self.is_rigged)
+            .filter_map(|(slot, is_rigged)| is_rigged.then_some(slot))
+            .collect()
     }
 
     /// Holds every object at any time, hidden ones too. Walkers count where they start.
@@ -86,7 +99,11 @@ impl Spatial {
 
 /// The object in a slot and how it responds to a query, unless the query passes through it.
 #[inline]
-fn respond<'a>(scene: &'a Scene, slot: u32, filter: &Filter) -> Option<(ObjectId, &'a Object, Picking)> {
+fn respond<'a>(
+    scene: &'a Scene,
+    slot: u32,
+    filter: &Filter,
+) -> Option<(ObjectId, &'a Object, Picking)> {
     let entry = &scene.objects.entries[slot as usize];
     let id = entry.id?;
     let response = entry.object.response(id, filter);

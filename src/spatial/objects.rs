@@ -27,7 +27,8 @@ impl Contents {
     fn occupant(self, scene: &Scene, slot: u32) -> Option<&Object> {
         let Entry { id, object, .. } = &scene.objects.entries[slot as usize];
         let has_geometry = !scene.meshes[object.mesh.index()].clusters.is_empty();
-        (id.is_some() && (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot)))).then_some(object)
+        (id.is_some() && (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot))))
+            .then_some(object)
     }
 
     #[inline]
@@ -52,7 +53,11 @@ impl ObjectTree {
         let (count, origin) = (scene.objects.entries.len(), typical_position(scene));
         let slots = (0..count as u32).filter(|&slot| contents.occupant(scene, slot).is_some());
         let tree = Tree::build(slots, |slot| relative(contents.bounds(scene, slot), origin));
-        Self { origin, slots: EditableTree::new(tree, count), contents }
+        Self {
+            origin,
+            slots: EditableTree::new(tree, count),
+            contents,
+        }
     }
 
     /// Follows `changes`, and the animation of the slots in `moved`.
@@ -67,26 +72,41 @@ impl ObjectTree {
             self.slots = EditableTree::default();
             *self = Self::new(scene, self.contents);
         } else if is_few {
-            changes.slots.iter().chain(moved).for_each(|&slot| self.place(scene, slot));
+            changes
+                .slots
+                .iter()
+                .chain(moved)
+                .for_each(|&slot| self.place(scene, slot));
         }
     }
 
     fn place(&mut self, scene: &Scene, slot: u32) {
-        let bounds = self.contents.occupant(scene, slot).map(|_| self.contents.bounds(scene, slot));
-        self.slots.set(slot, bounds.map(|bounds| relative(bounds, self.origin)));
+        let bounds = self
+            .contents
+            .occupant(scene, slot)
+            .map(|_| self.contents.bounds(scene, slot));
+        self.slots
+            .set(slot, bounds.map(|bounds| relative(bounds, self.origin)));
     }
 
     /// Catches up with every object while keeping the tree's shape. Returns false if a new tree would be better.
     fn refit(&mut self, scene: &Scene) -> bool {
-        let Self { origin, contents, .. } = *self;
-        let came_or_went = |&slot: &u32| contents.occupant(scene, slot).is_some() != self.slots.holds(slot);
+        let Self {
+            origin, contents, ..
+        } = *self;
+        let came_or_went =
+            |&slot: &u32| contents.occupant(scene, slot).is_some() != self.slots.holds(slot);
         let few = scene.object_count() / FEW;
-        let changed: Vec<u32> = (0..scene.objects.entries.len() as u32).filter(came_or_went).take(few + 1).collect();
+        let changed: Vec<u32> = (0..scene.objects.entries.len() as u32)
+            .filter(came_or_went)
+            .take(few + 1)
+            .collect();
         if changed.len() > few {
             return false;
         }
         changed.into_iter().for_each(|slot| self.place(scene, slot));
-        self.slots.refit(|slot| relative(contents.bounds(scene, slot), origin))
+        self.slots
+            .refit(|slot| relative(contents.bounds(scene, slot), origin))
     }
 
     /// Its items are slots.
@@ -96,7 +116,10 @@ impl ObjectTree {
 
     /// Takes one of the tree's boxes to the world.
     pub fn to_world(&self, bounds: Bounds) -> Bounds {
-        Bounds { min: bounds.min + self.origin, max: bounds.max + self.origin }
+        Bounds {
+            min: bounds.min + self.origin,
+            max: bounds.max + self.origin,
+        }
     }
 }
 
@@ -111,7 +134,13 @@ fn drawn_bounds(scene: &Scene, object: &Object) -> Bounds {
 #[inline]
 fn relative(bounds: Bounds, origin: DVec3) -> Extent {
     let rounding = bounds.reach().max_element() * 4.0 * f64::EPSILON;
-    Extent::around(Bounds { min: bounds.min - origin, max: bounds.max - origin }.grown(rounding))
+    Extent::around(
+        Bounds {
+            min: bounds.min - origin,
+            max: bounds.max - origin,
+        }
+        .grown(rounding),
+    )
 }
 
 /// The median of some objects' places, which a stray one far away does not move.
@@ -120,9 +149,13 @@ fn typical_position(scene: &Scene) -> DVec3 {
     let sample = (0..slots as u32)
         .step_by(slots / ORIGIN_SAMPLES + 1)
         .filter_map(|slot| Contents::Geometry.occupant(scene, slot));
-    let mut places: Vec<DVec3> = sample.map(|object| scene.lasting_bounds(object).centre()).collect();
+    let mut places: Vec<DVec3> = sample
+        .map(|object| scene.lasting_bounds(object).centre())
+        .collect();
     DVec3::from_array([0, 1, 2].map(|axis| {
         places.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));
-        places.get(places.len() / 2).map_or(0.0, |place| place[axis])
+        places
+            .get(places.len() / 2)
+            .map_or(0.0, |place| place[axis])
     }))
 }

@@ -12,9 +12,19 @@ use crate::scene::{Bounds, Object, Picking, Scene};
 
 impl Spatial {
     /// The pickable objects that overlap a volume, or that are `wholly` in it, sorted by ID.
-    pub(crate) fn objects_in(&self, scene: &Scene, volume: &Volume, wholly: bool, filter: &Filter) -> Vec<ObjectId> {
-        let search =
-            Search { spatial: self, scene, volume: volume.into(), uncut: Convex::Planes(scene.sections().into()) };
+    pub(crate) fn objects_in(
+        &self,
+        scene: &Scene,
+        volume: &Volume,
+        wholly: bool,
+        filter: &Filter,
+    ) -> Vec<ObjectId> {
+        let search = Search {
+            spatial: self,
+            scene,
+            volume: volume.into(),
+            uncut: Convex::Planes(scene.sections().into()),
+        };
         let mut found = Vec::new();
         let visit = |slot: u32| {
             if let Some((id, object, Picking::Pickable)) = super::respond(scene, slot, filter)
@@ -24,7 +34,9 @@ impl Spatial {
             }
         };
         let may_touch = |bounds: Bounds| search.volume.may_touch(self.objects.to_world(bounds));
-        self.objects.tree().search(|boxes| boxes.passing(may_touch), visit);
+        self.objects
+            .tree()
+            .search(|boxes| boxes.passing(may_touch), visit);
         found.sort_unstable();
         found
     }
@@ -46,8 +58,11 @@ impl Search<'_> {
         }
         let volume = &self.volume;
         let leaves = |polygon: &mut Polygon| !volume.holds_all(&polygon.corners);
-        self.has_piece(object, |bounds| volume.may_touch(bounds), |polygon| volume.touches(polygon))
-            && !(wholly && self.has_piece(object, |bounds| !volume.holds(bounds), leaves))
+        self.has_piece(
+            object,
+            |bounds| volume.may_touch(bounds),
+            |polygon| volume.touches(polygon),
+        ) && !(wholly && self.has_piece(object, |bounds| !volume.holds(bounds), leaves))
     }
 
     /// Whether what the sections leave of any element passes `test`. Looks only in world boxes that pass `may_hold`.
@@ -68,16 +83,27 @@ impl Search<'_> {
             let clusters = &posed.mesh.clusters[run.start as usize..run.end as usize];
             let mut elements = clusters.iter().flat_map(|cluster| {
                 let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
-                cluster.elements.clone().map(move |element| (primitive, primitive.element(element as usize)))
+                cluster
+                    .elements
+                    .clone()
+                    .map(move |element| (primitive, primitive.element(element as usize)))
             });
             let passes = |(primitive, indices): (_, &[u32])| {
                 polygon.corners.clear();
-                polygon.corners.extend(indices.iter().map(|&index| posed.world_vertex(primitive, index)));
+                polygon.corners.extend(
+                    indices
+                        .iter()
+                        .map(|&index| posed.world_vertex(primitive, index)),
+                );
                 polygon.clip(self.scene.sections()) && test(&mut polygon)
             };
             found.set(found.get() || elements.any(passes));
         };
-        self.spatial.meshes[object.mesh.index()].clusters_where(&posed, |boxes| boxes.passing(is_worth_a_look), visit);
+        self.spatial.meshes[object.mesh.index()].clusters_where(
+            &posed,
+            |boxes| boxes.passing(is_worth_a_look),
+            visit,
+        );
         found.get()
     }
 }

@@ -26,32 +26,52 @@ pub(super) struct Packet {
 
 impl Packet {
     pub fn new(addresses: &[u32], corners_at: impl Fn(u32) -> [Vec3; 3]) -> Self {
-        let mut packet = Self { fours: [[[Vec4::NAN; 3]; 3]; PACKET_SIZE / 4], addresses: [0; PACKET_SIZE] };
+        let mut packet = Self {
+            fours: [[[Vec4::NAN; 3]; 3]; PACKET_SIZE / 4],
+            addresses: [0; PACKET_SIZE],
+        };
         for (place, &address) in addresses.iter().enumerate() {
             packet.addresses[place] = address;
             for (corner, position) in corners_at(address).into_iter().enumerate() {
-                (0..3).for_each(|axis| packet.fours[place / 4][axis][corner][place % 4] = position[axis]);
+                (0..3).for_each(|axis| {
+                    packet.fours[place / 4][axis][corner][place % 4] = position[axis]
+                });
             }
         }
         packet
     }
 
     pub fn extent(&self) -> Extent {
-        let along = |axis: usize| self.fours.iter().flat_map(move |four| four[axis]).flat_map(|lanes| lanes.to_array());
+        let along = |axis: usize| {
+            self.fours
+                .iter()
+                .flat_map(move |four| four[axis])
+                .flat_map(|lanes| lanes.to_array())
+        };
         Extent {
-            min: [0, 1, 2].map(|axis| along(axis).fold(f32::INFINITY, f32::min)).into(),
-            max: [0, 1, 2].map(|axis| along(axis).fold(f32::NEG_INFINITY, f32::max)).into(),
+            min: [0, 1, 2]
+                .map(|axis| along(axis).fold(f32::INFINITY, f32::min))
+                .into(),
+            max: [0, 1, 2]
+                .map(|axis| along(axis).fold(f32::NEG_INFINITY, f32::max))
+                .into(),
         }
     }
 
     /// Visits the address and corners of each triangle that gets through the sieve.
     #[inline]
     pub fn sift(&self, sieve: &Sieve, mut visit: impl FnMut(u32, [Vec3; 3])) {
-        let passed = self.fours.iter().enumerate().map(|(index, four)| sieve.passes(four) << (4 * index)).sum();
+        let passed = self
+            .fours
+            .iter()
+            .enumerate()
+            .map(|(index, four)| sieve.passes(four) << (4 * index))
+            .sum();
         let addresses = std::hint::black_box(self.addresses);
         for place in set_bits(passed).map(|place| place % PACKET_SIZE) {
             let ([x, y, z], lane) = (&self.fours[place / 4], place % 4);
-            let corner = |corner: usize| Vec3::new(x[corner][lane], y[corner][lane], z[corner][lane]);
+            let corner =
+                |corner: usize| Vec3::new(x[corner][lane], y[corner][lane], z[corner][lane]);
             visit(addresses[place], [corner(0), corner(1), corner(2)]);
         }
     }
@@ -77,7 +97,12 @@ impl Sieve {
     /// Passes every triangle.
     pub const OPEN: Self = Self {
         depth: 0,
-        across: [Band { axis: 0, slope: Vec4::ZERO, low: Vec4::NEG_INFINITY, high: Vec4::INFINITY }; 2],
+        across: [Band {
+            axis: 0,
+            slope: Vec4::ZERO,
+            low: Vec4::NEG_INFINITY,
+            high: Vec4::INFINITY,
+        }; 2],
     };
 
     /// For the same rays as a [`Beam`](super::beam::Beam), and corners with no coordinate beyond `reach`.
@@ -86,20 +111,30 @@ impl Sieve {
         let depth = ray.direction.abs().max_position();
         let per_depth = ray.direction[depth].recip();
         let relative = ROUNDING + 2.0 * spread.max_element() * per_depth.abs();
-        let tolerance = (ray.origin.abs().max_element() + reach) * relative + 2.0 * width.max_element();
+        let tolerance =
+            (ray.origin.abs().max_element() + reach) * relative + 2.0 * width.max_element();
         let band = |axis: usize| {
             let slope = ray.direction[axis] * per_depth;
             let middle = ray.origin[axis] - slope * ray.origin[depth];
             let lanes = |value: f64| Vec4::splat(value as f32);
-            Band { axis, slope: lanes(slope), low: lanes(middle - tolerance), high: lanes(middle + tolerance) }
+            Band {
+                axis,
+                slope: lanes(slope),
+                low: lanes(middle - tolerance),
+                high: lanes(middle + tolerance),
+            }
         };
-        Self { depth, across: [band((depth + 1) % 3), band((depth + 2) % 3)] }
+        Self {
+            depth,
+            across: [band((depth + 1) % 3), band((depth + 2) % 3)],
+        }
     }
 
     #[inline(always)]
     fn passes(&self, four: &Four) -> u32 {
         let straddles = |band: &Band| {
-            let corner = |corner: usize| four[band.axis][corner] - four[self.depth][corner] * band.slope;
+            let corner =
+                |corner: usize| four[band.axis][corner] - four[self.depth][corner] * band.slope;
             let (a, b, c) = (corner(0), corner(1), corner(2));
             a.min(b).min(c).cmple(band.high) & a.max(b).max(c).cmpge(band.low)
         };

@@ -36,18 +36,25 @@ pub enum Volume {
 impl Volume {
     /// All that lies in front of the eye and behind the squares of the pixels in `area`.
     pub fn frustum(view: &View, area: Rect) -> Self {
-        let [first, last] = [area.min(), area.max()].map(|pixel| DVec2::new(pixel.x.into(), pixel.y.into()));
+        let [first, last] =
+            [area.min(), area.max()].map(|pixel| DVec2::new(pixel.x.into(), pixel.y.into()));
         let side = |corner: DVec2, outward: DVec3| {
             let edge = view.ray_through(corner);
             let normal = outward - view.forward * edge.direction.dot(outward);
-            Section { normal, distance: normal.dot(edge.origin) }
+            Section {
+                normal,
+                distance: normal.dot(edge.origin),
+            }
         };
         Self::Frustum(vec![
             side(first, -view.right),
             side(first, -view.down),
             side(last + 1.0, view.right),
             side(last + 1.0, view.down),
-            Section { normal: -view.forward, distance: -view.forward.dot(view.camera().eye) },
+            Section {
+                normal: -view.forward,
+                distance: -view.forward.dot(view.camera().eye),
+            },
         ])
     }
 }
@@ -64,8 +71,18 @@ impl From<&Volume> for Convex {
             &Volume::Sphere { centre, radius } => Self::Ball { centre, radius },
             Volume::Frustum(planes) => Self::Planes(planes.clone()),
             Volume::Box(Bounds { min, max }) => {
-                let sides = |axis: usize| [(DVec3::AXES[axis], max[axis]), (-DVec3::AXES[axis], -min[axis])];
-                Self::Planes((0..3).flat_map(sides).map(|(normal, distance)| Section { normal, distance }).collect())
+                let sides = |axis: usize| {
+                    [
+                        (DVec3::AXES[axis], max[axis]),
+                        (-DVec3::AXES[axis], -min[axis]),
+                    ]
+                };
+                Self::Planes(
+                    (0..3)
+                        .flat_map(sides)
+                        .map(|(normal, distance)| Section { normal, distance })
+                        .collect(),
+                )
             }
         }
     }
@@ -75,20 +92,33 @@ impl Convex {
     /// False only if the box is wholly outside.
     pub fn may_touch(&self, bounds: Bounds) -> bool {
         match self {
-            Self::Ball { centre, radius } => centre.max(bounds.min).min(bounds.max).distance(*centre) <= *radius,
-            Self::Planes(planes) => planes.iter().all(|plane| height(plane, corner(bounds, -plane.normal)) <= 0.0),
+            Self::Ball { centre, radius } => {
+                centre.max(bounds.min).min(bounds.max).distance(*centre) <= *radius
+            }
+            Self::Planes(planes) => planes
+                .iter()
+                .all(|plane| height(plane, corner(bounds, -plane.normal)) <= 0.0),
         }
     }
 
     pub fn holds(&self, bounds: Bounds) -> bool {
         match self {
-            Self::Ball { centre, radius } => corner(bounds, bounds.centre() - centre).distance(*centre) <= *radius,
-            Self::Planes(planes) => planes.iter().all(|plane| height(plane, corner(bounds, plane.normal)) <= 0.0),
+            Self::Ball { centre, radius } => {
+                corner(bounds, bounds.centre() - centre).distance(*centre) <= *radius
+            }
+            Self::Planes(planes) => planes
+                .iter()
+                .all(|plane| height(plane, corner(bounds, plane.normal)) <= 0.0),
         }
     }
 
     pub fn holds_all(&self, points: &[DVec3]) -> bool {
-        points.iter().all(|&point| self.holds(Bounds { min: point, max: point }))
+        points.iter().all(|&point| {
+            self.holds(Bounds {
+                min: point,
+                max: point,
+            })
+        })
     }
 
     /// Whether any of a polygon is inside. It may be clipped in the process.
@@ -126,7 +156,8 @@ impl Polygon {
                 let (from_height, to_height) = (height(plane, from), height(plane, to));
                 self.spare.extend((from_height <= 0.0).then_some(from));
                 if from_height * to_height < 0.0 {
-                    self.spare.push(from.lerp(to, from_height / (from_height - to_height)));
+                    self.spare
+                        .push(from.lerp(to, from_height / (from_height - to_height)));
                 }
             }
             std::mem::swap(&mut self.corners, &mut self.spare);
@@ -136,14 +167,19 @@ impl Polygon {
 
     fn distance(&self, point: DVec3) -> f64 {
         let (first, edges) = (self.corners[0], || edges(&self.corners));
-        let normal = edges().map(|(from, to)| (from - first).cross(to - first)).sum::<DVec3>().try_normalize();
-        let is_over_face =
-            |normal: &DVec3| edges().all(|(from, to)| (to - from).cross(point - from).dot(*normal) >= 0.0);
+        let normal = edges()
+            .map(|(from, to)| (from - first).cross(to - first))
+            .sum::<DVec3>()
+            .try_normalize();
+        let is_over_face = |normal: &DVec3| {
+            edges().all(|(from, to)| (to - from).cross(point - from).dot(*normal) >= 0.0)
+        };
         if let Some(normal) = normal.filter(is_over_face) {
             return normal.dot(point - first).abs();
         }
         let to_edge = |(from, to): (DVec3, DVec3)| {
-            let along = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+            let along =
+                (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
             from.lerp(to, along.clamp(0.0, 1.0)).distance(point)
         };
         edges().map(to_edge).fold(f64::INFINITY, f64::min)
@@ -151,5 +187,8 @@ impl Polygon {
 }
 
 fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
-    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+    corners
+        .iter()
+        .copied()
+        .zip(corners.iter().copied().cycle().skip(1))
 }

@@ -28,15 +28,27 @@ impl Sight {
         let rescaled = || (ray.direction / ray.direction.abs().max_element()).try_normalize();
         let direction = ray.direction.try_normalize().or_else(rescaled)?;
         let (right, up) = direction.any_orthonormal_pair();
-        ray.origin.is_finite().then_some(Self { ray: Ray { direction, ..ray }, across: [right, up] })
+        ray.origin.is_finite().then_some(Self {
+            ray: Ray { direction, ..ray },
+            across: [right, up],
+        })
     }
 
     /// Where the ray meets a triangle, from either side.
     #[inline]
     pub fn crosses(&self, corners: &[DVec3; 3]) -> Option<Crossing> {
-        let offsets = [corners[0] - self.ray.origin, corners[1] - self.ray.origin, corners[2] - self.ray.origin];
-        let project = |offset: DVec3| DVec2::new(offset.dot(self.across[0]), offset.dot(self.across[1]));
-        let (a, b, c) = (project(offsets[0]), project(offsets[1]), project(offsets[2]));
+        let offsets = [
+            corners[0] - self.ray.origin,
+            corners[1] - self.ray.origin,
+            corners[2] - self.ray.origin,
+        ];
+        let project =
+            |offset: DVec3| DVec2::new(offset.dot(self.across[0]), offset.dot(self.across[1]));
+        let (a, b, c) = (
+            project(offsets[0]),
+            project(offsets[1]),
+            project(offsets[2]),
+        );
         let sides = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
         let area = sides.element_sum();
         let is_outside = (sides.min_element() < 0.0) & (sides.max_element() > 0.0);
@@ -49,7 +61,11 @@ impl Sight {
         }
         let barycentric = (sides / area).abs();
         let distance = blend(&offsets, barycentric).dot(self.ray.direction);
-        (distance > 0.0).then_some(Crossing { distance, barycentric, is_clockwise: area < 0.0 })
+        (distance > 0.0).then_some(Crossing {
+            distance,
+            barycentric,
+            is_clockwise: area < 0.0,
+        })
     }
 }
 

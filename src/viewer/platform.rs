@@ -17,13 +17,22 @@ pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
     EventLoop::new().map_err(|error| {
-        let set = |name| Some(format!("{name}={}", std::env::var(name).ok().filter(|value| !value.is_empty())?));
+        let set = |name| {
+            Some(format!(
+                "{name}={}",
+                std::env::var(name).ok().filter(|value| !value.is_empty())?
+            ))
+        };
         match error {
             winit::error::EventLoopError::Os(_) | winit::error::EventLoopError::NotSupported(_) => {
                 log::debug!("{error}");
                 Error::NoDisplay(match set("WAYLAND_DISPLAY").or_else(|| set("DISPLAY")) {
-                    Some(display) => format!("the display ({display}) does not answer or its libraries are missing"),
-                    None => "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)".into(),
+                    Some(display) => format!(
+                        "the display ({display}) does not answer or its libraries are missing"
+                    ),
+                    None => {
+                        "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)".into()
+                    }
                 })
             }
             other => Error::WindowSystem(other.to_string()),
@@ -39,10 +48,18 @@ pub(super) fn open(
     recovery: &mut Recovery,
 ) -> Result<Arc<Window>, Error> {
     let size: PhysicalSize<u32> = engine.view().size().into();
-    let attributes = Window::default_attributes().with_title(title).with_inner_size(size);
-    let window = Arc::new(event_loop.create_window(attributes).map_err(|e| Error::WindowSystem(e.to_string()))?);
+    let attributes = Window::default_attributes()
+        .with_title(title)
+        .with_inner_size(size);
+    let window = Arc::new(
+        event_loop
+            .create_window(attributes)
+            .map_err(|e| Error::WindowSystem(e.to_string()))?,
+    );
     // The first frame tries again after a failure that may pass.
-    engine.attach_window(window.clone()).or_else(|error| recovery.tolerate(error))?;
+    engine
+        .attach_window(window.clone())
+        .or_else(|error| recovery.tolerate(error))?;
     Ok(window)
 }
 
@@ -55,9 +72,10 @@ pub(super) fn drawable_size(window: &Window) -> Option<[u32; 2]> {
 /// The pointer input in a window event, with pixels counted from the window's corner.
 pub(super) fn pointer_input(event: &WindowEvent) -> Option<Input> {
     Some(match *event {
-        WindowEvent::CursorMoved { position: PhysicalPosition { x, y }, .. } => {
-            Input::Move(Pixel::from_logical(x, y, 1.0))
-        }
+        WindowEvent::CursorMoved {
+            position: PhysicalPosition { x, y },
+            ..
+        } => Input::Move(Pixel::from_logical(x, y, 1.0)),
         WindowEvent::MouseInput { state, button, .. } => {
             let button = match button {
                 MouseButton::Left => Button::Left,
@@ -65,11 +83,19 @@ pub(super) fn pointer_input(event: &WindowEvent) -> Option<Input> {
                 MouseButton::Middle => Button::Middle,
                 _ => return None,
             };
-            if state == ElementState::Pressed { Input::Press(button) } else { Input::Release(button) }
+            if state == ElementState::Pressed {
+                Input::Press(button)
+            } else {
+                Input::Release(button)
+            }
         }
         WindowEvent::ModifiersChanged(modifiers) => {
             let keys = modifiers.state();
-            let control = if cfg!(target_os = "macos") { keys.super_key() } else { keys.control_key() };
+            let control = if cfg!(target_os = "macos") {
+                keys.super_key()
+            } else {
+                keys.control_key()
+            };
             Input::Modifiers(Modifiers::new(keys.shift_key(), control, keys.alt_key()))
         }
         WindowEvent::CursorLeft { .. } => Input::Leave,
@@ -83,10 +109,14 @@ pub(super) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
     const PER_NOTCH: f64 = 1.15;
     const PIXELS_PER_NOTCH: f64 = 50.0;
     match *event {
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, y), .. } => Some(PER_NOTCH.powf(y.into())),
-        WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(delta), .. } => {
-            Some(PER_NOTCH.powf(delta.y / PIXELS_PER_NOTCH))
-        }
+        WindowEvent::MouseWheel {
+            delta: MouseScrollDelta::LineDelta(_, y),
+            ..
+        } => Some(PER_NOTCH.powf(y.into())),
+        WindowEvent::MouseWheel {
+            delta: MouseScrollDelta::PixelDelta(delta),
+            ..
+        } => Some(PER_NOTCH.powf(delta.y / PIXELS_PER_NOTCH)),
         WindowEvent::PinchGesture { delta, .. } => Some(delta.exp()),
         _ => None,
     }
@@ -115,7 +145,10 @@ impl Recovery {
             return Err(error.into());
         }
         self.survived += 1;
-        log::info!("starting over (time {}) after this error: {error}", self.survived);
+        log::info!(
+            "starting over (time {}) after this error: {error}",
+            self.survived
+        );
         Ok(())
     }
 

@@ -48,12 +48,20 @@ impl Window {
 
     /// A window with the size, camera, look and device of an engine that you have set up.
     pub fn with_engine(engine: Engine) -> Self {
-        Self { engine, pointer: Pointer::new(), title: "vkpick".into(), on_frame: None }
+        Self {
+            engine,
+            pointer: Pointer::new(),
+            title: "vkpick".into(),
+            on_frame: None,
+        }
     }
 
     /// Sets the title.
     pub fn title(self, title: impl Into<String>) -> Self {
-        Self { title: title.into(), ..self }
+        Self {
+            title: title.into(),
+            ..self
+        }
     }
 
     /// Adds a handler, as [`Pointer::on`] does.
@@ -74,16 +82,32 @@ impl Window {
 
     /// Draws without pause, and calls this before each frame with the seconds since the window opened.
     pub fn on_frame(self, handler: impl FnMut(&mut Engine, f64) + 'static) -> Self {
-        Self { on_frame: Some(Box::new(handler)), ..self }
+        Self {
+            on_frame: Some(Box::new(handler)),
+            ..self
+        }
     }
 
     /// Opens the window, and returns when it is closed. Call it once in a program, on the main thread.
     pub fn run(self) -> Result<(), Error> {
         let event_loop = platform::event_loop()?;
-        let control = CameraControl { up: self.engine.look().up, ..CameraControl::default() };
+        let control = CameraControl {
+            up: self.engine.look().up,
+            ..CameraControl::default()
+        };
         let (cursor, recovery) = Default::default();
-        let mut app = App { setup: self, window: None, control, cursor, recovery, opened: Instant::now(), end: Ok(()) };
-        event_loop.run_app(&mut app).map_err(|error| Error::WindowSystem(error.to_string()))?;
+        let mut app = App {
+            setup: self,
+            window: None,
+            control,
+            cursor,
+            recovery,
+            opened: Instant::now(),
+            end: Ok(()),
+        };
+        event_loop
+            .run_app(&mut app)
+            .map_err(|error| Error::WindowSystem(error.to_string()))?;
         app.end
     }
 }
@@ -99,8 +123,17 @@ struct App {
 }
 
 impl App {
-    fn handle(&mut self, window: &winit::window::Window, event: &WindowEvent) -> Result<(), crate::Error> {
-        let Window { engine, pointer, on_frame, .. } = &mut self.setup;
+    fn handle(
+        &mut self,
+        window: &winit::window::Window,
+        event: &WindowEvent,
+    ) -> Result<(), crate::Error> {
+        let Window {
+            engine,
+            pointer,
+            on_frame,
+            ..
+        } = &mut self.setup;
         if let Some(input) = platform::pointer_input(event) {
             if let Input::Move(at) = input {
                 self.cursor = at;
@@ -113,7 +146,9 @@ impl App {
             window.request_redraw();
         } else if let WindowEvent::Resized(_) = event {
             window.request_redraw();
-        } else if let (WindowEvent::RedrawRequested, Some(size)) = (event, platform::drawable_size(window)) {
+        } else if let (WindowEvent::RedrawRequested, Some(size)) =
+            (event, platform::drawable_size(window))
+        {
             let seconds = self.opened.elapsed().as_secs_f64();
             if engine.scene().is_animated() {
                 engine.scene_mut().set_time(Some(seconds));
@@ -131,10 +166,19 @@ impl App {
     }
 
     fn dispatch(&mut self, window: &winit::window::Window) -> Result<(), crate::Error> {
-        let Window { engine, pointer, .. } = &mut self.setup;
+        let Window {
+            engine, pointer, ..
+        } = &mut self.setup;
         let (was_waiting, unhandled) = (pointer.is_waiting(), pointer.dispatch(engine)?);
-        for drag in unhandled.iter().filter(|event| event.kind == EventKind::Drag) {
-            let steer = if drag.button == Some(Button::Left) { CameraControl::orbit } else { CameraControl::pan };
+        for drag in unhandled
+            .iter()
+            .filter(|event| event.kind == EventKind::Drag)
+        {
+            let steer = if drag.button == Some(Button::Left) {
+                CameraControl::orbit
+            } else {
+                CameraControl::pan
+            };
             engine.set_camera(steer(&self.control, engine.view(), drag.from, drag.at))?;
         }
         if was_waiting {
@@ -148,9 +192,14 @@ impl App {
         event_loop: &ActiveEventLoop,
         work: impl FnOnce(&mut Self, &winit::window::Window) -> Result<(), crate::Error>,
     ) {
-        let Some(window) = self.window.clone().filter(|_| !event_loop.exiting()) else { return };
+        let Some(window) = self.window.clone().filter(|_| !event_loop.exiting()) else {
+            return;
+        };
         if let Err(error) = work(self, &window) {
-            self.end = self.recovery.tolerate(error).inspect_err(|_| event_loop.exit());
+            self.end = self
+                .recovery
+                .tolerate(error)
+                .inspect_err(|_| event_loop.exit());
             window.request_redraw();
         }
     }
@@ -159,8 +208,15 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_none() {
-            let opened = platform::open(event_loop, &self.setup.title, &mut self.setup.engine, &mut self.recovery);
-            self.end = opened.map(|window| self.window = Some(window)).inspect_err(|_| event_loop.exit());
+            let opened = platform::open(
+                event_loop,
+                &self.setup.title,
+                &mut self.setup.engine,
+                &mut self.recovery,
+            );
+            self.end = opened
+                .map(|window| self.window = Some(window))
+                .inspect_err(|_| event_loop.exit());
             self.opened = Instant::now();
         }
     }
@@ -168,7 +224,9 @@ impl ApplicationHandler for App {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested => event_loop.exit(),
-            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => event_loop.exit(),
+            WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Escape => {
+                event_loop.exit()
+            }
             _ => self.with_window(event_loop, |app, window| app.handle(window, &event)),
         }
     }
@@ -185,7 +243,8 @@ impl ApplicationHandler for App {
 
     /// The swapchain must go while the connection to the window system is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        let finished = std::mem::replace(&mut self.setup.engine, Engine::new(Scene::new())).finish();
+        let finished =
+            std::mem::replace(&mut self.setup.engine, Engine::new(Scene::new())).finish();
         if self.end.is_ok() {
             self.end = finished.map_err(Error::from);
         }

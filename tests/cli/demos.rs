@@ -7,10 +7,17 @@ use crate::support::{Folder, names};
 #[test]
 fn the_gallery_is_the_default_and_all_of_it_can_be_seen() {
     let folder = Folder::new();
-    assert_eq!(names(&folder.run("pick --at 640,360")[0]["hits"]), ["Teapot"]);
-    let visible = folder.run("render --size 480x270 --min-alpha 0.5 --objects -")[0]["objects"].clone();
+    assert_eq!(
+        names(&folder.run("pick --at 640,360")[0]["hits"]),
+        ["Teapot"]
+    );
+    let visible =
+        folder.run("render --size 480x270 --min-alpha 0.5 --objects -")[0]["objects"].clone();
     // Only the bell jar is too clear to be hit.
-    assert_eq!(json!(names(&visible).len() + 1), folder.run("info --json")[0]["objects"]);
+    assert_eq!(
+        json!(names(&visible).len() + 1),
+        folder.run("info --json")[0]["objects"]
+    );
     assert!(names(&visible).contains(&"Ruby") && !names(&visible).contains(&"Bell jar"));
 }
 
@@ -25,18 +32,38 @@ fn demos_and_crowds_have_the_objects_asked_for() {
         ("fox.md2 --count 10", 10),
         ("squares.obj astronaut.glb --count 10 --flock", 31),
     ] {
-        assert_eq!(folder.run(&format!("info {scene} --json --strict"))[0]["objects"], objects, "{scene}");
+        assert_eq!(
+            folder.run(&format!("info {scene} --json --strict"))[0]["objects"],
+            objects,
+            "{scene}"
+        );
     }
 }
 
 #[test]
 fn every_creature_has_its_clips_and_leaves_the_ground_to_jump() {
     let folder = Folder::with_assets();
-    for model in ["dino.md2", "fox.md2", "penguin.md2", "toadstool.md2", "astronaut.glb"] {
-        let posed = |clip: &str| folder.run(&format!("info {model} --strict --json --time 0.8 --animation {clip}"));
+    for model in [
+        "dino.md2",
+        "fox.md2",
+        "penguin.md2",
+        "toadstool.md2",
+        "astronaut.glb",
+    ] {
+        let posed = |clip: &str| {
+            folder.run(&format!(
+                "info {model} --strict --json --time 0.8 --animation {clip}"
+            ))
+        };
         let lowest = |clip: &str| posed(clip)[0]["bounds"]["min"][1].as_f64().unwrap();
-        assert_eq!(names(&posed("idle")[0]["animations"]), ["idle", "walk", "run", "jump", "dance"]);
-        assert!(lowest("walk").abs() < 0.01 && lowest("jump") > 0.3, "{model}");
+        assert_eq!(
+            names(&posed("idle")[0]["animations"]),
+            ["idle", "walk", "run", "jump", "dance"]
+        );
+        assert!(
+            lowest("walk").abs() < 0.01 && lowest("jump") > 0.3,
+            "{model}"
+        );
     }
 }
 
@@ -44,7 +71,9 @@ fn every_creature_has_its_clips_and_leaves_the_ground_to_jump() {
 fn a_flock_moves_the_same_way_on_every_run() {
     let folder = Folder::new();
     let ids = |time: u32| {
-        folder.run(&format!("render --count 60 --flock --size 128x72 --time {time} --ids ids.npy"));
+        folder.run(&format!(
+            "render --count 60 --flock --size 128x72 --time {time} --ids ids.npy"
+        ));
         folder.read("ids.npy")
     };
     let first = ids(1);
@@ -54,11 +83,19 @@ fn a_flock_moves_the_same_way_on_every_run() {
 #[test]
 fn verify_finds_picks_equal_to_the_picture() {
     let folder = Folder::with_assets();
-    for scene in ["--time 0.7", "--count 30 --flock --time 0.5", "astronaut.glb --count 4 --time 1 --no-atomics64"] {
+    for scene in [
+        "--time 0.7",
+        "--count 30 --flock --time 0.5",
+        "astronaut.glb --count 4 --time 1 --no-atomics64",
+    ] {
         let report = &folder.run(&format!("verify {scene} --size 64x40 --every 16"))[0];
         assert!(report["hits"].as_u64().unwrap() > 2, "{report}");
         for (key, pixels) in [("pick", 160), ("request", 160), ("unculled_frame", 2560)] {
-            assert_eq!(report[key], json!({"pixels": pixels, "different": 0, "first": []}), "{scene}");
+            assert_eq!(
+                report[key],
+                json!({"pixels": pixels, "different": 0, "first": []}),
+                "{scene}"
+            );
         }
     }
 }

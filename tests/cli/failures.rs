@@ -12,12 +12,21 @@ fn wrong_usage_exits_with_2_before_any_file_is_read() {
         ("pick absent.obj --at 1", "2 whole numbers"),
         ("pick absent.obj --at 1,1 --pixels -", "--pixels"),
         ("pick absent.obj --at 1,1 --all --radius 2", "choose one"),
-        ("pick absent.obj --at 1,1 --all --method mrt", "nearest surface"),
+        (
+            "pick absent.obj --at 1,1 --all --method mrt",
+            "nearest surface",
+        ),
         ("pick absent.obj --at 1,1 --radius -1", "radius"),
         ("pick absent.obj --at 1,1 --pick-scale 0.5", "color"),
-        ("pick absent.obj --at 1,1 --count 9 --flock --method ray", "GPU"),
+        (
+            "pick absent.obj --at 1,1 --count 9 --flock --method ray",
+            "GPU",
+        ),
         ("select absent.obj --lasso 1,1,2,2", "three points"),
-        ("select absent.obj --rect 0,0,1,1 --circle 1,1,1", "--circle"),
+        (
+            "select absent.obj --rect 0,0,1,1 --circle 1,1,1",
+            "--circle",
+        ),
         ("render absent.obj", "--ids"),
         ("render absent.obj -o x.jpg", "PNG"),
         ("render absent.obj --ids x.npy --depth ./x.npy", "twice"),
@@ -48,24 +57,41 @@ fn a_failure_is_one_line_that_names_its_cause() {
     for (arguments, causes) in [
         ("info absent.glb", &["absent.glb"][..]),
         ("info short.md2", &["short.md2"]),
-        ("info fox.md2 --time 1 --animation fly", &["fox.md2", "fly", "walk", "jump"]),
+        (
+            "info fox.md2 --time 1 --animation fly",
+            &["fox.md2", "fly", "walk", "jump"],
+        ),
         ("info astronaut.glb --scene 4", &["astronaut.glb", "4"]),
-        ("pick squares.obj --at 1,1 --camera 0", &["squares.obj", "no camera 0"]),
+        (
+            "pick squares.obj --at 1,1 --camera 0",
+            &["squares.obj", "no camera 0"],
+        ),
         ("pick squares.obj --pixels absent.txt", &["absent.txt"]),
         ("pick squares.obj --at 1,1 --device abacus", &["abacus"]),
         ("info squares.obj --count 16000000", &["32000000"]),
     ] {
         let message = folder.fail(1, arguments);
-        assert!(message.lines().count() == 1 && causes.iter().all(|cause| message.contains(cause)), "{message}");
+        assert!(
+            message.lines().count() == 1 && causes.iter().all(|cause| message.contains(cause)),
+            "{message}"
+        );
     }
 }
 
 #[test]
 fn without_a_driver_the_remedy_is_given() {
     let folder = Folder::new();
-    for arguments in ["pick squares.obj --at 1,1", "render squares.obj -o x.png", "devices", "bench squares.obj"] {
+    for arguments in [
+        "pick squares.obj --at 1,1",
+        "render squares.obj -o x.png",
+        "devices",
+        "bench squares.obj",
+    ] {
         let message = failure(1, &mut folder.without_driver(arguments));
-        assert!(message.lines().count() == 1 && message.contains("driver"), "{message}");
+        assert!(
+            message.lines().count() == 1 && message.contains("driver"),
+            "{message}"
+        );
     }
 }
 
@@ -73,9 +99,18 @@ fn without_a_driver_the_remedy_is_given() {
 fn info_describes_a_file_without_a_driver() {
     let folder = Folder::new();
     let info = &json_lines(&mut folder.without_driver("info squares.obj --json"))[0];
-    assert_eq!([&info["objects"], &info["triangles"], &info["warnings"]], [&json!(2), &json!(4), &json!([])]);
-    assert_eq!(info["bounds"], json!({"min": [-3.0, -2.0, 0.0], "max": [3.0, 2.0, 1.0]}));
-    assert!(text(&mut folder.without_driver("info squares.obj squares.obj")).starts_with("objects       4\n"));
+    assert_eq!(
+        [&info["objects"], &info["triangles"], &info["warnings"]],
+        [&json!(2), &json!(4), &json!([])]
+    );
+    assert_eq!(
+        info["bounds"],
+        json!({"min": [-3.0, -2.0, 0.0], "max": [3.0, 2.0, 1.0]})
+    );
+    assert!(
+        text(&mut folder.without_driver("info squares.obj squares.obj"))
+            .starts_with("objects       4\n")
+    );
 }
 
 #[test]
@@ -86,17 +121,26 @@ fn a_missing_skin_is_a_warning_unless_strict_or_replaced() {
     let names_it = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains("fox.png");
     assert!(output.status.success() && names_it(&output.stdout) && names_it(&output.stderr));
     assert!(folder.fail(1, "info fox.md2 --strict").contains("fox.png"));
-    assert_eq!(folder.run("info fox.md2 --strict --skin coat.png --json")[0]["textures"], 1);
+    assert_eq!(
+        folder.run("info fox.md2 --strict --skin coat.png --json")[0]["textures"],
+        1
+    );
 }
 
 #[test]
 fn names_from_files_cannot_command_the_terminal() {
     let folder = Folder::new();
-    folder.write("odd.obj", "mtllib a\x1b[2Jb.mtl\no x\x1b[2J\u{9b}y\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+    folder.write(
+        "odd.obj",
+        "mtllib a\x1b[2Jb.mtl\no x\x1b[2J\u{9b}y\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n",
+    );
     for arguments in ["info odd.obj", "pick odd.obj --at 640,360 --method ray"] {
         let output = folder.command(arguments).output().unwrap();
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(printed.contains("[2J") && !printed.contains(['\x1b', '\u{9b}']), "{printed:?}");
+        assert!(
+            printed.contains("[2J") && !printed.contains(['\x1b', '\u{9b}']),
+            "{printed:?}"
+        );
     }
 }
 
@@ -104,14 +148,26 @@ fn names_from_files_cannot_command_the_terminal() {
 fn a_listed_device_can_be_chosen_by_its_number() {
     let folder = Folder::new();
     let listed = json_lines(&mut folder.command("devices --json"))[0]["devices"].clone();
-    let usable = listed.as_array().unwrap().iter().find(|device| device["lacks"] == json!([])).unwrap();
+    let usable = listed
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|device| device["lacks"] == json!([]))
+        .unwrap();
     assert!(text(&mut folder.command("devices")).contains(usable["name"].as_str().unwrap()));
-    let report = folder.run(&format!("verify squares.obj --size 8x8 --device {}", usable["index"]));
+    let report = folder.run(&format!(
+        "verify squares.obj --size 8x8 --device {}",
+        usable["index"]
+    ));
     assert_eq!(report[0]["device"], usable["name"]);
 }
 
 #[test]
 fn completions_know_the_commands_and_their_values() {
     let script = text(&mut Folder::new().command("completions bash"));
-    assert!(["select", "--intrinsics", "ssbo-full", "teapots"].iter().all(|word| script.contains(word)));
+    assert!(
+        ["select", "--intrinsics", "ssbo-full", "teapots"]
+            .iter()
+            .all(|word| script.contains(word))
+    );
 }

@@ -9,23 +9,42 @@ use crate::support::{FRONT, Folder, assert_near, json_lines, names};
 
 #[test]
 fn a_hit_has_every_field_and_a_miss_is_an_empty_list() {
-    let lines = Folder::new().run(&format!("pick {FRONT} --at 47,35 --at 0,0 --at -5,3 --at=99999999999,1"));
+    let lines = Folder::new().run(&format!(
+        "pick {FRONT} --at 47,35 --at 0,0 --at -5,3 --at=99999999999,1"
+    ));
     let hit = &lines[0]["hits"][0];
-    let keys: Vec<_> = hit.as_object().unwrap().keys().map(String::as_str).collect();
-    assert_eq!(keys.join(" "), "id name node instance primitive triangle face barycentric position normal uv distance");
+    let keys: Vec<_> = hit
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(String::as_str)
+        .collect();
+    assert_eq!(
+        keys.join(" "),
+        "id name node instance primitive triangle face barycentric position normal uv distance"
+    );
     assert_eq!(
         [&hit["id"], &hit["name"], &hit["face"], &hit["uv"]],
         [&json!(1), &json!("near"), &json!(0), &Value::Null]
     );
     assert_near(&hit["position"], &[0.75, -0.55, 1.0]);
     assert_near(&hit["normal"], &[0.0, 0.0, 1.0]);
-    assert_eq!(lines[1..], [[0_i64, 0], [-5, 3], [99_999_999_999, 1]].map(|at| json!({"at": at, "hits": []})));
+    assert_eq!(
+        lines[1..],
+        [[0_i64, 0], [-5, 3], [99_999_999_999, 1]].map(|at| json!({"at": at, "hits": []}))
+    );
 }
 
 #[test]
 fn every_gpu_method_finds_the_same_point() {
     let folder = Folder::new();
-    for options in ["ssbo --no-atomics64", "ssbo-full", "mrt --no-frame-culling", "color", "color --dominant 2"] {
+    for options in [
+        "ssbo --no-atomics64",
+        "ssbo-full",
+        "mrt --no-frame-culling",
+        "color",
+        "color --dominant 2",
+    ] {
         let lines = folder.run(&format!("pick {FRONT} --at 15,15 --method {options}"));
         assert_eq!(names(&lines[0]["hits"]), ["far"], "{options}");
         assert_near(&lines[0]["hits"][0]["position"], &[-2.45, 1.45, 0.0]);
@@ -36,7 +55,9 @@ fn every_gpu_method_finds_the_same_point() {
 fn the_cpu_methods_need_no_driver() {
     let folder = Folder::new();
     for method in ["ray", "sphere", "box", "capsule"] {
-        let lines = json_lines(&mut folder.without_driver(&format!("pick {FRONT} --at 15,30 --method {method}")));
+        let lines = json_lines(
+            &mut folder.without_driver(&format!("pick {FRONT} --at 15,30 --method {method}")),
+        );
         assert_eq!(names(&lines[0]["hits"]), ["far"], "{method}");
     }
 }
@@ -50,7 +71,10 @@ fn all_radius_and_sections_change_what_is_found() {
     assert_eq!(names(&nearby), ["far", "near"]);
     assert_near(&nearby[1]["pixel_distance"], &[3.0]);
     assert_eq!(names(&hits("--at 40,30 --section 0,0,1,0.5")), ["far"]);
-    assert_eq!(hits("--at 40,30 --section 0,0,1,0.5 --section -1,0,0,-2"), json!([]));
+    assert_eq!(
+        hits("--at 40,30 --section 0,0,1,0.5 --section -1,0,0,-2"),
+        json!([])
+    );
 }
 
 #[test]
@@ -63,7 +87,11 @@ fn regions_find_visible_hidden_or_enclosed_objects() {
         ("--lasso -9,-9,25,12,12,25", &["far"]),
         ("--rect -9,-9,-1,-1", &[]),
     ] {
-        assert_eq!(names(&folder.run(&format!("select {FRONT} {options}"))[0]["objects"]), expected, "{options}");
+        assert_eq!(
+            names(&folder.run(&format!("select {FRONT} {options}"))[0]["objects"]),
+            expected,
+            "{options}"
+        );
     }
 }
 
@@ -71,23 +99,48 @@ fn regions_find_visible_hidden_or_enclosed_objects() {
 fn camera_options_aim_where_they_say() {
     let folder = Folder::new();
     let position = |options: &str| {
-        let lines = folder.run(&format!("pick squares.obj --size 101x101 --method ray {options}"));
+        let lines = folder.run(&format!(
+            "pick squares.obj --size 101x101 --method ray {options}"
+        ));
         lines[0]["hits"][0]["position"].clone()
     };
-    assert_near(&position("--eye -2,-1,-5 --target=-2,-1,0 --at 50,50"), &[-2.0, -1.0, 0.0]);
-    assert_near(&position("--eye 0,0,2.01 --target 0,0,0 --fov 90 --at 75,50"), &[0.5, 0.0, 1.0]);
-    assert_near(&position("--eye 0,0,2.01 --target 0,0,0 --fov 90 --up -1,0,0 --at 75,50"), &[0.0, 0.5, 1.0]);
-    assert_near(&position("--eye 0,0,5 --target 0,0,0 --intrinsics 40,80,10,20 --at 15,10"), &[0.5, 0.5, 1.0]);
+    assert_near(
+        &position("--eye -2,-1,-5 --target=-2,-1,0 --at 50,50"),
+        &[-2.0, -1.0, 0.0],
+    );
+    assert_near(
+        &position("--eye 0,0,2.01 --target 0,0,0 --fov 90 --at 75,50"),
+        &[0.5, 0.0, 1.0],
+    );
+    assert_near(
+        &position("--eye 0,0,2.01 --target 0,0,0 --fov 90 --up -1,0,0 --at 75,50"),
+        &[0.0, 0.5, 1.0],
+    );
+    assert_near(
+        &position("--eye 0,0,5 --target 0,0,0 --intrinsics 40,80,10,20 --at 15,10"),
+        &[0.5, 0.5, 1.0],
+    );
 }
 
 #[test]
 fn standard_input_is_answered_before_the_next_line_is_sent() {
     let folder = Folder::new();
     let mut command = folder.command(&format!("pick {FRONT} --pixels - --validate"));
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut answers) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+    );
     // Neither a blank line nor the start of the next pixel may hold an answer back.
-    for (sent, name) in [("40,30\n\n", "near"), ("15,15\n4", "far"), ("0,30\n", "near")] {
+    for (sent, name) in [
+        ("40,30\n\n", "near"),
+        ("15,15\n4", "far"),
+        ("0,30\n", "near"),
+    ] {
         input.write_all(sent.as_bytes()).unwrap();
         let answer: Value = serde_json::from_str(&answers.next().unwrap().unwrap()).unwrap();
         assert_eq!(names(&answer["hits"]), [name]);
@@ -101,25 +154,44 @@ fn a_pixel_file_may_come_from_any_system() {
     let folder = Folder::new();
     folder.write("pixels.txt", "\u{feff}40,30\r\n\r\n 15 , 15 \r\n1,1");
     let lines = folder.run(&format!("pick {FRONT} --pixels pixels.txt --method ray"));
-    assert_eq!(lines.iter().map(|line| line["at"].clone()).collect::<Value>(), json!([[40, 30], [15, 15], [1, 1]]));
+    assert_eq!(
+        lines
+            .iter()
+            .map(|line| line["at"].clone())
+            .collect::<Value>(),
+        json!([[40, 30], [15, 15], [1, 1]])
+    );
 }
 
 #[test]
 fn a_bad_line_is_named_after_those_before_it_are_answered() {
     let folder = Folder::new();
     folder.write("pixels.txt", "40,30\n\n4.5,6\n1,1\n");
-    let output = folder.command(&format!("pick {FRONT} --pixels pixels.txt --method ray")).output().unwrap();
-    assert_eq!((output.status.code(), output.stdout.lines().count()), (Some(1), 1));
+    let output = folder
+        .command(&format!("pick {FRONT} --pixels pixels.txt --method ray"))
+        .output()
+        .unwrap();
+    assert_eq!(
+        (output.status.code(), output.stdout.lines().count()),
+        (Some(1), 1)
+    );
     assert!(String::from_utf8_lossy(&output.stderr).contains("pixels.txt, line 3"));
 }
 
 #[test]
 fn a_closed_pipe_ends_the_command_quietly() {
     let folder = Folder::new();
-    for arguments in ["pick squares.obj --at 1,1 --method ray", "info squares.obj", "completions bash"] {
+    for arguments in [
+        "pick squares.obj --at 1,1 --method ray",
+        "info squares.obj",
+        "completions bash",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.command(arguments).stdout(writer).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{arguments}: {output:?}"
+        );
     }
 }

@@ -26,7 +26,12 @@ impl Folder {
     /// Also holds the project's assets.
     pub fn with_assets() -> Self {
         let folder = Self::new();
-        for entry in Path::new(env!("CARGO_MANIFEST_DIR")).join("assets").read_dir().unwrap().map(Result::unwrap) {
+        for entry in Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("assets")
+            .read_dir()
+            .unwrap()
+            .map(Result::unwrap)
+        {
             std::fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
         }
         folder
@@ -47,7 +52,9 @@ impl Folder {
     /// The names of all files, sorted.
     pub fn names(&self) -> Vec<String> {
         let entries = self.0.path().read_dir().unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -66,7 +73,9 @@ impl Folder {
     /// The command with these space-separated arguments, and no display.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_vkpick"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
@@ -74,7 +83,9 @@ impl Folder {
     /// The same where Vulkan finds no driver.
     pub fn without_driver(&self, arguments: &str) -> Command {
         let mut command = self.command(arguments);
-        command.env("VK_ICD_FILENAMES", self.path("none.json")).env("VK_DRIVER_FILES", self.path("none.json"));
+        command
+            .env("VK_ICD_FILENAMES", self.path("none.json"))
+            .env("VK_DRIVER_FILES", self.path("none.json"));
         command
     }
 
@@ -90,31 +101,62 @@ impl Folder {
 }
 
 pub fn text(command: &mut Command) -> String {
-    let Output { status, stdout, stderr } = command.output().unwrap();
-    assert!(status.success(), "{command:?}: {status}: {}", String::from_utf8_lossy(&stderr));
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command.output().unwrap();
+    assert!(
+        status.success(),
+        "{command:?}: {status}: {}",
+        String::from_utf8_lossy(&stderr)
+    );
     String::from_utf8(stdout).unwrap()
 }
 
 pub fn json_lines(command: &mut Command) -> Vec<Value> {
-    text(command).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text(command)
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub fn failure(expected: i32, command: &mut Command) -> String {
-    let Output { status, stdout, stderr } = command.output().unwrap();
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = command.output().unwrap();
     let message = String::from_utf8(stderr).unwrap();
     assert_eq!(status.code(), Some(expected), "{command:?}: {message}");
-    assert!(stdout.is_empty() && message.contains("error: ") && !message.contains("panicked"), "{message}");
+    assert!(
+        stdout.is_empty() && message.contains("error: ") && !message.contains("panicked"),
+        "{message}"
+    );
     message
 }
 
 /// The names in a list of hits or objects.
 pub fn names(list: &Value) -> Vec<&str> {
-    list.as_array().unwrap().iter().map(|item| item["name"].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item["name"].as_str().unwrap())
+        .collect()
 }
 
 #[track_caller]
 pub fn assert_near(found: &Value, expected: &[f64]) {
-    let numbers = found.as_array().cloned().unwrap_or_else(|| vec![found.clone()]);
-    let close = numbers.iter().zip(expected).all(|(a, b)| a.as_f64().is_some_and(|a| (a - b).abs() < 1e-3));
-    assert!(close && numbers.len() == expected.len(), "{found} is not {expected:?}");
+    let numbers = found
+        .as_array()
+        .cloned()
+        .unwrap_or_else(|| vec![found.clone()]);
+    let close = numbers
+        .iter()
+        .zip(expected)
+        .all(|(a, b)| a.as_f64().is_some_and(|a| (a - b).abs() < 1e-3));
+    assert!(
+        close && numbers.len() == expected.len(),
+        "{found} is not {expected:?}"
+    );
 }

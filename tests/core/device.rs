@@ -15,7 +15,10 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub const NONE: Self = Self { dynamic_rendering: false, atomics64: false };
+    pub const NONE: Self = Self {
+        dynamic_rendering: false,
+        atomics64: false,
+    };
 }
 
 pub struct Device<'a> {
@@ -28,14 +31,25 @@ pub struct Device<'a> {
 pub fn each(test: impl Fn(&Device)) {
     for dynamic_rendering in [false, true] {
         for atomics64 in [false, true] {
-            with(Extras { dynamic_rendering, atomics64 }, &test);
+            with(
+                Extras {
+                    dynamic_rendering,
+                    atomics64,
+                },
+                &test,
+            );
         }
     }
 }
 
 pub fn with(extras: Extras, test: impl FnOnce(&Device)) {
     let errors = validation_errors(extras, test);
-    assert!(errors.is_empty(), "{} validation errors with {extras:?}, first: {}", errors.len(), errors[0]);
+    assert!(
+        errors.is_empty(),
+        "{} validation errors with {extras:?}, first: {}",
+        errors.len(),
+        errors[0]
+    );
 }
 
 fn validation_errors(extras: Extras, test: impl FnOnce(&Device)) -> Vec<String> {
@@ -59,10 +73,16 @@ fn validation_errors(extras: Extras, test: impl FnOnce(&Device)) -> Vec<String> 
     let layers = [c"VK_LAYER_KHRONOS_validation".as_ptr()];
     let mut checks = vk::ValidationFeaturesEXT::default()
         .enabled_validation_features(&[vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION]);
-    let info = vk::InstanceCreateInfo::default().enabled_layer_names(&layers).push_next(&mut checks);
+    let info = vk::InstanceCreateInfo::default()
+        .enabled_layer_names(&layers)
+        .push_next(&mut checks);
     // SAFETY: the descriptions are valid; `errors` outlives the instance, and the messenger the device.
     unsafe {
-        let instance = Instance::new(&ENTRY, info, &[ext::debug_utils::NAME, ext::validation_features::NAME]);
+        let instance = Instance::new(
+            &ENTRY,
+            info,
+            &[ext::debug_utils::NAME, ext::validation_features::NAME],
+        );
         let instance = instance.expect("the tests need a Vulkan driver and the validation layer");
         let utils = ext::debug_utils::Instance::new(&ENTRY, &instance.raw);
         let messenger = utils.create_debug_utils_messenger(&listener, None).unwrap();
@@ -73,11 +93,16 @@ fn validation_errors(extras: Extras, test: impl FnOnce(&Device)) -> Vec<String> 
 }
 
 fn open(instance: &Instance, extras: Extras) -> Device<'_> {
-    let features =
-        vk::PhysicalDeviceFeatures::default().fragment_stores_and_atomics(true).shader_int64(extras.atomics64);
+    let features = vk::PhysicalDeviceFeatures::default()
+        .fragment_stores_and_atomics(true)
+        .shader_int64(extras.atomics64);
     let mut dynamic = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
-    let mut atomics = vk::PhysicalDeviceShaderAtomicInt64Features::default().shader_buffer_int64_atomics(true);
-    let (mut info, mut extensions) = (vk::DeviceCreateInfo::default().enabled_features(&features), Vec::new());
+    let mut atomics =
+        vk::PhysicalDeviceShaderAtomicInt64Features::default().shader_buffer_int64_atomics(true);
+    let (mut info, mut extensions) = (
+        vk::DeviceCreateInfo::default().enabled_features(&features),
+        Vec::new(),
+    );
     if extras.dynamic_rendering {
         extensions.extend([
             khr::dynamic_rendering::NAME,
@@ -93,7 +118,11 @@ fn open(instance: &Instance, extras: Extras) -> Device<'_> {
     // SAFETY: each feature comes with its extension.
     let gpu = unsafe { Gpu::new(instance, info, &extensions) }.unwrap();
     println!("on {} with {extras:?}", gpu.name);
-    Device { gpu, features, extras }
+    Device {
+        gpu,
+        features,
+        extras,
+    }
 }
 
 unsafe extern "system" fn collect(
@@ -103,23 +132,49 @@ unsafe extern "system" fn collect(
     errors: *mut c_void,
 ) -> vk::Bool32 {
     // SAFETY: the layer's data is valid, and the other pointer is the listener's.
-    let (text, errors) = unsafe { ((*data).message_as_c_str(), &*errors.cast::<Mutex<Vec<String>>>()) };
-    errors.lock().unwrap().push(text.unwrap_or_default().to_string_lossy().into_owned());
+    let (text, errors) = unsafe {
+        (
+            (*data).message_as_c_str(),
+            &*errors.cast::<Mutex<Vec<String>>>(),
+        )
+    };
+    errors
+        .lock()
+        .unwrap()
+        .push(text.unwrap_or_default().to_string_lossy().into_owned());
     vk::FALSE
 }
 
 #[test]
 fn validation_hears_of_hazards_and_leaks() {
     let errors = validation_errors(Extras::NONE, |Device { gpu, .. }| {
-        let (commands, buffer) =
-            (gpu.commands().unwrap(), gpu.buffer(&[0; 4], vk::BufferUsageFlags::TRANSFER_DST).unwrap());
+        let (commands, buffer) = (
+            gpu.commands().unwrap(),
+            gpu.buffer(&[0; 4], vk::BufferUsageFlags::TRANSFER_DST)
+                .unwrap(),
+        );
         // SAFETY: the commands are never submitted, and a leak does no harm.
         unsafe {
-            gpu.device.begin_command_buffer(commands.raw, &Default::default()).unwrap();
-            (0..2).for_each(|value| gpu.device.cmd_fill_buffer(commands.raw, buffer.raw, 0, 4, value));
+            gpu.device
+                .begin_command_buffer(commands.raw, &Default::default())
+                .unwrap();
+            (0..2).for_each(|value| {
+                gpu.device
+                    .cmd_fill_buffer(commands.raw, buffer.raw, 0, 4, value)
+            });
             gpu.device.create_fence(&Default::default(), None).unwrap();
         }
     });
-    assert!(errors.iter().any(|error| error.replace('-', "_").contains("WRITE_AFTER_WRITE")), "{errors:?}");
-    assert!(errors.iter().any(|error| error.contains("not been destroyed")), "{errors:?}");
+    assert!(
+        errors
+            .iter()
+            .any(|error| error.replace('-', "_").contains("WRITE_AFTER_WRITE")),
+        "{errors:?}"
+    );
+    assert!(
+        errors
+            .iter()
+            .any(|error| error.contains("not been destroyed")),
+        "{errors:?}"
+    );
 }

@@ -19,5 +19,7 @@ fn the_embed_example_passes_its_own_checks() {
 #[test]
 fn the_embed_example_is_valid() {
     // SAFETY: those are the device's features.
-    device::with(device::Extras::NONE, |device| unsafe { embed::run(&device.gpu, &device.features) }.unwrap());
+    device::with(device::Extras::NONE, |device| {
+        unsafe { embed::run(&device.gpu, &device.features) }.unwrap()
+    });
 }

@@ -4,7 +4,8 @@ use std::mem::ManuallyDrop;
 
 use ash::vk;
 use vkpick::pick::{
-    Config, DEBUG_DEPTH_FORMAT, DEBUG_FORMAT, Draw, Hit, Memory, OwnMemory, Pass, Picker, Request, Status,
+    Config, DEBUG_DEPTH_FORMAT, DEBUG_FORMAT, Draw, Hit, Memory, OwnMemory, Pass, Picker, Request,
+    Status,
 };
 use vkpick::{Pixel, Rect};
 
@@ -18,7 +19,14 @@ pub const MIDDLE: Pixel = Pixel::new(30, 33);
 pub const CUT_OUT: u32 = 0xdead;
 
 pub const fn viewport(x: f32, y: f32, width: f32, height: f32) -> vk::Viewport {
-    vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }
+    vk::Viewport {
+        x,
+        y,
+        width,
+        height,
+        min_depth: 0.0,
+        max_depth: 1.0,
+    }
 }
 
 /// A quad that faces the eye.
@@ -34,7 +42,12 @@ pub struct Layer {
 impl Layer {
     /// Fills the viewport.
     pub fn new(id: u32, depth: f32) -> Self {
-        Self { id, rank: 0, depth, edges: [-1.0, -1.0, 1.0, 1.0] }
+        Self {
+            id,
+            rank: 0,
+            depth,
+            edges: [-1.0, -1.0, 1.0, 1.0],
+        }
     }
 
     pub fn rank(self, rank: u32) -> Self {
@@ -43,14 +56,26 @@ impl Layer {
 
     /// Covers just these pixels of [`VIEWPORT`].
     pub fn over(self, area: Rect) -> Self {
-        let edges = [area.min().x, area.min().y, area.max().x + 1, area.max().y + 1];
-        Self { edges: edges.map(|edge| edge as f32 / SIDE as f32 * 2.0 - 1.0), ..self }
+        let edges = [
+            area.min().x,
+            area.min().y,
+            area.max().x + 1,
+            area.max().y + 1,
+        ];
+        Self {
+            edges: edges.map(|edge| edge as f32 / SIDE as f32 * 2.0 - 1.0),
+            ..self
+        }
     }
 
     /// What `layers.frag` writes for this layer.
     pub fn payload(&self, at: Pixel) -> [u32; 12] {
         let first = [self.id, self.rank, at.x as u32, at.y as u32];
-        bytemuck::cast([first, first.map(|word| !word), first.map(|word| word ^ 0x5555_5555)])
+        bytemuck::cast([
+            first,
+            first.map(|word| !word),
+            first.map(|word| word ^ 0x5555_5555),
+        ])
     }
 
     fn vertices(&self) -> [[u32; 6]; 6] {
@@ -76,8 +101,16 @@ pub struct Setup {
     pub adjust: fn(Config) -> Config,
 }
 
-pub const OWN: Setup = Setup { shader: Shader::Own, reversed: false, set: 0, adjust: |config| config };
-pub const READY: Setup = Setup { shader: Shader::Ready, ..OWN };
+pub const OWN: Setup = Setup {
+    shader: Shader::Own,
+    reversed: false,
+    set: 0,
+    adjust: |config| config,
+};
+pub const READY: Setup = Setup {
+    shader: Shader::Ready,
+    ..OWN
+};
 
 #[derive(Clone, Copy)]
 pub struct Frame {
@@ -115,27 +148,61 @@ pub fn each(setup: Setup, layers: &[Layer], test: impl Fn(&mut Rig)) {
 
 impl<'a, M: Memory> Rig<'a, M> {
     pub fn new(device: &'a Device, memory: &'a mut M, setup: Setup) -> Self {
-        let Device { gpu, features, extras } = device;
-        let config = Config::new(features).atomics64(extras.atomics64).dynamic_rendering(extras.dynamic_rendering);
-        let config = (setup.adjust)(config.reversed_depth(setup.reversed).descriptor_set(setup.set));
+        let Device {
+            gpu,
+            features,
+            extras,
+        } = device;
+        let config = Config::new(features)
+            .atomics64(extras.atomics64)
+            .dynamic_rendering(extras.dynamic_rendering);
+        let config = (setup.adjust)(
+            config
+                .reversed_depth(setup.reversed)
+                .descriptor_set(setup.set),
+        );
         // SAFETY: the configuration says what the device has, and the layouts are the device's.
         let (picker, layout) = unsafe {
-            let picker = Picker::new(gpu.instance, gpu.physical, &gpu.device, memory, &config).unwrap();
-            let empty = gpu.device.create_descriptor_set_layout(&Default::default(), None).unwrap();
-            let mut sets = vec![gpu.own(empty, ash::Device::destroy_descriptor_set_layout); setup.set as usize];
+            let picker =
+                Picker::new(gpu.instance, gpu.physical, &gpu.device, memory, &config).unwrap();
+            let empty = gpu
+                .device
+                .create_descriptor_set_layout(&Default::default(), None)
+                .unwrap();
+            let mut sets = vec![
+                gpu.own(empty, ash::Device::destroy_descriptor_set_layout);
+                setup.set as usize
+            ];
             sets.push(picker.set_layout());
             (ManuallyDrop::new(picker), gpu.layout(&sets, 4).unwrap())
         };
-        let pipelines = [false, true].map(|debug| pipeline(device, &picker, layout, setup, debug).unwrap_or_default());
+        let pipelines = [false, true]
+            .map(|debug| pipeline(device, &picker, layout, setup, debug).unwrap_or_default());
         let vertices = vk::Buffer::null();
-        Self { gpu, picker, memory, viewport: VIEWPORT, layout, pipelines, vertices, layer_count: 0, frames: 0 }
+        Self {
+            gpu,
+            picker,
+            memory,
+            viewport: VIEWPORT,
+            layout,
+            pipelines,
+            vertices,
+            layer_count: 0,
+            frames: 0,
+        }
     }
 
     /// Sets what later frames draw, in this order.
     pub fn show(&mut self, layers: &[Layer]) -> &mut Self {
         let vertices: Vec<_> = layers.iter().map(Layer::vertices).collect();
-        self.vertices =
-            self.gpu.buffer(bytemuck::cast_slice(&vertices), vk::BufferUsageFlags::VERTEX_BUFFER).unwrap().raw;
+        self.vertices = self
+            .gpu
+            .buffer(
+                bytemuck::cast_slice(&vertices),
+                vk::BufferUsageFlags::VERTEX_BUFFER,
+            )
+            .unwrap()
+            .raw;
         self.layer_count = layers.len() as u32;
         self
     }
@@ -143,9 +210,17 @@ impl<'a, M: Memory> Rig<'a, M> {
     pub fn begin(&mut self) -> Frame {
         let commands = self.gpu.commands().unwrap();
         // SAFETY: the command buffer is new.
-        unsafe { self.gpu.device.begin_command_buffer(commands.raw, &Default::default()) }.unwrap();
+        unsafe {
+            self.gpu
+                .device
+                .begin_command_buffer(commands.raw, &Default::default())
+        }
+        .unwrap();
         self.frames += 1;
-        Frame { number: self.frames, commands }
+        Frame {
+            number: self.frames,
+            commands,
+        }
     }
 
     pub fn pass(&self, frame: Frame) -> Pass {
@@ -163,10 +238,16 @@ impl<'a, M: Memory> Rig<'a, M> {
         // SAFETY: the frame is recording, and the pipelines were made for this picker.
         unsafe {
             self.picker.record(raw, pass, |draw| {
-                device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, self.pipelines[usize::from(draw.debug)]);
+                device.cmd_bind_pipeline(
+                    raw,
+                    vk::PipelineBindPoint::GRAPHICS,
+                    self.pipelines[usize::from(draw.debug)],
+                );
                 device.cmd_bind_vertex_buffers(raw, 0, &[self.vertices], &[0]);
                 // Neighbours share a draw, within which hardware runs fragments most freely.
-                let kept: Vec<_> = (0..self.layer_count).filter(|&index| keep(draw, index as usize)).collect();
+                let kept: Vec<_> = (0..self.layer_count)
+                    .filter(|&index| keep(draw, index as usize))
+                    .collect();
                 for run in kept.chunk_by(|a, b| a + 1 == *b) {
                     device.cmd_draw(raw, run.len() as u32 * 6, 1, run[0] * 6, 0);
                 }
@@ -177,7 +258,8 @@ impl<'a, M: Memory> Rig<'a, M> {
     }
 
     pub fn record(&mut self, frame: Frame) -> Vec<Draw> {
-        self.record_pass(frame, &self.pass(frame), |_, _| true).unwrap()
+        self.record_pass(frame, &self.pass(frame), |_, _| true)
+            .unwrap()
     }
 
     pub fn submit(&mut self, frame: Frame) -> Frame {
@@ -247,11 +329,25 @@ fn pipeline<M: Memory>(
         (Shader::Ready, true) => picker.debug_fragment_shader(),
         (Shader::Own, _) => {
             let suffix = |wanted, suffix| if wanted { suffix } else { "" };
-            shader(&["layers.frag", suffix(extras.atomics64, ".atomic64"), suffix(debug, ".debug")].concat())
+            shader(
+                &[
+                    "layers.frag",
+                    suffix(extras.atomics64, ".atomic64"),
+                    suffix(debug, ".debug"),
+                ]
+                .concat(),
+            )
         }
     };
-    let attributes = [(0, vk::Format::R32G32B32A32_SFLOAT), (1, vk::Format::R32G32_UINT)].map(|(location, format)| {
-        vk::VertexInputAttributeDescription { location, binding: 0, format, offset: location * 16 }
+    let attributes = [
+        (0, vk::Format::R32G32B32A32_SFLOAT),
+        (1, vk::Format::R32G32_UINT),
+    ]
+    .map(|(location, format)| vk::VertexInputAttributeDescription {
+        location,
+        binding: 0,
+        format,
+        offset: location * 16,
     });
     let bindings = [vk::VertexInputBindingDescription::default().stride(24)];
     let input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -259,14 +355,34 @@ fn pipeline<M: Memory>(
         .vertex_binding_descriptions(&bindings);
     let mut formats = vk::PipelineRenderingCreateInfo::default();
     if debug {
-        formats = formats.color_attachment_formats(&[DEBUG_FORMAT]).depth_attachment_format(DEBUG_DEPTH_FORMAT);
+        formats = formats
+            .color_attachment_formats(&[DEBUG_FORMAT])
+            .depth_attachment_format(DEBUG_DEPTH_FORMAT);
     }
-    let base = vk::GraphicsPipelineCreateInfo::default().layout(layout).vertex_input_state(&input);
-    let base =
-        if extras.dynamic_rendering { base.push_next(&mut formats) } else { base.render_pass(picker.render_pass()) };
-    let nearer = if setup.reversed { vk::CompareOp::GREATER_OR_EQUAL } else { vk::CompareOp::LESS_OR_EQUAL };
+    let base = vk::GraphicsPipelineCreateInfo::default()
+        .layout(layout)
+        .vertex_input_state(&input);
+    let base = if extras.dynamic_rendering {
+        base.push_next(&mut formats)
+    } else {
+        base.render_pass(picker.render_pass())
+    };
+    let nearer = if setup.reversed {
+        vk::CompareOp::GREATER_OR_EQUAL
+    } else {
+        vk::CompareOp::LESS_OR_EQUAL
+    };
     // SAFETY: the shaders suit the layout, the vertex input and the pass.
-    Some(unsafe { gpu.pipeline(base, [shader("layers.vert"), fragment], debug.then_some(nearer)) }.unwrap())
+    Some(
+        unsafe {
+            gpu.pipeline(
+                base,
+                [shader("layers.vert"), fragment],
+                debug.then_some(nearer),
+            )
+        }
+        .unwrap(),
+    )
 }
 
 /// The hits of a ticket that must have been answered.
@@ -286,12 +402,16 @@ pub fn ids(status: Status) -> Vec<u32> {
 pub fn shuffle<T>(items: &mut [T], seed: u64) {
     let mut state = seed;
     for last in (1..items.len()).rev() {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1);
         items.swap(last, (state >> 33) as usize % (last + 1));
     }
 }
 
 /// A layer for each pixel of the first row: its ID is 100 more than its column.
 pub fn row() -> Vec<Layer> {
-    (0..SIDE).map(|x| Layer::new(100 + x as u32, 0.5).over(Pixel::new(x, 0).into())).collect()
+    (0..SIDE)
+        .map(|x| Layer::new(100 + x as u32, 0.5).over(Pixel::new(x, 0).into()))
+        .collect()
 }

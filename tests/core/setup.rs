@@ -17,7 +17,10 @@ fn refusal(Device { gpu, .. }: &Device, memory: &mut impl Memory, config: &Confi
 fn a_missing_feature_is_named() {
     device::with(Extras::NONE, |device| {
         let configs = [
-            (Config::new(&vk::PhysicalDeviceFeatures::default()), "fragmentStoresAndAtomics"),
+            (
+                Config::new(&vk::PhysicalDeviceFeatures::default()),
+                "fragmentStoresAndAtomics",
+            ),
             (Config::new(&device.features).atomics64(true), "shaderInt64"),
         ];
         for (config, feature) in configs {
@@ -32,7 +35,10 @@ fn a_missing_feature_is_named() {
 fn a_buffer_that_cannot_be_bound_is_refused() {
     device::with(Extras::NONE, |device| {
         let config = Config::new(&device.features).buffer_bytes(usize::MAX);
-        assert!(matches!(refusal(device, &mut rig::own_memory(device), &config), Error::Memory(_)));
+        assert!(matches!(
+            refusal(device, &mut rig::own_memory(device), &config),
+            Error::Memory(_)
+        ));
     });
 }
 
@@ -52,7 +58,10 @@ unsafe impl Memory for Rationed {
         buffer: vk::Buffer,
         access: HostAccess,
     ) -> Result<(Self::Block, NonNull<u8>), Error> {
-        self.left = self.left.checked_sub(1).ok_or(Error::Memory("no more".into()))?;
+        self.left = self
+            .left
+            .checked_sub(1)
+            .ok_or(Error::Memory("no more".into()))?;
         // SAFETY: as the caller promises.
         unsafe { self.inner.bind(device, buffer, access) }
     }
@@ -67,8 +76,14 @@ unsafe impl Memory for Rationed {
 fn running_out_of_memory_leaks_nothing() {
     device::with(Extras::NONE, |device| {
         for left in [0, 1] {
-            let mut memory = Rationed { inner: rig::own_memory(device), left };
-            assert_eq!(refusal(device, &mut memory, &Config::new(&device.features)), Error::Memory("no more".into()));
+            let mut memory = Rationed {
+                inner: rig::own_memory(device),
+                left,
+            };
+            assert_eq!(
+                refusal(device, &mut memory, &Config::new(&device.features)),
+                Error::Memory("no more".into())
+            );
         }
     });
 }
@@ -76,11 +91,22 @@ fn running_out_of_memory_leaks_nothing() {
 #[test]
 fn picks_need_no_more_memory_and_outlive_a_failure_to_grow() {
     device::with(Extras::NONE, |device| {
-        let mut memory = Rationed { inner: rig::own_memory(device), left: 2 };
+        let mut memory = Rationed {
+            inner: rig::own_memory(device),
+            left: 2,
+        };
         let mut rig = Rig::new(device, &mut memory, OWN);
-        assert_eq!(ids(rig.show(&[Layer::new(7, 0.5)]).ask(Request::all(MIDDLE, 1000))), [7]);
+        assert_eq!(
+            ids(rig
+                .show(&[Layer::new(7, 0.5)])
+                .ask(Request::all(MIDDLE, 1000))),
+            [7]
+        );
         // SAFETY: the only frame has finished.
-        assert_eq!(unsafe { rig.picker.grow(rig.memory, 64) }, Err(Error::Memory("no more".into())));
+        assert_eq!(
+            unsafe { rig.picker.grow(rig.memory, 64) },
+            Err(Error::Memory("no more".into()))
+        );
         assert_eq!(ids(rig.ask(Request::nearest(MIDDLE))), [7]);
     });
 }
@@ -102,10 +128,22 @@ fn the_callers_gpu_allocator_serves_and_gets_everything_back() {
         // The second picker's buffers start in the middle of the allocator's blocks.
         let Device { gpu, features, .. } = device;
         // SAFETY: the handles belong together.
-        let first =
-            unsafe { Picker::new(gpu.instance, gpu.physical, &gpu.device, &mut allocator, &Config::new(features)) };
+        let first = unsafe {
+            Picker::new(
+                gpu.instance,
+                gpu.physical,
+                &gpu.device,
+                &mut allocator,
+                &Config::new(features),
+            )
+        };
         let mut rig = Rig::new(device, &mut allocator, OWN);
-        assert_eq!(ids(rig.show(&[Layer::new(1, 0.6), Layer::new(2, 0.4)]).ask(Request::nearest(MIDDLE))), [2]);
+        assert_eq!(
+            ids(rig
+                .show(&[Layer::new(1, 0.6), Layer::new(2, 0.4)])
+                .ask(Request::nearest(MIDDLE))),
+            [2]
+        );
         assert_eq!(rig.memory.generate_report().allocations.len(), 4);
         drop(rig);
         // SAFETY: it recorded nothing.
@@ -116,8 +154,14 @@ fn the_callers_gpu_allocator_serves_and_gets_everything_back() {
 
 #[test]
 fn the_ready_shader_takes_another_set_and_location() {
-    let setup = Setup { set: 2, adjust: |config| config.id_location(3), ..READY };
-    rig::each(setup, &[Layer::new(5, 0.5)], |rig| assert_eq!(ids(rig.ask(Request::nearest(MIDDLE))), [!5]));
+    let setup = Setup {
+        set: 2,
+        adjust: |config| config.id_location(3),
+        ..READY
+    };
+    rig::each(setup, &[Layer::new(5, 0.5)], |rig| {
+        assert_eq!(ids(rig.ask(Request::nearest(MIDDLE))), [!5])
+    });
 }
 
 #[test]

@@ -16,18 +16,37 @@ const TIMES: [Option<f64>; 4] = [None, Some(0.37), Some(1.61), Some(-2.2)];
 /// A ball with two morph targets, under a node that turns and, halfway through, turns inside out.
 fn morphing_ball() -> Scene {
     let ball = scenes::ball(6);
-    let displaced =
-        |by: fn([f32; 3]) -> [f32; 3]| ball.positions.iter().flat_map(|p| by(p.to_array())).collect::<Vec<_>>();
+    let displaced = |by: fn([f32; 3]) -> [f32; 3]| {
+        ball.positions
+            .iter()
+            .flat_map(|p| by(p.to_array()))
+            .collect::<Vec<_>>()
+    };
     let soup = |values: Vec<f32>| {
-        ball.indices.iter().flat_map(|&i| values[i as usize * 3..][..3].to_vec()).collect::<Vec<_>>()
+        ball.indices
+            .iter()
+            .flat_map(|&i| values[i as usize * 3..][..3].to_vec())
+            .collect::<Vec<_>>()
     };
     let streams = [
         (soup(displaced(|p| p)), "VEC3", 3),
-        (soup(displaced(|[x, y, _]| [y * y * 2.0, x, 0.0])), "VEC3", 3),
-        (soup(displaced(|[_, y, z]| [0.0, y * 0.8, z + 1.0])), "VEC3", 3),
+        (
+            soup(displaced(|[x, y, _]| [y * y * 2.0, x, 0.0])),
+            "VEC3",
+            3,
+        ),
+        (
+            soup(displaced(|[_, y, z]| [0.0, y * 0.8, z + 1.0])),
+            "VEC3",
+            3,
+        ),
         (vec![0.0, 1.0, 2.0], "SCALAR", 1),
         (vec![0.0, 0.2, 1.0, -0.5, 0.1, 1.0], "SCALAR", 1),
-        (vec![1.0, 1.0, 1.0, 1.5, 0.7, 1.0, -3.0, 1.0, 1.0], "VEC3", 3),
+        (
+            vec![1.0, 1.0, 1.0, 1.5, 0.7, 1.0, -3.0, 1.0, 1.0],
+            "VEC3",
+            3,
+        ),
     ];
     let (mut bytes, mut views, mut accessors) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (values, kind, width)) in streams.iter().enumerate() {
@@ -36,7 +55,10 @@ fn morphing_ball() -> Scene {
             .push(json!({"bufferView": index, "componentType": 5126, "type": kind, "count": values.len() / width}));
         bytes.extend(values.iter().flat_map(|value| value.to_le_bytes()));
     }
-    let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&bytes));
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        base64::prelude::BASE64_STANDARD.encode(&bytes)
+    );
     let file = json!({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"children": [1]}, {"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 1}, {"POSITION": 2}]}]}],
@@ -49,14 +71,20 @@ fn morphing_ball() -> Scene {
         }],
         "buffers": [{"byteLength": bytes.len(), "uri": uri}], "bufferViews": views, "accessors": accessors,
     });
-    Loader::new().load_bytes("ball.gltf", file.to_string().as_bytes()).unwrap()
+    Loader::new()
+        .load_bytes("ball.gltf", file.to_string().as_bytes())
+        .unwrap()
 }
 
 fn skinned_creature() -> Scene {
     let assets = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets")).unwrap();
     let mut paths = assets.map(|entry| entry.unwrap().path());
-    vkpick::formats::load(paths.find(|path| path.extension().is_some_and(|extension| extension == "glb")).unwrap())
-        .unwrap()
+    vkpick::formats::load(
+        paths
+            .find(|path| path.extension().is_some_and(|extension| extension == "glb"))
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 /// At every time the pick equals the mask, and away from edges the CPU's own posing finds the same points.
@@ -68,8 +96,8 @@ fn assert_follows_the_pose(scene: Scene, size: [u32; 2]) {
     for time in TIMES {
         engine.scene_mut().set_time(time);
         let mask = engine.ids().unwrap();
-        let [gpu, cpu] =
-            [Method::Ssbo, Method::Ray].map(|method| pick_everywhere(&mut engine, |query| query.method(method)));
+        let [gpu, cpu] = [Method::Ssbo, Method::Ray]
+            .map(|method| pick_everywhere(&mut engine, |query| query.method(method)));
         assert_same("ssbo", &gpu.iter().map(id_of).collect::<Vec<_>>(), &mask);
         assert_requests_match(&mut engine, &mask, 29);
 
@@ -101,7 +129,10 @@ fn keyframed_crowds_are_picked_in_their_pose() {
 #[test]
 fn skinned_crowds_are_picked_in_their_pose() {
     // A skinned mesh is drawn whole for each pixel, so the image is small.
-    assert_follows_the_pose(demo::crowd_of(skinned_creature(), 2, false).unwrap(), [20, 20]);
+    assert_follows_the_pose(
+        demo::crowd_of(skinned_creature(), 2, false).unwrap(),
+        [20, 20],
+    );
 }
 
 #[test]
@@ -113,16 +144,23 @@ fn morphed_and_mirroring_nodes_are_picked_in_their_pose() {
 fn a_cutouts_holes_stay_put_when_it_is_minified() {
     let mut scene = Scene::new();
     let leaves = scenes::leaves(&mut scene, &mut Rng::with_seed(4), 256);
-    let [wall, hedge] = [quad(), quad().with_material(leaves)].map(|quad| scene.add_mesh(quad).unwrap());
+    let [wall, hedge] =
+        [quad(), quad().with_material(leaves)].map(|quad| scene.add_mesh(quad).unwrap());
     scene.add(placed(wall, [0.0, 0.0, -1.0], 50.0)).unwrap();
     scene.add(placed(hedge, [0.0; 3], 8.0)).unwrap();
     let mut engine = engine(scene, front());
     for distance in [0.3, 10.0] {
-        engine.set_camera(Camera::look_at([0.0, 0.0, distance], [0.0; 3])).unwrap();
+        engine
+            .set_camera(Camera::look_at([0.0, 0.0, distance], [0.0; 3]))
+            .unwrap();
         let mask = assert_exact(&mut engine, 2);
         let holes = mask.iter().filter(|&&id| id == 1).count();
         assert!((mask.len() / 3..mask.len() * 2 / 3).contains(&holes));
-        let differing = picked_ids(&mut engine, Method::Ray).iter().zip(&mask).filter(|(cpu, gpu)| cpu != gpu).count();
+        let differing = picked_ids(&mut engine, Method::Ray)
+            .iter()
+            .zip(&mask)
+            .filter(|(cpu, gpu)| cpu != gpu)
+            .count();
         assert!(differing < mask.len() / 25, "{differing}");
     }
     engine.finish().unwrap();
@@ -131,11 +169,15 @@ fn a_cutouts_holes_stay_put_when_it_is_minified() {
 #[test]
 fn glass_is_blended_and_hit_from_its_minimum_alpha() {
     let mut scene = Scene::new();
-    let red =
-        scenes::material(&mut scene, |material| (material.color, material.unlit) = ([1.0, 0.0, 0.0, 1.0].into(), true));
+    let red = scenes::material(&mut scene, |material| {
+        (material.color, material.unlit) = ([1.0, 0.0, 0.0, 1.0].into(), true)
+    });
     let blue = scenes::material(&mut scene, |material| {
-        (material.color, material.unlit, material.alpha) =
-            ([0.0, 0.0, 1.0, 0.25].into(), true, vkpick::scene::Alpha::Blend);
+        (material.color, material.unlit, material.alpha) = (
+            [0.0, 0.0, 1.0, 0.25].into(),
+            true,
+            vkpick::scene::Alpha::Blend,
+        );
     });
     for (material, z) in [(blue, 1.0), (red, 0.0)] {
         let mesh = scene.add_mesh(quad().with_material(material)).unwrap();
@@ -146,7 +188,13 @@ fn glass_is_blended_and_hit_from_its_minimum_alpha() {
         engine.scene_mut().set_min_alpha(min_alpha).unwrap();
         assert_eq!(distinct(assert_exact(&mut engine, 1)), [id]);
         let pixel = engine.render().unwrap().rgba[..3].to_vec();
-        assert!(pixel.iter().zip([191, 0, 64]).all(|(&found, wanted)| found.abs_diff(wanted) <= 2), "{pixel:?}");
+        assert!(
+            pixel
+                .iter()
+                .zip([191, 0, 64])
+                .all(|(&found, wanted)| found.abs_diff(wanted) <= 2),
+            "{pixel:?}"
+        );
     }
     engine.finish().unwrap();
 }
@@ -171,20 +219,35 @@ fn a_flock_is_picked_where_it_has_walked_to_and_walks_alike_on_every_run() {
         assert_requests_match(&mut engine, &mask, 29);
         seen.push(engine.masks().unwrap());
     }
-    let moved = seen[0].ids.iter().zip(&seen[2].ids).filter(|(before, after)| **before != 0 && before != after).count();
+    let moved = seen[0]
+        .ids
+        .iter()
+        .zip(&seen[2].ids)
+        .filter(|(before, after)| **before != 0 && before != after)
+        .count();
     assert!(moved * 2 > seen[0].ids.iter().filter(|&&id| id != 0).count());
 
     engine.scene_mut().set_time(Some(0.7));
-    assert!(engine.masks().unwrap() == seen[1], "going back in time gave another flock");
+    assert!(
+        engine.masks().unwrap() == seen[1],
+        "going back in time gave another flock"
+    );
     engine.scene_mut().set_time(Some(7200.0));
     assert_exact(&mut engine, 15);
     let mut second = flock(90);
     second.scene_mut().set_time(Some(3.0));
-    assert!(second.masks().unwrap() == seen[2], "another run gave another flock");
+    assert!(
+        second.masks().unwrap() == seen[2],
+        "another run gave another flock"
+    );
 
-    let refusal = engine.pick(&Query::pixel((1, 1)).method(Method::Ray)).unwrap_err();
+    let refusal = engine
+        .pick(&Query::pixel((1, 1)).method(Method::Ray))
+        .unwrap_err();
     assert!(matches!(&refusal, Error::Unsupported(reason) if reason.contains("live on the GPU")));
-    [engine, second].into_iter().for_each(|engine| engine.finish().unwrap());
+    [engine, second]
+        .into_iter()
+        .for_each(|engine| engine.finish().unwrap());
 }
 
 #[test]
@@ -196,7 +259,12 @@ fn the_selection_follows_its_walker() {
         .filter(|&index| mask[index] != 0)
         .min_by_key(|index| index.abs_diff(mask.len() / 2 + 20))
         .unwrap();
-    let click = engine.request(&Query::pixel(pixels(&engine)[index]), Highlight::Select(SelectMode::Replace)).unwrap();
+    let click = engine
+        .request(
+            &Query::pixel(pixels(&engine)[index]),
+            Highlight::Select(SelectMode::Replace),
+        )
+        .unwrap();
     let walker = engine.wait(click).unwrap().answer.objects[0];
 
     engine.scene_mut().set_time(Some(1.0));
@@ -212,8 +280,12 @@ fn the_selection_follows_its_walker() {
 fn a_pixel_that_sees_more_walkers_than_its_list_holds_is_still_right() {
     // A list is no longer than the flock, and a pixel on a walker sees several of its spans.
     let mut engine = flock(2);
-    let walker = engine.scene().bounds_of(&[engine.scene().objects().next().unwrap().0]);
-    engine.set_camera(Camera::overview(walker, DVec3::Y, engine.view().size())).unwrap();
+    let walker = engine
+        .scene()
+        .bounds_of(&[engine.scene().objects().next().unwrap().0]);
+    engine
+        .set_camera(Camera::overview(walker, DVec3::Y, engine.view().size()))
+        .unwrap();
     assert_exact(&mut engine, 2);
     engine.finish().unwrap();
 }
@@ -228,6 +300,10 @@ fn an_instance_takes_at_most_128_bytes_of_gpu_memory() {
             engine.finish().unwrap();
             bytes
         });
-        assert!((many - few) / 100_000 <= 128, "{} bytes", (many - few) / 100_000);
+        assert!(
+            (many - few) / 100_000 <= 128,
+            "{} bytes",
+            (many - few) / 100_000
+        );
     }
 }

@@ -14,23 +14,38 @@ struct Trio([Engine; 3]);
 
 impl Trio {
     fn new() -> Self {
-        Self([(false, false), (true, false), (true, true)].map(|(frame_culling, on_cpu)| {
-            let mut options = options();
-            (options.frame_culling, options.cpu_culling) = (frame_culling, Some(on_cpu));
-            engine_with(Scene::new(), front(), options)
-        }))
+        Self(
+            [(false, false), (true, false), (true, true)].map(|(frame_culling, on_cpu)| {
+                let mut options = options();
+                (options.frame_culling, options.cpu_culling) = (frame_culling, Some(on_cpu));
+                engine_with(Scene::new(), front(), options)
+            }),
+        )
     }
 
     fn assert_agree(&mut self, scene: &Scene, cameras: &[Camera]) {
-        self.0.iter_mut().for_each(|engine| drop(engine.set_scene(scene.clone())));
+        self.0
+            .iter_mut()
+            .for_each(|engine| drop(engine.set_scene(scene.clone())));
         let mut seen = Vec::new();
         for &camera in cameras {
             let [(ids, triangles), culled @ ..] = self.0.each_mut().map(|engine| {
                 // Wide enough for two of the CPU's tiles.
-                engine.set_size([203, 77]).and(engine.set_camera(camera)).unwrap();
+                engine
+                    .set_size([203, 77])
+                    .and(engine.set_camera(camera))
+                    .unwrap();
                 let answers = pick_everywhere(engine, |query| query.method(Method::Mrt));
-                let triangle = |answer: &Answer| answer.hit().and_then(|hit| hit.triangle).unwrap_or(u32::MAX);
-                (engine.ids().unwrap(), answers.iter().map(triangle).collect::<Vec<_>>())
+                let triangle = |answer: &Answer| {
+                    answer
+                        .hit()
+                        .and_then(|hit| hit.triangle)
+                        .unwrap_or(u32::MAX)
+                };
+                (
+                    engine.ids().unwrap(),
+                    answers.iter().map(triangle).collect::<Vec<_>>(),
+                )
             });
             for (site, culled) in ["in compute", "on the CPU"].into_iter().zip(culled) {
                 assert_same(&format!("IDs culled {site}"), &culled.0, &ids);
@@ -42,17 +57,32 @@ impl Trio {
     }
 
     fn finish(self) {
-        self.0.into_iter().for_each(|engine| engine.finish().unwrap());
+        self.0
+            .into_iter()
+            .for_each(|engine| engine.finish().unwrap());
     }
 }
 
 /// The same square as [`quad`], cut into `cells` by `cells`.
 fn tiled_quad(cells: u32) -> Primitive {
     let uvs: Vec<_> = (0..(cells + 1).pow(2))
-        .map(|index| Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) / cells as f32)
+        .map(|index| {
+            Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) / cells as f32
+        })
         .collect();
     let corners = (0..cells * cells).map(|cell| cell + cell / cells);
-    let indices = corners.flat_map(|at| [at, at + 1, at + cells + 2, at, at + cells + 2, at + cells + 1]).collect();
+    let indices = corners
+        .flat_map(|at| {
+            [
+                at,
+                at + 1,
+                at + cells + 2,
+                at,
+                at + cells + 2,
+                at + cells + 1,
+            ]
+        })
+        .collect();
     let positions: Vec<Vec3> = uvs.iter().map(|uv| (*uv * 2.0 - 1.0).extend(0.0)).collect();
     let mut tiled = Primitive::triangles(positions, indices);
     tiled.uvs = uvs;
@@ -65,16 +95,36 @@ fn dropping_triangles_between_pixels_changes_none() {
     let (mut specks, mut rng) = (Scene::new(), Rng::with_seed(1));
     let ball = specks.add_mesh(scenes::ball(12)).unwrap();
     for _ in 0..2000 {
-        specks.add(placed(ball, (scenes::vector(&mut rng) * 5.0).into(), rng.f64() * 0.2)).unwrap();
+        specks
+            .add(placed(
+                ball,
+                (scenes::vector(&mut rng) * 5.0).into(),
+                rng.f64() * 0.2,
+            ))
+            .unwrap();
     }
     // And these survive in greater numbers than the list holds.
     let mut layers = Scene::new();
     let sheet = layers.add_mesh(scenes::ball(40)).unwrap();
     for layer in 0..150 {
-        layers.add(placed(sheet, [rng.f64() - 0.5, rng.f64() - 0.5, f64::from(layer % 7) * 0.01], 3.0)).unwrap();
+        layers
+            .add(placed(
+                sheet,
+                [
+                    rng.f64() - 0.5,
+                    rng.f64() - 0.5,
+                    f64::from(layer % 7) * 0.01,
+                ],
+                3.0,
+            ))
+            .unwrap();
     }
     let mut trio = Trio::new();
-    for scene in [scenes::random(3, Contents::Everything, DVec3::ZERO), specks, layers] {
+    for scene in [
+        scenes::random(3, Contents::Everything, DVec3::ZERO),
+        specks,
+        layers,
+    ] {
         trio.assert_agree(&scene, &cameras(DVec3::ZERO));
     }
     trio.finish();
@@ -89,7 +139,13 @@ fn small_triangles_win_and_lose_ties_as_drawn_ones_do() {
         .map(|primitives| scene.add_mesh(Mesh::new(primitives)).unwrap());
     for index in 0..24 {
         let mesh = [whole, tiled, tiled, mixed[0], whole, mixed[1]][index % 6];
-        scene.add(placed(mesh, [rng.f64() * 8.0 - 4.0, rng.f64() * 5.0 - 2.5, 0.0], 1.3)).unwrap();
+        scene
+            .add(placed(
+                mesh,
+                [rng.f64() * 8.0 - 4.0, rng.f64() * 5.0 - 2.5, 0.0],
+                1.3,
+            ))
+            .unwrap();
     }
     let mut head_on = Camera::look_at([0.0, 0.0, 8.0], [0.0; 3]);
     let perspective = head_on;
@@ -103,8 +159,13 @@ fn small_triangles_win_and_lose_ties_as_drawn_ones_do() {
 fn holes_cuts_back_faces_and_glass_hide_nothing() {
     let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(3));
     let leaves = scenes::leaves(&mut scene, &mut rng, 16);
-    let meshes = [tiled_quad(20), tiled_quad(20).with_material(leaves), scenes::ball(16), quad()]
-        .map(|primitive| scene.add_mesh(primitive).unwrap());
+    let meshes = [
+        tiled_quad(20),
+        tiled_quad(20).with_material(leaves),
+        scenes::ball(16),
+        quad(),
+    ]
+    .map(|primitive| scene.add_mesh(primitive).unwrap());
     for index in 0..48 {
         let mut object = placed(meshes[index % 4], [0.0; 3], 1.0);
         object.transform = scenes::random_transform(&mut rng, DVec3::ZERO);
@@ -112,7 +173,12 @@ fn holes_cuts_back_faces_and_glass_hide_nothing() {
     }
     let (mut trio, cameras) = (Trio::new(), cameras(DVec3::ZERO));
     trio.assert_agree(&scene, &cameras);
-    scene.set_sections(&[Section { normal: DVec3::new(0.3, 0.1, 2.0), distance: 1.0 }]).unwrap();
+    scene
+        .set_sections(&[Section {
+            normal: DVec3::new(0.3, 0.1, 2.0),
+            distance: 1.0,
+        }])
+        .unwrap();
     trio.assert_agree(&scene, &cameras);
 
     let glass = scenes::glass(&mut scene, 0.5);
@@ -126,11 +192,16 @@ fn holes_cuts_back_faces_and_glass_hide_nothing() {
 fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike() {
     let (mut trio, mut crowd) = (Trio::new(), vkpick::demo::crowd(100, false).unwrap());
     crowd.set_time(Some(1.37));
-    trio.assert_agree(&crowd, &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])]);
+    trio.assert_agree(
+        &crowd,
+        &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])],
+    );
 
     // The sieve takes 2²⁰ clusters at once. Half of the second dispatch's triangles have a twin in the first.
     let (mut specks, centre) = (Scene::new(), DVec3::new(5e5, 5e6, 100.0));
-    let speck = specks.add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2])).unwrap();
+    let speck = specks
+        .add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2]))
+        .unwrap();
     for half in [0.0, 1.0] {
         let mut rng = Rng::with_seed(4);
         for index in 0..540_000 {
@@ -145,9 +216,14 @@ fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike
 #[test]
 fn what_a_query_passes_through_hides_nothing_from_it() {
     let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(5));
-    let (ball, sheet) = (scene.add_mesh(scenes::ball(16)).unwrap(), scene.add_mesh(tiled_quad(100)).unwrap());
+    let (ball, sheet) = (
+        scene.add_mesh(scenes::ball(16)).unwrap(),
+        scene.add_mesh(tiled_quad(100)).unwrap(),
+    );
     for _ in 0..40 {
-        scene.add(placed(ball, (scenes::vector(&mut rng) * 3.0).into(), 0.5)).unwrap();
+        scene
+            .add(placed(ball, (scenes::vector(&mut rng) * 3.0).into(), 0.5))
+            .unwrap();
     }
     let mut curtain = placed(sheet, [0.0, 0.0, 4.0], 4.0);
     curtain.picking = Picking::PassThrough;
@@ -174,10 +250,15 @@ fn the_rounding_of_long_slivers_depths_makes_no_holes() {
     let (mut scene, mut rng) = (Scene::new(), Rng::with_seed(6));
     let sliver = |_| {
         let (start, along) = (scenes::vector(&mut rng).as_vec3() * 0.05, Vec3::splat(0.9));
-        [start - along, start + along, start + along + Vec3::new(-0.001, 0.001, 0.0)]
+        [
+            start - along,
+            start + along,
+            start + along + Vec3::new(-0.001, 0.001, 0.0),
+        ]
     };
     let slivers = Primitive::triangles((0..100).flat_map(sliver).collect(), (0..300).collect());
-    let [slivers, filler] = [vec![slivers], vec![quad(); 4000]].map(|parts| scene.add_mesh(Mesh::new(parts)).unwrap());
+    let [slivers, filler] =
+        [vec![slivers], vec![quad(); 4000]].map(|parts| scene.add_mesh(Mesh::new(parts)).unwrap());
     // The last is out of view, and only makes the scene dense.
     for (mesh, height) in [(slivers, 0.0), (slivers, 0.0), (filler, 50.0)] {
         scene.add(placed(mesh, [0.0, height, 0.0], 1.0)).unwrap();
@@ -188,7 +269,10 @@ fn the_rounding_of_long_slivers_depths_makes_no_holes() {
     let mut trio = Trio::new();
     let [ids, in_compute, on_cpu] = trio.0.each_mut().map(|engine| {
         engine.set_scene(scene.clone());
-        engine.set_size([1000, 1000]).and(engine.set_camera(camera)).unwrap();
+        engine
+            .set_size([1000, 1000])
+            .and(engine.set_camera(camera))
+            .unwrap();
         engine.ids().unwrap()
     });
     assert!(ids.contains(&2));
@@ -202,15 +286,27 @@ fn a_face_in_a_section_plane_is_cut_as_the_rasteriser_cuts_it() {
     let mut scene = Scene::new();
     let sheet = scene.add_mesh(tiled_quad(24)).unwrap();
     let mut face = tiled_quad(24);
-    face.positions.iter_mut().for_each(|position| *position = *position * 0.3 + Vec3::Z * 4.0);
+    face.positions
+        .iter_mut()
+        .for_each(|position| *position = *position * 0.3 + Vec3::Z * 4.0);
     let face = scene.add_mesh(face).unwrap();
     scene.add(placed(face, [0.0; 3], 1.0)).unwrap();
     for column in -6..=6 {
-        scene.add(placed(sheet, [f64::from(column) * 0.6, 0.0, 0.0], 0.25)).unwrap();
+        scene
+            .add(placed(sheet, [f64::from(column) * 0.6, 0.0, 0.0], 0.25))
+            .unwrap();
     }
-    scene.set_sections(&[Section { normal: DVec3::Z, distance: 4.0 }]).unwrap();
+    scene
+        .set_sections(&[Section {
+            normal: DVec3::Z,
+            distance: 4.0,
+        }])
+        .unwrap();
     // Whether the face is cut depends on how the eye's place rounds.
     let mut trio = Trio::new();
-    trio.assert_agree(&scene, &[4.7, 5.1, 5.2, 5.3, 6.9].map(|z| Camera::look_at([0.1, 0.1, z], [0.0; 3])));
+    trio.assert_agree(
+        &scene,
+        &[4.7, 5.1, 5.2, 5.3, 6.9].map(|z| Camera::look_at([0.1, 0.1, z], [0.0; 3])),
+    );
     trio.finish();
 }

@@ -15,12 +15,23 @@ const SIZES: [[u32; 2]; 3] = [SIZE, [97, 31], [40, 77]];
 /// Linux only, like the rest of the suite.
 fn resident_kib() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap()
+    status
+        .lines()
+        .find_map(|line| {
+            line.strip_prefix("VmRSS:")?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse()
+                .ok()
+        })
+        .unwrap()
 }
 
 #[test]
 fn no_result_is_wrong_or_lost_and_memory_stays_flat() {
-    let long_run = std::env::var("VKPICK_SOAK_PICKS").ok().map(|picks| picks.parse::<usize>().unwrap());
+    let long_run = std::env::var("VKPICK_SOAK_PICKS")
+        .ok()
+        .map(|picks| picks.parse::<usize>().unwrap());
     let rounds = long_run.unwrap_or(3000) / PICKS_PER_ROUND;
     let original = scenes::random(31, Contents::Everything, DVec3::ZERO);
     let (mut engine, mut rng) = (engine(original.clone(), front()), Rng::with_seed(7));
@@ -37,24 +48,51 @@ fn no_result_is_wrong_or_lost_and_memory_stays_flat() {
         let mut ids: Vec<ObjectId> = scene.objects().map(|(id, _)| id).collect();
         rng.shuffle(&mut ids);
         let replacement = scene.remove(ids[0]).unwrap();
-        scene.add(replacement.with_transform(scenes::random_transform(&mut rng, DVec3::ZERO))).unwrap();
+        scene
+            .add(replacement.with_transform(scenes::random_transform(&mut rng, DVec3::ZERO)))
+            .unwrap();
         ids[1..6].iter().for_each(|&id| {
-            scene.update(id, |object| object.transform = scenes::random_transform(&mut rng, DVec3::ZERO)).unwrap()
+            scene
+                .update(id, |object| {
+                    object.transform = scenes::random_transform(&mut rng, DVec3::ZERO)
+                })
+                .unwrap()
         });
 
         let (mask, [width, height]) = (engine.ids().unwrap(), engine.view().size());
         for _ in 0..PICKS_PER_ROUND {
             let (x, y) = (rng.u32(..width), rng.u32(..height));
-            let method = [Method::Ssbo, Method::Ssbo, Method::Ssbo, Method::Mrt, Method::Color][rng.usize(..5)];
-            let highlight = [Highlight::None, Highlight::Hover, Highlight::Select(SelectMode::Toggle)][rng.usize(..3)];
-            let ticket = engine.request(&Query::pixel((x as i32, y as i32)).method(method), highlight).unwrap();
+            let method = [
+                Method::Ssbo,
+                Method::Ssbo,
+                Method::Ssbo,
+                Method::Mrt,
+                Method::Color,
+            ][rng.usize(..5)];
+            let highlight = [
+                Highlight::None,
+                Highlight::Hover,
+                Highlight::Select(SelectMode::Toggle),
+            ][rng.usize(..3)];
+            let ticket = engine
+                .request(
+                    &Query::pixel((x as i32, y as i32)).method(method),
+                    highlight,
+                )
+                .unwrap();
             in_flight.push_back((ticket, mask[(y * width + x) as usize]));
         }
         if round % 4 == 0 {
             engine.draw().unwrap();
         }
         // The newest stay open across the next round's edits.
-        while in_flight.len() > if round + 1 < rounds { 2 * PICKS_PER_ROUND } else { 0 } {
+        while in_flight.len()
+            > if round + 1 < rounds {
+                2 * PICKS_PER_ROUND
+            } else {
+                0
+            }
+        {
             let (ticket, wanted) = in_flight.pop_front().unwrap();
             let reply = match engine.poll(ticket) {
                 Status::Pending => engine.wait(ticket).unwrap(),
@@ -76,11 +114,17 @@ fn no_result_is_wrong_or_lost_and_memory_stays_flat() {
         memory.last()
     );
     assert!(hits > rounds * PICKS_PER_ROUND / 4);
-    assert!(memory.len() > 1 && memory.iter().all(|(gpu, _)| *gpu <= memory[0].0 + 4096), "{memory:?}");
+    assert!(
+        memory.len() > 1 && memory.iter().all(|(gpu, _)| *gpu <= memory[0].0 + 4096),
+        "{memory:?}"
+    );
     // In a short run, the tests on other threads move the process's memory more than any leak would.
     if long_run.is_some() {
         let settled = memory[memory.len() / 4].1;
-        assert!(memory.last().unwrap().1 < settled + settled / 10, "{memory:?}");
+        assert!(
+            memory.last().unwrap().1 < settled + settled / 10,
+            "{memory:?}"
+        );
     }
     engine.finish().unwrap();
 }

@@ -36,28 +36,55 @@ pub fn id_of(answer: &Answer) -> u32 {
 }
 
 pub fn pick_everywhere(engine: &mut Engine, query: impl Fn(Query) -> Query) -> Vec<Answer> {
-    let queries: Vec<_> = pixels(engine).into_iter().map(Query::pixel).map(query).collect();
+    let queries: Vec<_> = pixels(engine)
+        .into_iter()
+        .map(Query::pixel)
+        .map(query)
+        .collect();
     engine.pick_many(&queries).unwrap()
 }
 
 pub fn picked_ids(engine: &mut Engine, method: Method) -> Vec<u32> {
-    pick_everywhere(engine, |query| query.method(method)).iter().map(id_of).collect()
+    pick_everywhere(engine, |query| query.method(method))
+        .iter()
+        .map(id_of)
+        .collect()
 }
 
 /// Asks for every `step`th pixel without waiting in between, and checks each against the mask.
 pub fn assert_requests_match(engine: &mut Engine, mask: &[u32], step: usize) {
     let all = pixels(engine).into_iter().step_by(step);
-    let tickets: Vec<_> = all.map(|pixel| engine.request(&Query::pixel(pixel), Highlight::None).unwrap()).collect();
-    let found: Vec<_> = tickets.into_iter().map(|ticket| id_of(&engine.wait(ticket).unwrap().answer)).collect();
-    assert_same("requests", &found, &mask.iter().copied().step_by(step).collect::<Vec<_>>());
+    let tickets: Vec<_> = all
+        .map(|pixel| {
+            engine
+                .request(&Query::pixel(pixel), Highlight::None)
+                .unwrap()
+        })
+        .collect();
+    let found: Vec<_> = tickets
+        .into_iter()
+        .map(|ticket| id_of(&engine.wait(ticket).unwrap().answer))
+        .collect();
+    assert_same(
+        "requests",
+        &found,
+        &mask.iter().copied().step_by(step).collect::<Vec<_>>(),
+    );
 }
 
 #[track_caller]
 pub fn assert_same(what: &str, found: &[u32], wanted: &[u32]) {
     assert_eq!(found.len(), wanted.len());
-    let wrong: Vec<_> = (0..found.len()).filter(|&index| found[index] != wanted[index]).collect();
+    let wrong: Vec<_> = (0..found.len())
+        .filter(|&index| found[index] != wanted[index])
+        .collect();
     if let Some(&first) = wrong.first() {
-        panic!("{what}: {} wrong, the first at {first}: {} for {}", wrong.len(), found[first], wanted[first]);
+        panic!(
+            "{what}: {} wrong, the first at {first}: {} for {}",
+            wrong.len(),
+            found[first],
+            wanted[first]
+        );
     }
 }
 
@@ -79,7 +106,11 @@ pub fn assert_exact(engine: &mut Engine, least_objects: usize) -> Vec<u32> {
 }
 
 pub fn changed_pixels(a: &vkpick::Image, b: &vkpick::Image) -> Vec<bool> {
-    a.rgba.chunks(4).zip(b.rgba.chunks(4)).map(|(a, b)| a != b).collect()
+    a.rgba
+        .chunks(4)
+        .zip(b.rgba.chunks(4))
+        .map(|(a, b)| a != b)
+        .collect()
 }
 
 pub fn numbers(ids: &[vkpick::ObjectId]) -> Vec<u32> {

@@ -9,15 +9,26 @@ use crate::writers::*;
 
 /// Half of each vertex follows joint 1 through a second set of joints. That joint is not in the scene, and rises to 8.
 pub fn skinned() -> Gltf {
-    let nodes = json!([{"mesh": 0, "skin": 0, "translation": [99, 0, 0]}, {}, {"translation": [0, 0, 4]}]);
+    let nodes =
+        json!([{"mesh": 0, "skin": 0, "translation": [99, 0, 0]}, {}, {"translation": [0, 0, 4]}]);
     let mut gltf = Gltf::with(json!({"nodes": nodes}));
     gltf.attribute("JOINTS_0", UNSIGNED_BYTE, &[[0u8, 200, 0, 0]; 3]);
     gltf.attribute("WEIGHTS_0", FLOAT, &[[2.0f32, 0.0, 0.0, 0.0]; 3]);
     gltf.attribute("JOINTS_1", UNSIGNED_SHORT, &[[0u16, 0, 0, 1]; 3]);
     gltf.attribute("WEIGHTS_1", FLOAT, &[[0.0f32, 0.0, 0.0, 2.0]; 3]);
-    let binds = gltf.floats(&[Mat4::IDENTITY, Mat4::from_translation(Vec3::Z * -2.0)].map(|bind| bind.to_cols_array()));
-    gltf.add("skins", json!({"joints": [1, 2], "inverseBindMatrices": binds}));
-    gltf.animate(2, "translation", "LINEAR", &[[0.0, 0.0, 4.0], [0.0, 0.0, 8.0]]);
+    let binds = gltf.floats(
+        &[Mat4::IDENTITY, Mat4::from_translation(Vec3::Z * -2.0)].map(|bind| bind.to_cols_array()),
+    );
+    gltf.add(
+        "skins",
+        json!({"joints": [1, 2], "inverseBindMatrices": binds}),
+    );
+    gltf.animate(
+        2,
+        "translation",
+        "LINEAR",
+        &[[0.0, 0.0, 4.0], [0.0, 0.0, 8.0]],
+    );
     gltf
 }
 
@@ -40,13 +51,20 @@ fn assert_height(scene: &mut Scene, time: Option<f64>, z: f64) {
 fn a_moving_parent_carries_its_children_in_each_interpolation() {
     let (low, high, flat) = ([0.0; 3], [0.0, 0.0, 8.0], [0.0; 3]);
     let spline = [flat, low, flat, flat, high, flat];
-    for (interpolation, keys, z) in
-        [("LINEAR", &[low, high][..], 2.0), ("STEP", &[low, high], 0.0), ("CUBICSPLINE", &spline, 1.25)]
-    {
-        let mut gltf = Gltf::with(json!({"nodes": [{"children": [1], "translation": [0, 0, -1]}, {"mesh": 0}]}));
+    for (interpolation, keys, z) in [
+        ("LINEAR", &[low, high][..], 2.0),
+        ("STEP", &[low, high], 0.0),
+        ("CUBICSPLINE", &spline, 1.25),
+    ] {
+        let mut gltf = Gltf::with(
+            json!({"nodes": [{"children": [1], "translation": [0, 0, -1]}, {"mesh": 0}]}),
+        );
         gltf.animate(0, "translation", interpolation, keys);
         let mut scene = load("a.glb", gltf.glb());
-        assert_eq!((scene.clips()[0].name.as_str(), scene.clips()[0].duration), ("translation", 2.0));
+        assert_eq!(
+            (scene.clips()[0].name.as_str(), scene.clips()[0].duration),
+            ("translation", 2.0)
+        );
         assert_height(&mut scene, None, -1.0);
         assert_height(&mut scene, Some(0.5), z);
     }
@@ -55,7 +73,10 @@ fn a_moving_parent_carries_its_children_in_each_interpolation() {
 #[test]
 fn still_objects_stay_in_order_among_moving_instances() {
     let mut gltf = crate::gltf_nodes::instanced();
-    gltf.add("nodes", json!({"mesh": 0, "name": "still", "translation": [0, 0, 1]}));
+    gltf.add(
+        "nodes",
+        json!({"mesh": 0, "name": "still", "translation": [0, 0, 1]}),
+    );
     gltf.json["scenes"][0]["nodes"] = json!([1, 0]);
     gltf.animate(0, "translation", "LINEAR", &[[0.0; 3], [0.0, 0.0, 8.0]]);
     let mut scene = load("a.glb", gltf.glb());
@@ -98,16 +119,26 @@ fn animation_pointers_move_nodes_and_others_warn() {
             "sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": to}}},
         })
     };
-    gltf.json["animations"][0]["channels"] =
-        json!([channel("/materials/0/emissiveFactor"), channel("/nodes/0/translation")]);
-    assert_height(&mut load_warning("a.glb", gltf.glb(), "animation 0"), Some(1.0), 4.0);
+    gltf.json["animations"][0]["channels"] = json!([
+        channel("/materials/0/emissiveFactor"),
+        channel("/nodes/0/translation")
+    ]);
+    assert_height(
+        &mut load_warning("a.glb", gltf.glb(), "animation 0"),
+        Some(1.0),
+        4.0,
+    );
 }
 
 #[test]
 fn a_broken_skin_is_named() {
     let mut gltf = skinned();
     gltf.json["skins"][0]["joints"] = json!([1]);
-    refused("a.glb", gltf.glb(), "mesh 0, primitive 0: vertex 0: joint index 1 is out of range");
+    refused(
+        "a.glb",
+        gltf.glb(),
+        "mesh 0, primitive 0: vertex 0: joint index 1 is out of range",
+    );
     gltf.json["skins"][0]["joints"] = json!([1, 9]);
     refused("a.glb", gltf.glb(), "skin 0: joint node 9 is out of range");
     gltf.json["skins"][0]["joints"] = json!([1, 2, 1]);
@@ -125,8 +156,24 @@ fn a_broken_channel_is_named() {
         gltf.glb()
     };
     let (keys, times) = ([[1.0; 3]; 2], [[0.0], [1.0]]);
-    refused("a.glb", broken("LINEAR", &keys[..1], times), "animation 0: channel 0: its 2 keys need 6 numbers");
-    refused("a.glb", broken("LINEAR", &[[f32::INFINITY; 3]; 2], times), "not finite");
-    refused("a.glb", broken("LINEAR", &keys, [[1.0], [0.0]]), "go backwards");
-    refused("a.glb", broken("BOUNCE", &keys, times), "\"BOUNCE\" is not an interpolation");
+    refused(
+        "a.glb",
+        broken("LINEAR", &keys[..1], times),
+        "animation 0: channel 0: its 2 keys need 6 numbers",
+    );
+    refused(
+        "a.glb",
+        broken("LINEAR", &[[f32::INFINITY; 3]; 2], times),
+        "not finite",
+    );
+    refused(
+        "a.glb",
+        broken("LINEAR", &keys, [[1.0], [0.0]]),
+        "go backwards",
+    );
+    refused(
+        "a.glb",
+        broken("BOUNCE", &keys, times),
+        "\"BOUNCE\" is not an interpolation",
+    );
 }

@@ -24,50 +24,96 @@ fn the_buffer_may_be_a_chunk_a_data_uri_or_a_side_file() {
     assert_eq!(triangles(&load("a.gltf", gltf.embedded())), TRIANGLE);
     folder.write("data/my ❤.bin", &gltf.data);
     folder.write("100%41.bin", &gltf.data);
-    for uri in
-        ["data/my%20%E2%9D%A4.bin", "data/my ❤.bin", "./DATA\\My ❤.BIN", "C:\\work\\data\\my ❤.bin", "100%41.bin"]
-    {
-        assert_eq!(triangles(&folder.load("a.gltf", gltf.text(uri))), TRIANGLE, "{uri}");
+    for uri in [
+        "data/my%20%E2%9D%A4.bin",
+        "data/my ❤.bin",
+        "./DATA\\My ❤.BIN",
+        "C:\\work\\data\\my ❤.bin",
+        "100%41.bin",
+    ] {
+        assert_eq!(
+            triangles(&folder.load("a.gltf", gltf.text(uri))),
+            TRIANGLE,
+            "{uri}"
+        );
     }
 }
 
 #[test]
 fn a_file_too_large_to_read_at_once_gives_the_same_vertices() {
-    let positions: Vec<_> = (0..300_000).map(|i| [i as f32, (i % 3) as f32, (i % 7) as f32]).collect();
+    let positions: Vec<_> = (0..300_000)
+        .map(|i| [i as f32, (i % 3) as f32, (i % 7) as f32])
+        .collect();
     let (mut gltf, folder) = (Gltf::of(&positions), Folder::new());
     assert!(
-        primitives(&folder.load("a.glb", gltf.glb()))[0].positions.iter().map(Vec3::to_array).eq(positions.clone())
+        primitives(&folder.load("a.glb", gltf.glb()))[0]
+            .positions
+            .iter()
+            .map(Vec3::to_array)
+            .eq(positions.clone())
     );
 
     gltf.json["bufferViews"][0]["byteStride"] = json!(24);
     gltf.json["accessors"][0]["count"] = json!(150_000);
     let every_other = positions.into_iter().step_by(2);
-    assert!(primitives(&folder.load("a.glb", gltf.glb()))[0].positions.iter().map(Vec3::to_array).eq(every_other));
+    assert!(
+        primitives(&folder.load("a.glb", gltf.glb()))[0]
+            .positions
+            .iter()
+            .map(Vec3::to_array)
+            .eq(every_other)
+    );
 }
 
 #[test]
 fn the_json_may_be_saved_in_any_way() {
     let text = Gltf::triangle().embedded();
-    for file in respellings(&text).into_iter().chain([text.replace("\"count\": 3", "\"count\": 3.0").into_bytes()]) {
+    for file in respellings(&text)
+        .into_iter()
+        .chain([text.replace("\"count\": 3", "\"count\": 3.0").into_bytes()])
+    {
         assert_eq!(triangles(&load("A.GLTF", file)), TRIANGLE);
     }
     let latin1 = Gltf::with(json!({"nodes": [{"mesh": 0, "name": "grün"}]})).embedded();
-    assert_eq!(names(&load("a.gltf", latin1.chars().map(|char| char as u8).collect::<Vec<_>>())), [Some("grün")]);
+    assert_eq!(
+        names(&load(
+            "a.gltf",
+            latin1.chars().map(|char| char as u8).collect::<Vec<_>>()
+        )),
+        [Some("grün")]
+    );
 }
 
 #[test]
 fn null_fields_are_absent_and_a_repeated_key_counts_once() {
-    let text =
-        Gltf::with(json!({"skins": null, "nodes": [{"mesh": 0, "children": null, "extras": {"a": null}}]})).embedded();
+    let text = Gltf::with(
+        json!({"skins": null, "nodes": [{"mesh": 0, "children": null, "extras": {"a": null}}]}),
+    )
+    .embedded();
     let scene = load("a.gltf", &text);
-    assert_eq!(scene.nodes().next().unwrap().1.extras.as_deref(), Some(r#"{"a":null}"#));
-    assert_eq!(triangles(&load("a.gltf", Gltf::triangle().embedded().replacen('{', "{\"nodes\": [],", 1))), TRIANGLE);
+    assert_eq!(
+        scene.nodes().next().unwrap().1.extras.as_deref(),
+        Some(r#"{"a":null}"#)
+    );
+    assert_eq!(
+        triangles(&load(
+            "a.gltf",
+            Gltf::triangle()
+                .embedded()
+                .replacen('{', "{\"nodes\": [],", 1)
+        )),
+        TRIANGLE
+    );
 }
 
 #[test]
 fn interleaved_normalised_accessors_are_unpacked() {
     let mut gltf = Gltf::triangle();
-    let view = gltf.view::<[i16; 6]>(&[[0, 0, 0, 0, 0, 0], [32767, 0, 0, 0, -1, 0], [0, -32768, 0, 0, 0, -1]]);
+    let view = gltf.view::<[i16; 6]>(&[
+        [0, 0, 0, 0, 0, 0],
+        [32767, 0, 0, 0, -1, 0],
+        [0, -32768, 0, 0, 0, -1],
+    ]);
     gltf.json["bufferViews"][view]["byteStride"] = json!(12);
     let accessor = |offset, component, shape| {
         json!({
@@ -75,7 +121,10 @@ fn interleaved_normalised_accessors_are_unpacked() {
             "count": 3, "type": shape,
         })
     };
-    gltf.json["accessors"] = json!([accessor(0, SHORT, "VEC3"), accessor(8, UNSIGNED_SHORT, "VEC2")]);
+    gltf.json["accessors"] = json!([
+        accessor(0, SHORT, "VEC3"),
+        accessor(8, UNSIGNED_SHORT, "VEC2")
+    ]);
     gltf.primitive()["attributes"]["TEXCOORD_0"] = json!(1);
     gltf.attribute("NORMAL", BYTE, &[[0i8, 0, -100]; 3]);
     gltf.attribute("COLOR_0", UNSIGNED_BYTE, &[[255u8, 0, 51]; 3]);
@@ -91,9 +140,15 @@ fn interleaved_normalised_accessors_are_unpacked() {
 #[test]
 fn sparse_values_replace_stored_ones_or_zeros() {
     let mut gltf = sparse();
-    assert_eq!(triangles(&load("a.glb", gltf.glb())), [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 5.0, 0.0]]);
+    assert_eq!(
+        triangles(&load("a.glb", gltf.glb())),
+        [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 5.0, 0.0]]
+    );
     gltf.json["accessors"][0]["bufferView"].take();
-    assert_eq!(triangles(&load("a.glb", gltf.glb())), [[0.0; 3], [0.0; 3], [0.0, 5.0, 0.0]]);
+    assert_eq!(
+        triangles(&load("a.glb", gltf.glb())),
+        [[0.0; 3], [0.0; 3], [0.0, 5.0, 0.0]]
+    );
 }
 
 #[test]
@@ -111,7 +166,14 @@ fn every_primitive_mode_becomes_a_list() {
         let mut gltf = Gltf::of(&[POSITIONS; 2].concat());
         gltf.primitive()["mode"] = json!(mode);
         let scene = load("a.glb", gltf.glb());
-        assert_eq!((primitives(&scene)[0].topology, &primitives(&scene)[0].indices[..]), wanted, "mode {mode}");
+        assert_eq!(
+            (
+                primitives(&scene)[0].topology,
+                &primitives(&scene)[0].indices[..]
+            ),
+            wanted,
+            "mode {mode}"
+        );
     }
 }
 
@@ -122,8 +184,17 @@ fn primitives_that_share_vertices_keep_only_their_own() {
         .map(|indices| json!({"attributes": {"POSITION": 0}, "indices": gltf.indices(&indices)}));
     gltf.json["meshes"][0]["primitives"] = json!(parts);
     let scene = load("a.glb", gltf.glb());
-    assert!(triangles(&scene).iter().map(|corner| corner[0]).eq([90.0, 7.0, 8.0, 8.0, 7.0, 50.0]));
-    assert!(primitives(&scene).iter().all(|primitive| primitive.positions.len() == 3));
+    assert!(
+        triangles(&scene)
+            .iter()
+            .map(|corner| corner[0])
+            .eq([90.0, 7.0, 8.0, 8.0, 7.0, 50.0])
+    );
+    assert!(
+        primitives(&scene)
+            .iter()
+            .all(|primitive| primitive.positions.len() == 3)
+    );
 }
 
 #[test]
@@ -131,13 +202,22 @@ fn far_vertices_are_stored_near_their_origin_and_stay_exact() {
     let far = POSITIONS.map(|[x, y, z]| [x + 500_000.5, y + 5_000_000.5, z]);
     let scene = load("a.glb", Gltf::of(&far).glb());
     assert_eq!(triangles(&scene), far.map(|point| point.map(f64::from)));
-    assert!(primitives(&scene)[0].positions.iter().all(|position| position.length() < 2.0));
+    assert!(
+        primitives(&scene)[0]
+            .positions
+            .iter()
+            .all(|position| position.length() < 2.0)
+    );
 }
 
 #[test]
 fn useless_normals_are_rebuilt_or_dropped() {
     let mut gltf = Gltf::triangle();
-    gltf.attribute("NORMAL", FLOAT, &[[0.0f32, 0.0, 9.0], [0.0; 3], [f32::NAN; 3]]);
+    gltf.attribute(
+        "NORMAL",
+        FLOAT,
+        &[[0.0f32, 0.0, 9.0], [0.0; 3], [f32::NAN; 3]],
+    );
     assert_all_near(&primitives(&load("a.glb", gltf.glb()))[0].normals, Vec3::Z);
     gltf.attribute("NORMAL", FLOAT, &[[0.0f32; 3]; 3]);
     assert!(primitives(&load("a.glb", gltf.glb()))[0].normals.is_empty());

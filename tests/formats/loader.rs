@@ -13,7 +13,14 @@ fn one_of_each() -> [Vec<u8>; 6] {
     let obj = format!("{}f 1 2 3", crate::obj::VERTICES);
     let stl = crate::stl::solid("", &TRIANGLE);
     let gltf = Gltf::triangle();
-    [gltf.glb(), gltf.embedded().into(), obj.into(), stl.into(), crate::ply::binary(false, "\n"), md2(&[], &["a"])]
+    [
+        gltf.glb(),
+        gltf.embedded().into(),
+        obj.into(),
+        stl.into(),
+        crate::ply::binary(false, "\n"),
+        md2(&[], &["a"]),
+    ]
 }
 
 #[test]
@@ -24,8 +31,13 @@ fn several_files_share_a_scene_under_a_node_each() {
     let scene = Loader::new().load(&paths).unwrap();
     assert_eq!(scene.triangle_count(), 6);
     for ((number, extension), (id, object)) in (1..).zip(EXTENSIONS).zip(scene.objects()) {
-        let root = scene.node(scene.node(object.node.unwrap()).unwrap().parent.unwrap()).unwrap();
-        assert_eq!((id.get(), root.name.as_deref()), (number, Some(&*format!("part.{extension}"))));
+        let root = scene
+            .node(scene.node(object.node.unwrap()).unwrap().parent.unwrap())
+            .unwrap();
+        assert_eq!(
+            (id.get(), root.name.as_deref()),
+            (number, Some(&*format!("part.{extension}")))
+        );
     }
 }
 
@@ -34,8 +46,14 @@ fn the_contents_tell_the_format_when_the_name_does_not() {
     for file in one_of_each() {
         assert_eq!(load("download", file).triangle_count(), 1);
     }
-    assert_eq!(load("misnamed.obj", Gltf::triangle().glb()).triangle_count(), 1);
-    assert!(matches!(refused("a.fbx", "; FBX 7.4", "not one of glb, gltf"), LoadError::Unsupported { .. }));
+    assert_eq!(
+        load("misnamed.obj", Gltf::triangle().glb()).triangle_count(),
+        1
+    );
+    assert!(matches!(
+        refused("a.fbx", "; FBX 7.4", "not one of glb, gltf"),
+        LoadError::Unsupported { .. }
+    ));
 }
 
 #[test]
@@ -53,33 +71,55 @@ fn a_missing_file_and_a_folder_are_unreadable() {
     let folder = Folder::new();
     for path in [folder.path("lost.glb"), folder.path("")] {
         let error = formats::load(&path).unwrap_err();
-        assert!(matches!(&error, LoadError::Unreadable { path: named, .. } if *named == path), "{error}");
+        assert!(
+            matches!(&error, LoadError::Unreadable { path: named, .. } if *named == path),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn strict_turns_a_warning_into_an_error() {
-    let error = Loader::new().strict(true).load_bytes("a.md2", &md2(&["hide.pcx"], &["a"])).unwrap_err();
-    assert!(matches!(&error, LoadError::Strict { warning, .. } if warning.contains("hide.pcx")), "{error}");
+    let error = Loader::new()
+        .strict(true)
+        .load_bytes("a.md2", &md2(&["hide.pcx"], &["a"]))
+        .unwrap_err();
+    assert!(
+        matches!(&error, LoadError::Strict { warning, .. } if warning.contains("hide.pcx")),
+        "{error}"
+    );
 }
 
 #[test]
 fn progress_rises_to_one_and_can_cancel_at_each_step() {
     let folder = Folder::new();
     let large = format!("{}{}", crate::obj::VERTICES, "f 1 2 3\n".repeat(600));
-    let paths = [folder.write("a.obj", large), folder.write("b.glb", Gltf::triangle().glb())];
+    let paths = [
+        folder.write("a.obj", large),
+        folder.write("b.glb", Gltf::triangle().glb()),
+    ];
     let load_until = |calls: usize| {
         let fractions = Arc::new(Mutex::new(Vec::new()));
         let seen = fractions.clone();
         let loader = Loader::new().on_progress(move |fraction| {
             let mut seen = seen.lock().unwrap();
             seen.push(fraction);
-            if seen.len() == calls { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if seen.len() == calls {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
-        (loader.load(&paths), std::mem::take(&mut *fractions.lock().unwrap()))
+        (
+            loader.load(&paths),
+            std::mem::take(&mut *fractions.lock().unwrap()),
+        )
     };
     let (loaded, all) = load_until(usize::MAX);
-    assert!(loaded.is_ok() && all.is_sorted() && all.len() > 20, "{all:?}");
+    assert!(
+        loaded.is_ok() && all.is_sorted() && all.len() > 20,
+        "{all:?}"
+    );
     assert_eq!((all[0], all[all.len() - 1]), (0.0, 1.0));
     for calls in 1..=all.len() {
         let (loaded, seen) = load_until(calls);
@@ -89,7 +129,11 @@ fn progress_rises_to_one_and_can_cancel_at_each_step() {
 
 #[test]
 fn names_from_a_file_stay_text_in_messages() {
-    let scene = load_warning("a.obj", crate::obj_materials::model("\x1B[2J\x07x\u{202E}.mtl"), "\\u{7}x\\u{202e}.mtl");
+    let scene = load_warning(
+        "a.obj",
+        crate::obj_materials::model("\x1B[2J\x07x\u{202E}.mtl"),
+        "\\u{7}x\\u{202e}.mtl",
+    );
     assert!(!scene.warnings().concat().contains(char::is_control));
     let error = Loader::new().load_bytes("\x1B[2J.obj", b"").unwrap_err();
     assert_eq!(error.to_string(), "\\u{1b}[2J.obj: the file is empty");
@@ -98,5 +142,14 @@ fn names_from_a_file_stay_text_in_messages() {
 #[test]
 fn a_flood_of_warnings_is_cut_off() {
     let libraries: String = (0..5000).map(|number| format!("{number}.mtl ")).collect();
-    assert_eq!(load_warning("a.obj", crate::obj_materials::model(&libraries), "more warnings").warnings().len(), 101);
+    assert_eq!(
+        load_warning(
+            "a.obj",
+            crate::obj_materials::model(&libraries),
+            "more warnings"
+        )
+        .warnings()
+        .len(),
+        101
+    );
 }

@@ -16,17 +16,33 @@ fn skin_color(scene: &Scene) -> [u8; 4] {
 #[test]
 fn the_model_is_turned_to_y_up_and_faces_outward() {
     let scene = load("a.md2", md2(&[], &["stand"]));
-    assert_eq!(triangles(&scene), [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, -2.0]]);
+    assert_eq!(
+        triangles(&scene),
+        [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 0.0, -2.0]]
+    );
     assert_eq!(areas(&scene), [DVec3::Y]);
     assert_all_near(&primitives(&scene)[0].normals, Vec3::Y);
-    assert_eq!(primitives(&scene)[0].uvs, [Vec2::ZERO, Vec2::X, Vec2::new(0.5, 0.25)]);
+    assert_eq!(
+        primitives(&scene)[0].uvs,
+        [Vec2::ZERO, Vec2::X, Vec2::new(0.5, 0.25)]
+    );
     assert!(material(&scene).double_sided);
 }
 
 #[test]
 fn frames_are_grouped_into_clips_and_blended() {
-    let mut scene = load("a.md2", md2(&[], &["run1", "run2", "run10", "pain101", "pain102", "pain201"]));
-    let clips: Vec<_> = scene.clips().iter().map(|clip| (clip.name.as_str(), clip.duration)).collect();
+    let mut scene = load(
+        "a.md2",
+        md2(
+            &[],
+            &["run1", "run2", "run10", "pain101", "pain102", "pain201"],
+        ),
+    );
+    let clips: Vec<_> = scene
+        .clips()
+        .iter()
+        .map(|clip| (clip.name.as_str(), clip.duration))
+        .collect();
     assert_eq!(clips, [("run", 0.3), ("pain1", 0.2), ("pain2", 0.1)]);
     scene.set_clip(Some(1)).unwrap();
     scene.set_time(Some(0.05));
@@ -36,7 +52,10 @@ fn frames_are_grouped_into_clips_and_blended() {
 #[test]
 fn the_skin_is_sought_from_the_best_place_to_the_worst() {
     let folder = Folder::new();
-    let model = folder.write("game/models/imp/tris.md2", md2(&["skins/red/hide.pcx"], &["stand"]));
+    let model = folder.write(
+        "game/models/imp/tris.md2",
+        md2(&["skins/red/hide.pcx"], &["stand"]),
+    );
     let places = [
         "game/models/imp/skin.png",
         "game/models/imp/tris.bmp",
@@ -48,19 +67,34 @@ fn the_skin_is_sought_from_the_best_place_to_the_worst() {
         let color = [red, 0, 0, 255];
         folder.write(
             place,
-            ImageFormat::from_path(place).map_or_else(|_| pcx([red, 0, 0]), |format| image(format, &[color])),
+            ImageFormat::from_path(place)
+                .map_or_else(|_| pcx([red, 0, 0]), |format| image(format, &[color])),
         );
-        assert_eq!(skin_color(&vkpick::formats::load(&model).unwrap()), color, "{place}");
+        assert_eq!(
+            skin_color(&vkpick::formats::load(&model).unwrap()),
+            color,
+            "{place}"
+        );
     }
     let chosen = folder.write("chosen.jpg", image(ImageFormat::Jpeg, &[[255; 4]]));
-    assert_eq!(skin_color(&Loader::new().skin(chosen).load(&[&model]).unwrap()), [255; 4]);
+    assert_eq!(
+        skin_color(&Loader::new().skin(chosen).load(&[&model]).unwrap()),
+        [255; 4]
+    );
 }
 
 #[test]
 fn a_missing_skin_is_named_in_a_warning() {
     let folder = Folder::new();
-    assert_warns(&folder.load("a.md2", md2(&["imp/hide.pcx"], &["stand"])), "a.md2", "imp/hide.pcx");
-    let scene = Loader::new().skin(folder.path("lost.png")).load_bytes("a.md2", &md2(&[], &["stand"])).unwrap();
+    assert_warns(
+        &folder.load("a.md2", md2(&["imp/hide.pcx"], &["stand"])),
+        "a.md2",
+        "imp/hide.pcx",
+    );
+    let scene = Loader::new()
+        .skin(folder.path("lost.png"))
+        .load_bytes("a.md2", &md2(&[], &["stand"]))
+        .unwrap();
     assert_warns(&scene, "a.md2", "lost.png");
 }
 
@@ -82,7 +116,11 @@ fn an_inconsistent_file_is_refused_with_its_fault() {
         (40, 0, "0 frames"),
         (80, 3, "triangle 0 uses vertex 3, but there are 3"),
         (86, 7, "triangle 0 uses texture coordinate 7"),
-        (92, f32::NAN.to_bits(), "frame 0: its scale or offset is not finite"),
+        (
+            92,
+            f32::NAN.to_bits(),
+            "frame 0: its scale or offset is not finite",
+        ),
     ];
     for (offset, value, words) in faults {
         refused("a.md2", patched(md2(&[], &["stand"]), offset, value), words);

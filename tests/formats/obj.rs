@@ -13,8 +13,16 @@ fn with_vertices(rest: &str) -> String {
 
 /// One face with this outline, in the plane z = 0.
 fn polygon(outline: &[[f64; 2]]) -> String {
-    let vertices: String = outline.iter().map(|[x, y]| format!("v {x} {y} 0\n")).collect();
-    format!("{vertices}f {}\n", (1..=outline.len()).map(|index| format!("{index} ")).collect::<String>())
+    let vertices: String = outline
+        .iter()
+        .map(|[x, y]| format!("v {x} {y} 0\n"))
+        .collect();
+    format!(
+        "{vertices}f {}\n",
+        (1..=outline.len())
+            .map(|index| format!("{index} "))
+            .collect::<String>()
+    )
 }
 
 #[test]
@@ -27,7 +35,10 @@ fn spelling_changes_nothing() {
         format!("o sail\nf 1 2 3\n{VERTICES}"),
         format!("v 9 9 9\n{VERTICES}g sail\nf -3 -2 -1\nv 8 8 8\n"),
     ];
-    for file in respellings(&plain).into_iter().chain(others.map(String::into_bytes)) {
+    for file in respellings(&plain)
+        .into_iter()
+        .chain(others.map(String::into_bytes))
+    {
         let scene = load("A.OBJ", &file);
         assert_eq!(
             (triangles(&scene), names(&scene)),
@@ -40,7 +51,11 @@ fn spelling_changes_nothing() {
 
 #[test]
 fn decimal_commas_are_read_with_a_warning() {
-    let scene = load_warning("a.obj", "v 0 0 0\nv 1,5 0 0\nv 0 1 0\nf 1 2 3", "\"1,5\" was read as 1.5");
+    let scene = load_warning(
+        "a.obj",
+        "v 0 0 0\nv 1,5 0 0\nv 0 1 0\nf 1 2 3",
+        "\"1,5\" was read as 1.5",
+    );
     assert_bounds(&scene, [0.0; 3], [1.5, 1.0, 0.0]);
 }
 
@@ -51,19 +66,52 @@ fn objects_go_by_the_last_name_and_a_repeated_name_is_one() {
     );
     let scene = load("a.obj", file);
     assert_eq!(names(&scene), [None, Some("left wing #2"), Some("tail")]);
-    assert!(primitives(&scene).iter().map(|primitive| primitive.element_count()).eq([2, 2, 1]));
-    assert_eq!(names(&load("a.obj", [VERTICES.as_bytes(), b"o W\xFCrfel\nf 1 2 3"].concat())), [Some("Würfel")]);
+    assert!(
+        primitives(&scene)
+            .iter()
+            .map(|primitive| primitive.element_count())
+            .eq([2, 2, 1])
+    );
+    assert_eq!(
+        names(&load(
+            "a.obj",
+            [VERTICES.as_bytes(), b"o W\xFCrfel\nf 1 2 3"].concat()
+        )),
+        [Some("Würfel")]
+    );
 }
 
 #[test]
 fn a_concave_polygon_is_filled_exactly_and_keeps_its_winding() {
     let dart = vec![[0.0, 0.0], [2.0, 1.0], [4.0, 0.0], [2.0, 3.0]];
-    let letter_u = vec![[0.0, 0.0], [3.0, 0.0], [3.0, 3.0], [2.0, 3.0], [2.0, 1.0], [1.0, 1.0], [1.0, 3.0], [0.0, 3.0]];
+    let letter_u = vec![
+        [0.0, 0.0],
+        [3.0, 0.0],
+        [3.0, 3.0],
+        [2.0, 3.0],
+        [2.0, 1.0],
+        [1.0, 1.0],
+        [1.0, 3.0],
+        [0.0, 3.0],
+    ];
     let teeth = (0..=100).map(|x| [f64::from(x), f64::from(1 + x % 2 * 2)]);
-    let saw = [[100.0, 0.0], [0.0, 0.0]].into_iter().chain(teeth).rev().collect();
-    let frame = (0..=40).map(|x| [f64::from(x), 0.0]).chain([[40.0, 4.0], [0.0, 4.0], [0.0, 0.0]]);
-    let with_hole = frame.chain([[1.0, 1.0], [1.0, 3.0], [3.0, 3.0], [3.0, 1.0], [1.0, 1.0]]).collect();
-    for (mut outline, area) in [(dart, 4.0), (letter_u, 7.0), (saw, 200.0), (with_hole, 156.0)] {
+    let saw = [[100.0, 0.0], [0.0, 0.0]]
+        .into_iter()
+        .chain(teeth)
+        .rev()
+        .collect();
+    let frame = (0..=40)
+        .map(|x| [f64::from(x), 0.0])
+        .chain([[40.0, 4.0], [0.0, 4.0], [0.0, 0.0]]);
+    let with_hole = frame
+        .chain([[1.0, 1.0], [1.0, 3.0], [3.0, 3.0], [3.0, 1.0], [1.0, 1.0]])
+        .collect();
+    for (mut outline, area) in [
+        (dart, 4.0),
+        (letter_u, 7.0),
+        (saw, 200.0),
+        (with_hole, 156.0),
+    ] {
         for turn in 0..8 {
             outline.rotate_left(1);
             let mut outline = outline.clone();
@@ -82,7 +130,10 @@ fn a_large_polygon_that_crosses_itself_warns() {
     let scribble: Vec<_> = (0..5000).map(|_| [random.f64(), random.f64()]).collect();
     let retraced = [[0.0, 0.0], [2.0, 1.0], [4.0, 0.0], [2.0, 3.0]].repeat(1250);
     for outline in [scribble, retraced] {
-        assert_eq!(load_warning("a.obj", polygon(&outline), "cross themselves").triangle_count(), 4998);
+        assert_eq!(
+            load_warning("a.obj", polygon(&outline), "cross themselves").triangle_count(),
+            4998
+        );
     }
 }
 
@@ -90,9 +141,13 @@ fn a_large_polygon_that_crosses_itself_warns() {
 fn corners_pair_positions_with_texture_coordinates_and_normals() {
     let scene = load(
         "a.obj",
-        with_vertices("vt 0 0\nvt 0.5 0.25\nvn 0 0 -2\nf 1/1/1 2/1/1 3/1/1\nf 1/2/1 2/1/1 3/1/1\nf 1 2 3"),
+        with_vertices(
+            "vt 0 0\nvt 0.5 0.25\nvn 0 0 -2\nf 1/1/1 2/1/1 3/1/1\nf 1/2/1 2/1/1 3/1/1\nf 1 2 3",
+        ),
     );
-    let [textured, bare] = primitives(&scene)[..] else { panic!() };
+    let [textured, bare] = primitives(&scene)[..] else {
+        panic!()
+    };
     assert_eq!(textured.indices, [0, 1, 2, 3, 1, 2]);
     assert_eq!(textured.uvs[3], Vec2::new(0.5, 0.75));
     assert_all_near(&textured.normals, Vec3::NEG_Z);
@@ -102,7 +157,10 @@ fn corners_pair_positions_with_texture_coordinates_and_normals() {
 #[test]
 fn smoothing_groups_make_normals() {
     let normals = |second: &str| {
-        let scene = load("a.obj", with_vertices(&format!("v 0 0 1\ns 1\nf 1 2 3\ns {second}\nf 1 4 2")));
+        let scene = load(
+            "a.obj",
+            with_vertices(&format!("v 0 0 1\ns 1\nf 1 2 3\ns {second}\nf 1 4 2")),
+        );
         primitives(&scene)[0].normals.clone()
     };
     assert_all_near(&normals("1")[..2], Vec3::new(0.0, 1.0, 1.0).normalize());
@@ -113,35 +171,62 @@ fn smoothing_groups_make_normals() {
 #[test]
 fn vertex_colours_may_count_to_1_or_255() {
     for full in [1, 255] {
-        let scene = load("a.obj", format!("v 0 0 0\nv 1 0 0 {full} 0 0\nv 0 1 0 0 0 {full}\nf 1 2 3"));
-        assert_eq!(primitives(&scene)[0].colors, [[65535; 4], [65535, 0, 0, 65535], [0, 0, 65535, 65535]]);
+        let scene = load(
+            "a.obj",
+            format!("v 0 0 0\nv 1 0 0 {full} 0 0\nv 0 1 0 0 0 {full}\nf 1 2 3"),
+        );
+        assert_eq!(
+            primitives(&scene)[0].colors,
+            [[65535; 4], [65535, 0, 0, 65535], [0, 0, 65535, 65535]]
+        );
     }
 }
 
 #[test]
 fn lines_points_and_bare_vertices_are_kept() {
     let scene = load("a.obj", with_vertices("l 1 2 3\np 3 1"));
-    assert_eq!(corners(&scene, Topology::Lines), [0, 1, 1, 2].map(|index| TRIANGLE[index]));
-    assert_eq!(corners(&scene, Topology::Points), [TRIANGLE[2], TRIANGLE[0]]);
-    assert_eq!(corners(&load("a.obj", VERTICES), Topology::Points), TRIANGLE);
+    assert_eq!(
+        corners(&scene, Topology::Lines),
+        [0, 1, 1, 2].map(|index| TRIANGLE[index])
+    );
+    assert_eq!(
+        corners(&scene, Topology::Points),
+        [TRIANGLE[2], TRIANGLE[0]]
+    );
+    assert_eq!(
+        corners(&load("a.obj", VERTICES), Topology::Points),
+        TRIANGLE
+    );
 }
 
 #[test]
 fn far_coordinates_stay_exact() {
-    let vertices: String = FAR_TRIANGLE.iter().map(|[x, y, z]| format!("v {x} {y} {z}\n")).collect();
+    let vertices: String = FAR_TRIANGLE
+        .iter()
+        .map(|[x, y, z]| format!("v {x} {y} {z}\n"))
+        .collect();
     assert_is_far_triangle(&load("a.obj", vertices + "f 1 2 3"));
 }
 
 #[test]
 fn a_stray_far_vertex_does_not_blur_the_others() {
-    assert_eq!(triangles(&load("a.obj", with_vertices("v 1e20 1e20 0\nf 1 2 3\nf 1 2 4")))[..3], TRIANGLE);
+    assert_eq!(
+        triangles(&load(
+            "a.obj",
+            with_vertices("v 1e20 1e20 0\nf 1 2 3\nf 1 2 4")
+        ))[..3],
+        TRIANGLE
+    );
 }
 
 #[test]
 fn a_fault_is_placed_by_its_line() {
     let faults = [
         ("f 1 2 4", "line 4: vertex 4 is out of range: there are 3"),
-        ("f 1 2 99999999999", "line 4: vertex 99999999999 is out of range"),
+        (
+            "f 1 2 99999999999",
+            "line 4: vertex 99999999999 is out of range",
+        ),
         ("f 1 2 0", "line 4: index 0 is out of range"),
         ("f 1 2 -4", "line 4: index -4 is out of range"),
         ("f 1 2 x", "line 4: \"x\" is not a corner"),
@@ -165,10 +250,21 @@ fn what_can_be_left_out_warns() {
         ("v -1.#IND00 0 0\nf 1 2 4", "vertex 4 is not finite"),
     ];
     for (line, words) in faults {
-        assert_eq!(triangles(&load_warning("a.obj", with_vertices(&format!("f 1 2 3\n{line}")), words)), TRIANGLE);
+        assert_eq!(
+            triangles(&load_warning(
+                "a.obj",
+                with_vertices(&format!("f 1 2 3\n{line}")),
+                words
+            )),
+            TRIANGLE
+        );
     }
     assert_eq!(
-        triangles(&load_warning("a.obj", with_vertices("f 1/1/1 2/2/2 3/3/3"), "normal 3 is out of range")),
+        triangles(&load_warning(
+            "a.obj",
+            with_vertices("f 1/1/1 2/2/2 3/3/3"),
+            "normal 3 is out of range"
+        )),
         TRIANGLE
     );
 }

@@ -19,25 +19,59 @@ pub fn binary(is_big_endian: bool, line_end: &str) -> Vec<u8> {
     let order = if is_big_endian { "big" } else { "little" };
     let vertices = VERTICES.replace("3\n", "3\nproperty uchar flag\n");
     let header = format!("ply\nformat binary_{order}_endian 1.0\n{vertices}{FACE}end_header\n");
-    let bytes = |word: u32| if is_big_endian { word.to_be_bytes() } else { word.to_le_bytes() };
+    let bytes = |word: u32| {
+        if is_big_endian {
+            word.to_be_bytes()
+        } else {
+            word.to_le_bytes()
+        }
+    };
     let row = |first: u8, words: [u32; 3]| [&[first], words.map(bytes).as_flattened()].concat();
     let vertices = POSITIONS.map(|position| row(b'\n', position.map(f32::to_bits)));
-    [header.replace('\n', line_end).into_bytes(), vertices.concat(), row(3, [0, 1, 2])].concat()
+    [
+        header.replace('\n', line_end).into_bytes(),
+        vertices.concat(),
+        row(3, [0, 1, 2]),
+    ]
+    .concat()
 }
 
 #[test]
 fn spelling_changes_nothing() {
     let plain = text(FACE, "3 0 1 2");
-    let others = [plain.to_uppercase(), plain.replace("element face", "Made by a scanner\nobj_info a\nelement face")];
-    for file in respellings(&plain).into_iter().chain(others.map(String::into_bytes)) {
-        assert_eq!(triangles(&load("A.PLY", &file)), TRIANGLE, "{}", file.escape_ascii());
+    let others = [
+        plain.to_uppercase(),
+        plain.replace(
+            "element face",
+            "Made by a scanner\nobj_info a\nelement face",
+        ),
+    ];
+    for file in respellings(&plain)
+        .into_iter()
+        .chain(others.map(String::into_bytes))
+    {
+        assert_eq!(
+            triangles(&load("A.PLY", &file)),
+            TRIANGLE,
+            "{}",
+            file.escape_ascii()
+        );
     }
 }
 
 #[test]
 fn binary_data_starts_right_after_any_line_ending_in_either_byte_order() {
-    for (is_big_endian, line_end) in [(false, "\n"), (true, "\n"), (false, "\r\n"), (true, "\r"), (false, " \n")] {
-        assert_eq!(triangles(&load("a.ply", binary(is_big_endian, line_end))), TRIANGLE);
+    for (is_big_endian, line_end) in [
+        (false, "\n"),
+        (true, "\n"),
+        (false, "\r\n"),
+        (true, "\r"),
+        (false, " \n"),
+    ] {
+        assert_eq!(
+            triangles(&load("a.ply", binary(is_big_endian, line_end))),
+            TRIANGLE
+        );
     }
 }
 
@@ -58,7 +92,11 @@ fn every_number_type_is_read() {
             "ply\nformat binary_little_endian 1.0\n{}end_header\n",
             VERTICES.replace('3', "1").replace("float", kind)
         );
-        assert_bounds(&load("a.ply", [header.as_bytes(), &bytes.repeat(3)].concat()), [value; 3], [value; 3]);
+        assert_bounds(
+            &load("a.ply", [header.as_bytes(), &bytes.repeat(3)].concat()),
+            [value; 3],
+            [value; 3],
+        );
     }
 }
 
@@ -73,14 +111,23 @@ fn elements_and_properties_come_in_any_order() {
     let scene = load("a.ply", file);
     let primitive = primitives(&scene)[0];
     assert_eq!(triangles(&scene), TRIANGLE);
-    assert_eq!((primitive.colors[0], primitive.uvs[0]), ([0, 0, 65535, 65535], Vec2::new(0.5, 0.75)));
+    assert_eq!(
+        (primitive.colors[0], primitive.uvs[0]),
+        ([0, 0, 65535, 65535], Vec2::new(0.5, 0.75))
+    );
     assert_all_near(&primitive.normals, Vec3::NEG_Z);
 }
 
 #[test]
 fn far_coordinates_stay_exact() {
-    let rows: String = FAR_TRIANGLE.iter().map(|[x, y, z]| format!("{x} {y} {z}\n")).collect();
-    assert_is_far_triangle(&load("a.ply", text(FACE, "3 0 1 2").replace("0 0 0\n1 0 0\n0 1 0\n", &rows)));
+    let rows: String = FAR_TRIANGLE
+        .iter()
+        .map(|[x, y, z]| format!("{x} {y} {z}\n"))
+        .collect();
+    assert_is_far_triangle(&load(
+        "a.ply",
+        text(FACE, "3 0 1 2").replace("0 0 0\n1 0 0\n0 1 0\n", &rows),
+    ));
 }
 
 #[test]
@@ -88,7 +135,10 @@ fn concave_faces_and_strips_keep_their_winding() {
     let with_fourth = |elements: &str, rows| text(elements, rows).replace("vertex 3", "vertex 4");
     let dart = areas(&load("a.ply", with_fourth(FACE, "0.25 0.25 0\n4 1 3 2 0")));
     assert_eq!(dart, [DVec3::Z * 0.125; 2]);
-    let strips = with_fourth(&FACE.replace("face", "tristrips"), "1 1 0\n8 0 1 2 3 -1 0 1 2");
+    let strips = with_fourth(
+        &FACE.replace("face", "tristrips"),
+        "1 1 0\n8 0 1 2 3 -1 0 1 2",
+    );
     assert_eq!(areas(&load("a.ply", strips)), [DVec3::Z * 0.5; 3]);
 }
 
@@ -96,15 +146,31 @@ fn concave_faces_and_strips_keep_their_winding() {
 fn edges_are_lines_and_bare_vertices_are_points() {
     let scene = load(
         "a.ply",
-        text(&format!("{FACE}element edge 1\nproperty int vertex1\nproperty int vertex2\n"), "3 0 1 2\n2 0"),
+        text(
+            &format!("{FACE}element edge 1\nproperty int vertex1\nproperty int vertex2\n"),
+            "3 0 1 2\n2 0",
+        ),
     );
     assert_eq!(
         (triangles(&scene), corners(&scene, Topology::Lines)),
         (TRIANGLE.to_vec(), vec![TRIANGLE[2], TRIANGLE[0]])
     );
-    assert_eq!(corners(&load("a.ply", text(&FACE.replace('1', "0"), "")), Topology::Points), TRIANGLE);
-    let scene = load_warning("a.ply", text("", "").replace("1 0 0", "nan nan nan"), "vertex 1 is not finite");
-    assert_eq!(corners(&scene, Topology::Points), [TRIANGLE[0], TRIANGLE[2]]);
+    assert_eq!(
+        corners(
+            &load("a.ply", text(&FACE.replace('1', "0"), "")),
+            Topology::Points
+        ),
+        TRIANGLE
+    );
+    let scene = load_warning(
+        "a.ply",
+        text("", "").replace("1 0 0", "nan nan nan"),
+        "vertex 1 is not finite",
+    );
+    assert_eq!(
+        corners(&scene, Topology::Points),
+        [TRIANGLE[0], TRIANGLE[2]]
+    );
 }
 
 #[test]
@@ -117,12 +183,24 @@ fn faces_may_have_their_own_colours_coordinates_and_textures() {
         property int texnumber\nproperty float red\nproperty float green\nproperty float blue\n",
         FACE.replace('1', "2")
     );
-    let scene = folder.load("a.ply", text(&elements, "3 0 1 2 6 0 0 1 0 0 1 1 1 0 0\n3 0 1 2 0 0 0 1 0"));
-    let [second, first] = primitives(&scene)[..] else { panic!() };
+    let scene = folder.load(
+        "a.ply",
+        text(
+            &elements,
+            "3 0 1 2 6 0 0 1 0 0 1 1 1 0 0\n3 0 1 2 0 0 0 1 0",
+        ),
+    );
+    let [second, first] = primitives(&scene)[..] else {
+        panic!()
+    };
     assert_eq!(first.uvs, [Vec2::Y, Vec2::ONE, Vec2::ZERO]);
-    assert_eq!([first.colors[0], second.colors[0]], [[65535, 0, 0, 65535], [0, 65535, 0, 65535]]);
     assert_eq!(
-        [first, second].map(|part| texels(&scene, scene.material(part.material).unwrap().color_map)[0]),
+        [first.colors[0], second.colors[0]],
+        [[65535, 0, 0, 65535], [0, 65535, 0, 65535]]
+    );
+    assert_eq!(
+        [first, second]
+            .map(|part| texels(&scene, scene.material(part.material).unwrap().color_map)[0]),
         [[2; 4], [1; 4]]
     );
 }
@@ -133,21 +211,41 @@ fn a_binary_file_that_is_cut_anywhere_is_refused() {
     for length in 3..file.len() {
         refused("a.ply", &file[..length], "");
     }
-    refused("a.ply", &file[..file.len() - 1], "face 0: the file is cut short");
+    refused(
+        "a.ply",
+        &file[..file.len() - 1],
+        "face 0: the file is cut short",
+    );
 }
 
 #[test]
 fn a_fault_is_placed() {
     let plain = text(FACE, "3 0 1 2");
     let faults = [
-        ("3 0 1 2", "3 0 1 3", "face 0: vertex 3 is out of range: there are 3"),
+        (
+            "3 0 1 2",
+            "3 0 1 3",
+            "face 0: vertex 3 is out of range: there are 3",
+        ),
         ("3 0 1 2", "3 0 1 -1", "face 0: vertex -1 is out of range"),
         ("3 0 1 2", "-3 0 1 2", "-3 is not the length of a list"),
-        ("3 0 1 2", "4000000000 0 1 2", "face 0: the file is cut short"),
+        (
+            "3 0 1 2",
+            "4000000000 0 1 2",
+            "face 0: the file is cut short",
+        ),
         ("1 0 0", "1 x 0", "vertex 1: line 11: \"x\" is not a number"),
-        ("vertex 3", "vertex 4000000000", "it declares 4000000000 of \"vertex\""),
+        (
+            "vertex 3",
+            "vertex 4000000000",
+            "it declares 4000000000 of \"vertex\"",
+        ),
         ("vertex 3", "vertex -3", "line 3: \"-3\" is not a count"),
-        ("float y", "real y", "line 5: \"real\" is not a property type"),
+        (
+            "float y",
+            "real y",
+            "line 5: \"real\" is not a property type",
+        ),
         ("float y", "float w", "no x and y"),
         ("ascii", "ebcdic", "\"ebcdic\" is not supported"),
         ("end_header", "", "no end_header"),
@@ -155,6 +253,14 @@ fn a_fault_is_placed() {
     for (old, new, words) in faults {
         refused("a.ply", plain.replace(old, new), words);
     }
-    load_warning("a.ply", text(FACE, "3 0 1 2\n3 0 1 2"), "line 14: there is more data");
-    load_warning("a.ply", text(FACE, "2 0 1"), "face 0 has fewer than 3 corners");
+    load_warning(
+        "a.ply",
+        text(FACE, "3 0 1 2\n3 0 1 2"),
+        "line 14: there is more data",
+    );
+    load_warning(
+        "a.ply",
+        text(FACE, "2 0 1"),
+        "face 0 has fewer than 3 corners",
+    );
 }

@@ -9,7 +9,10 @@ use vkpick::scene::{Material, Primitive, Scene, TextureMap, Topology};
 /// Loads a file that must give no warning.
 #[track_caller]
 pub fn load(name: &str, bytes: impl AsRef<[u8]>) -> Scene {
-    Loader::new().strict(true).load_bytes(name, bytes.as_ref()).unwrap()
+    Loader::new()
+        .strict(true)
+        .load_bytes(name, bytes.as_ref())
+        .unwrap()
 }
 
 /// Loads a file that must give a warning with its name and these words.
@@ -23,7 +26,12 @@ pub fn load_warning(name: &str, bytes: impl AsRef<[u8]>, words: &str) -> Scene {
 #[track_caller]
 pub fn assert_warns(scene: &Scene, name: &str, words: &str) {
     let warnings = scene.warnings();
-    assert!(warnings.iter().any(|warning| warning.contains(name) && warning.contains(words)), "{warnings:?}");
+    assert!(
+        warnings
+            .iter()
+            .any(|warning| warning.contains(name) && warning.contains(words)),
+        "{warnings:?}"
+    );
 }
 
 /// Loads a file that must give an error with its name and these words.
@@ -31,7 +39,10 @@ pub fn assert_warns(scene: &Scene, name: &str, words: &str) {
 pub fn refused(name: &str, bytes: impl AsRef<[u8]>, words: &str) -> LoadError {
     let error = Loader::new().load_bytes(name, bytes.as_ref()).unwrap_err();
     let message = error.to_string();
-    assert!(message.starts_with(name) && message.contains(words), "{message}");
+    assert!(
+        message.starts_with(name) && message.contains(words),
+        "{message}"
+    );
     error
 }
 
@@ -62,7 +73,10 @@ impl Folder {
 
 /// The primitives of every object, in order.
 pub fn primitives(scene: &Scene) -> Vec<&Primitive> {
-    scene.objects().flat_map(|(_, object)| &scene.mesh(object.mesh).unwrap().primitives).collect()
+    scene
+        .objects()
+        .flat_map(|(_, object)| &scene.mesh(object.mesh).unwrap().primitives)
+        .collect()
 }
 
 /// The material of the first primitive.
@@ -71,7 +85,12 @@ pub fn material(scene: &Scene) -> &Material {
 }
 
 pub fn texels(scene: &Scene, map: Option<TextureMap>) -> &[[u8; 4]] {
-    scene.texture(map.expect("the material has the map").texture).unwrap().rgba().as_chunks().0
+    scene
+        .texture(map.expect("the material has the map").texture)
+        .unwrap()
+        .rgba()
+        .as_chunks()
+        .0
 }
 
 pub fn names(scene: &Scene) -> Vec<Option<&str>> {
@@ -83,9 +102,21 @@ pub fn corners(scene: &Scene, topology: Topology) -> Vec<[f64; 3]> {
     let mut corners = Vec::new();
     for (_, object) in scene.objects() {
         let mesh = scene.mesh(object.mesh).unwrap();
-        for primitive in mesh.primitives.iter().filter(|primitive| primitive.topology == topology) {
-            let local = primitive.indices.iter().map(|&index| primitive.positions[index as usize].as_dvec3());
-            corners.extend(local.map(|point| object.transform.transform_point3(point + mesh.origin).to_array()));
+        for primitive in mesh
+            .primitives
+            .iter()
+            .filter(|primitive| primitive.topology == topology)
+        {
+            let local = primitive
+                .indices
+                .iter()
+                .map(|&index| primitive.positions[index as usize].as_dvec3());
+            corners.extend(local.map(|point| {
+                object
+                    .transform
+                    .transform_point3(point + mesh.origin)
+                    .to_array()
+            }));
         }
     }
     corners
@@ -107,25 +138,40 @@ pub fn areas(scene: &Scene) -> Vec<DVec3> {
 #[track_caller]
 pub fn assert_bounds(scene: &Scene, min: [f64; 3], max: [f64; 3]) {
     let bounds = scene.bounds();
-    assert!(bounds.min.abs_diff_eq(min.into(), 1e-4) && bounds.max.abs_diff_eq(max.into(), 1e-4), "{bounds:?}");
+    assert!(
+        bounds.min.abs_diff_eq(min.into(), 1e-4) && bounds.max.abs_diff_eq(max.into(), 1e-4),
+        "{bounds:?}"
+    );
 }
 
 #[track_caller]
 pub fn assert_all_near(found: &[Vec3], wanted: Vec3) {
-    assert!(!found.is_empty() && found.iter().all(|value| value.abs_diff_eq(wanted, 1e-2)), "{found:?}");
+    assert!(
+        !found.is_empty() && found.iter().all(|value| value.abs_diff_eq(wanted, 1e-2)),
+        "{found:?}"
+    );
 }
 
 pub const TRIANGLE: [[f64; 3]; 3] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
 
 /// A triangle of a centimetre, at survey coordinates.
-pub const FAR_TRIANGLE: [[f64; 3]; 3] =
-    [[500_000.001, 5_000_000.002, 100.0], [500_000.011, 5_000_000.002, 100.0], [500_000.001, 5_000_000.012, 100.0]];
+pub const FAR_TRIANGLE: [[f64; 3]; 3] = [
+    [500_000.001, 5_000_000.002, 100.0],
+    [500_000.011, 5_000_000.002, 100.0],
+    [500_000.001, 5_000_000.012, 100.0],
+];
 
 #[track_caller]
 pub fn assert_is_far_triangle(scene: &Scene) {
     let found = triangles(scene);
     assert_eq!(found.len(), 3);
-    assert!(found.iter().zip(FAR_TRIANGLE).all(|(&a, b)| DVec3::from(a).abs_diff_eq(b.into(), 1e-6)), "{found:?}");
+    assert!(
+        found
+            .iter()
+            .zip(FAR_TRIANGLE)
+            .all(|(&a, b)| DVec3::from(a).abs_diff_eq(b.into(), 1e-6)),
+        "{found:?}"
+    );
 }
 
 /// The same text as other systems and editors save it.
@@ -139,6 +185,13 @@ pub fn respellings(text: &str) -> Vec<Vec<u8>> {
         format!("\n \n{}", text.trim_end()),
         format!("{text}\x1A"),
     ];
-    let wide = [utf16().flat_map(u16::to_le_bytes).collect(), utf16().flat_map(u16::to_be_bytes).collect()];
-    texts.into_iter().map(String::into_bytes).chain(wide).collect()
+    let wide = [
+        utf16().flat_map(u16::to_le_bytes).collect(),
+        utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    texts
+        .into_iter()
+        .map(String::into_bytes)
+        .chain(wide)
+        .collect()
 }

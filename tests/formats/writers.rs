@@ -28,7 +28,10 @@ impl Gltf {
             "nodes": [{"mesh": 0}],
             "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
         });
-        let mut gltf = Self { json, data: Vec::new() };
+        let mut gltf = Self {
+            json,
+            data: Vec::new(),
+        };
         gltf.floats(positions);
         gltf
     }
@@ -40,7 +43,10 @@ impl Gltf {
     /// A triangle with these top-level keys replaced.
     pub fn with(keys: Value) -> Self {
         let mut gltf = Self::triangle();
-        keys.as_object().unwrap().iter().for_each(|(key, value)| gltf.json[key] = value.clone());
+        keys.as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, value)| gltf.json[key] = value.clone());
         gltf
     }
 
@@ -49,13 +55,21 @@ impl Gltf {
     }
 
     pub fn add(&mut self, list: &str, item: Value) -> usize {
-        let list = self.json.as_object_mut().unwrap().entry(list).or_insert(json!([])).as_array_mut().unwrap();
+        let list = self
+            .json
+            .as_object_mut()
+            .unwrap()
+            .entry(list)
+            .or_insert(json!([]))
+            .as_array_mut()
+            .unwrap();
         list.push(item);
         list.len() - 1
     }
 
     pub fn view<T: Pod>(&mut self, values: &[T]) -> usize {
-        let view = json!({"buffer": 0, "byteOffset": self.data.len(), "byteLength": size_of_val(values)});
+        let view =
+            json!({"buffer": 0, "byteOffset": self.data.len(), "byteLength": size_of_val(values)});
         self.data.extend(bytemuck::cast_slice::<T, u8>(values));
         self.data.resize(self.data.len().next_multiple_of(4), 0);
         self.add("bufferViews", view)
@@ -78,9 +92,15 @@ impl Gltf {
         self.accessor(FLOAT, values)
     }
 
-    pub fn attribute<T: Pod, const N: usize>(&mut self, name: &str, component: u32, values: &[[T; N]]) {
+    pub fn attribute<T: Pod, const N: usize>(
+        &mut self,
+        name: &str,
+        component: u32,
+        values: &[[T; N]],
+    ) {
         let accessor = self.accessor(component, values);
-        self.json["accessors"][accessor]["normalized"] = json!(component != FLOAT && !name.starts_with("JOINTS"));
+        self.json["accessors"][accessor]["normalized"] =
+            json!(component != FLOAT && !name.starts_with("JOINTS"));
         self.primitive()["attributes"][name] = json!(accessor);
     }
 
@@ -101,12 +121,21 @@ impl Gltf {
     }
 
     /// Adds an animation of one channel, with keys at 0 and 2 seconds.
-    pub fn animate<const N: usize>(&mut self, node: usize, path: &str, interpolation: &str, values: &[[f32; N]]) {
+    pub fn animate<const N: usize>(
+        &mut self,
+        node: usize,
+        path: &str,
+        interpolation: &str,
+        values: &[[f32; N]],
+    ) {
         let sampler = json!({
             "input": self.floats(&[[0.0], [2.0]]), "output": self.floats(values), "interpolation": interpolation,
         });
         let channel = json!({"sampler": 0, "target": {"node": node, "path": path}});
-        self.add("animations", json!({"name": path, "samplers": [sampler], "channels": [channel]}));
+        self.add(
+            "animations",
+            json!({"name": path, "samplers": [sampler], "channels": [channel]}),
+        );
     }
 
     /// The JSON, with its buffer at `uri`.
@@ -128,17 +157,36 @@ impl Gltf {
         json["buffers"] = json!([{"byteLength": self.data.len()}, {"byteLength": 1 << 20}]);
         let mut text = json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let [version, total, text_size, data_size] =
-            [2, 28 + text.len() + self.data.len(), text.len(), self.data.len()]
-                .map(|field| (field as u32).to_le_bytes());
-        [b"glTF", &version[..], &total, &text_size, b"JSON", &text, &data_size, b"BIN\0", &self.data].concat()
+        let [version, total, text_size, data_size] = [
+            2,
+            28 + text.len() + self.data.len(),
+            text.len(),
+            self.data.len(),
+        ]
+        .map(|field| (field as u32).to_le_bytes());
+        [
+            b"glTF",
+            &version[..],
+            &total,
+            &text_size,
+            b"JSON",
+            &text,
+            &data_size,
+            b"BIN\0",
+            &self.data,
+        ]
+        .concat()
     }
 }
 
 /// An image file of one row.
 pub fn image(format: ImageFormat, row: &[[u8; 4]]) -> Vec<u8> {
     let image = DynamicImage::from(RgbaImage::from_raw(row.len() as u32, 1, row.concat()).unwrap());
-    let image = if format == ImageFormat::Jpeg { image.into_rgb8().into() } else { image };
+    let image = if format == ImageFormat::Jpeg {
+        image.into_rgb8().into()
+    } else {
+        image
+    };
     let mut file = std::io::Cursor::new(Vec::new());
     image.write_to(&mut file, format).unwrap();
     file.into_inner()
@@ -163,8 +211,22 @@ pub fn ktx2(color: [u8; 4]) -> Vec<u8> {
     const UASTC: u32 = 166;
     let header: [u32; 17] = [0, 1, 4, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
     let level: [u64; 3] = [160, 16, 16];
-    let descriptor: [u32; 14] =
-        [44, 0, 2 | 40 << 16, UASTC | 1 << 8 | 2 << 16, 0x0303, 16, 0, 127 << 16 | 3 << 24, 0, 0, !0, 0, 0, 0];
+    let descriptor: [u32; 14] = [
+        44,
+        0,
+        2 | 40 << 16,
+        UASTC | 1 << 8 | 2 << 16,
+        0x0303,
+        16,
+        0,
+        127 << 16 | 3 << 24,
+        0,
+        0,
+        !0,
+        0,
+        0,
+        0,
+    ];
     let block = SOLID_COLOR_MODE | u128::from(u32::from_le_bytes(color)) << 5;
     let parts: [&[u8]; 5] = [
         b"\xABKTX 20\xBB\r\n\x1A\n",
@@ -182,7 +244,12 @@ pub fn stl(header: &[u8], facets: &[[[f32; 3]; 3]], tag: u16) -> Vec<u8> {
     file.resize(80, b' ');
     file.extend((facets.len() as u32).to_le_bytes());
     for facet in facets {
-        file.extend([f32::NAN; 3].iter().chain(facet.as_flattened()).flat_map(|number| number.to_le_bytes()));
+        file.extend(
+            [f32::NAN; 3]
+                .iter()
+                .chain(facet.as_flattened())
+                .flat_map(|number| number.to_le_bytes()),
+        );
         file.extend(tag.to_le_bytes());
     }
     file
@@ -190,10 +257,20 @@ pub fn stl(header: &[u8], facets: &[[[f32; 3]; 3]], tag: u16) -> Vec<u8> {
 
 /// An MD2 file of one triangle in the plane z = 0, whose nth frame is lifted to z = n. Its skin is 8 by 4 texels.
 pub fn md2(skins: &[&str], frames: &[&str]) -> Vec<u8> {
-    let field = |text: &str, size| text.bytes().chain(std::iter::repeat(0)).take(size).collect::<Vec<_>>();
+    let field = |text: &str, size| {
+        text.bytes()
+            .chain(std::iter::repeat(0))
+            .take(size)
+            .collect::<Vec<_>>()
+    };
     let frame = |(number, name)| {
         let scale_and_offset = [0.5, 0.5, 0.5, 0.0, 0.0, number as f32];
-        [bytemuck::bytes_of(&scale_and_offset), &field(name, 16), &[0, 0, 0, 0, 2, 0, 0, 0, 0, 4, 0, 0]].concat()
+        [
+            bytemuck::bytes_of(&scale_and_offset),
+            &field(name, 16),
+            &[0, 0, 0, 0, 2, 0, 0, 0, 0, 4, 0, 0],
+        ]
+        .concat()
     };
     let sections: [Vec<u8>; 4] = [
         skins.iter().flat_map(|skin| field(skin, 64)).collect(),
@@ -201,8 +278,11 @@ pub fn md2(skins: &[&str], frames: &[&str]) -> Vec<u8> {
         bytemuck::bytes_of(&[0u16, 2, 1, 0, 2, 1]).to_vec(),
         frames.iter().copied().enumerate().flat_map(frame).collect(),
     ];
-    let offsets = [0, 1, 2, 3, 4, 4].map(|before| 68 + sections[..before].iter().map(Vec::len).sum::<usize>());
-    let header = [8, 8, 4, 52, skins.len(), 3, 3, 1, 0, frames.len()].into_iter().chain(offsets);
+    let offsets = [0, 1, 2, 3, 4, 4]
+        .map(|before| 68 + sections[..before].iter().map(Vec::len).sum::<usize>());
+    let header = [8, 8, 4, 52, skins.len(), 3, 3, 1, 0, frames.len()]
+        .into_iter()
+        .chain(offsets);
     b"IDP2"
         .iter()
         .copied()

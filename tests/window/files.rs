@@ -7,7 +7,9 @@ use crate::inspector::OPTIONS;
 use crate::viewer::{LEFT, NOTHING, PLATES, RIGHT, VKPICK, Viewer, obj};
 
 fn has_notice(frame: &Value, text: &str) -> bool {
-    frame["notice"].as_str().is_some_and(|notice| notice.contains(text))
+    frame["notice"]
+        .as_str()
+        .is_some_and(|notice| notice.contains(text))
 }
 
 /// With no session bus and no zenity there is no file dialog, so the viewer prompts for paths itself.
@@ -32,11 +34,17 @@ fn a_watched_file_reloads_under_the_same_camera_and_a_broken_one_changes_nothing
     viewer.event("frame");
     let view = viewer.view();
 
-    let (file, draft) = (viewer.desktop.path("plates.obj"), viewer.desktop.path("draft"));
+    let (file, draft) = (
+        viewer.desktop.path("plates.obj"),
+        viewer.desktop.path("draft"),
+    );
     std::fs::write(&draft, obj(PLATES) + &obj(&[("new", NOTHING, [0.5, 0.5])])).unwrap();
     std::fs::rename(draft, &file).unwrap();
     viewer.until(|frame| frame["loads"] == 2);
-    assert_eq!((viewer.view(), &viewer.frame["selected"]), (view, &json!([2])));
+    assert_eq!(
+        (viewer.view(), &viewer.frame["selected"]),
+        (view, &json!([2]))
+    );
     viewer.click(NOTHING);
     assert_eq!(viewer.expect_selected(&[4])["name"], "new");
 
@@ -53,7 +61,11 @@ fn another_file_opens_framed_and_a_missing_one_is_named() {
     answer_prompt(&mut viewer, "ctrl+o", "missing.glb");
     viewer.until(|frame| has_notice(frame, "missing.glb"));
     let far_away = [900.0, 0.0, 0.0];
-    std::fs::write(viewer.desktop.path("far.obj"), obj(&[("far", far_away, [1.0, 1.0])])).unwrap();
+    std::fs::write(
+        viewer.desktop.path("far.obj"),
+        obj(&[("far", far_away, [1.0, 1.0])]),
+    )
+    .unwrap();
     answer_prompt(&mut viewer, "ctrl+o", "far.obj");
     viewer.until(|frame| frame["loads"] == 2);
     viewer.click(far_away);
@@ -70,9 +82,15 @@ fn the_selection_and_screenshots_are_saved_and_no_screenshot_replaces_another() 
         answer_prompt(&mut viewer, "ctrl+e", name);
         std::fs::read_to_string(viewer.desktop.path(name)).unwrap()
     };
-    assert_eq!(export("picked.csv"), "\u{feff}id,name,node,instance\r\n2,\"right\",,\r\n");
+    assert_eq!(
+        export("picked.csv"),
+        "\u{feff}id,name,node,instance\r\n2,\"right\",,\r\n"
+    );
     let listed: Value = serde_json::from_str(&export("picked.json")).unwrap();
-    assert_eq!(listed, json!({ "objects": [{ "id": 2, "name": "right", "node": null, "instance": null }] }));
+    assert_eq!(
+        listed,
+        json!({ "objects": [{ "id": 2, "name": "right", "node": null, "instance": null }] })
+    );
 
     std::fs::write(viewer.desktop.path("vkpick-1.png"), "taken").unwrap();
     viewer.send("key F12");
@@ -86,16 +104,33 @@ fn the_selection_and_screenshots_are_saved_and_no_screenshot_replaces_another() 
 fn the_copied_command_reproduces_a_pick() {
     let mut viewer = open_without_dialogs();
     viewer.drag(1, &[LEFT, [-1.0, 0.5, 0.0]]);
-    viewer.send(&format!("key x {} click --delay 0 1 key ctrl+shift+c ctrl+o", viewer.to([-1.3, 0.0, 0.0])));
-    let (clicked, corner) = (viewer.pixel_of([-1.3, 0.0, 0.0]), viewer.in_window(Default::default()));
+    viewer.send(&format!(
+        "key x {} click --delay 0 1 key ctrl+shift+c ctrl+o",
+        viewer.to([-1.3, 0.0, 0.0])
+    ));
+    let (clicked, corner) = (
+        viewer.pixel_of([-1.3, 0.0, 0.0]),
+        viewer.in_window(Default::default()),
+    );
     let hit = viewer.expect_selected(&[3]);
     viewer.until(|frame| frame["prompt"] == "");
     viewer.send("key ctrl+v");
     viewer.until(|frame| frame["prompt"] != "");
-    let copied = viewer.frame["prompt"].as_str().unwrap().strip_prefix("vkpick ").unwrap();
-    let line = format!("'{VKPICK}' pick {copied} --at {},{}", clicked.x - corner.x, clicked.y - corner.y);
+    let copied = viewer.frame["prompt"]
+        .as_str()
+        .unwrap()
+        .strip_prefix("vkpick ")
+        .unwrap();
+    let line = format!(
+        "'{VKPICK}' pick {copied} --at {},{}",
+        clicked.x - corner.x,
+        clicked.y - corner.y
+    );
     let answer = Program::start(viewer.desktop.command("sh").args(["-c", &line])).line();
-    assert_eq!(serde_json::from_str::<Value>(&answer).unwrap()["hits"], json!([hit]));
+    assert_eq!(
+        serde_json::from_str::<Value>(&answer).unwrap()["hits"],
+        json!([hit])
+    );
     viewer.close();
 }
 
@@ -103,11 +138,14 @@ fn the_copied_command_reproduces_a_pick() {
 fn an_animation_starts_at_the_time_given_and_steps_and_plays() {
     let desktop = Desktop::new();
     let mut command = desktop.command(VKPICK);
-    command.args("--demo crowd --count 3 --time 1 --size 640x300 --validate --print-events".split(' '));
+    command.args(
+        "--demo crowd --count 3 --time 1 --size 640x300 --validate --print-events".split(' '),
+    );
     let mut viewer = Viewer::start(desktop, command.env("VKPICK_TRACE_FRAMES", "1"));
     let time = |frame: &Value| {
         let mut args = frame["view"].as_array().unwrap().iter();
-        args.find_map(|arg| arg.as_str()?.strip_prefix("--time=")?.parse::<f64>().ok()).unwrap()
+        args.find_map(|arg| arg.as_str()?.strip_prefix("--time=")?.parse::<f64>().ok())
+            .unwrap()
     };
     assert_eq!(time(&viewer.frame), 1.0);
     viewer.send("key Right Right Right");

@@ -7,7 +7,10 @@ use crate::viewer::{PLATES, VKPICK, Viewer, WALL, show_plates};
 
 fn assert_fails_in_one_line(mut program: Program, words: &str) {
     let (status, errors) = (program.finish().0, program.errors());
-    assert!(status == Some(1) && errors.lines().count() == 1 && errors.contains(words), "{status:?}: {errors}");
+    assert!(
+        status == Some(1) && errors.lines().count() == 1 && errors.contains(words),
+        "{status:?}: {errors}"
+    );
 }
 
 #[test]
@@ -17,7 +20,10 @@ fn a_hundred_resizes_lose_no_click() {
     viewer.until(|frame| frame["corner"][0] == 0);
     for step in 0..100 {
         let (width, height) = (120 + step * 397 % 800, 110 + step * 131 % 300);
-        viewer.send(&format!("windowsize {} {width} {height} mousemove 20 70 click --delay 0 1", viewer.window));
+        viewer.send(&format!(
+            "windowsize {} {width} {height} mousemove 20 70 click --delay 0 1",
+            viewer.window
+        ));
     }
     for _ in 0..100 {
         viewer.expect_selected(&[1]);
@@ -31,11 +37,17 @@ fn a_hundred_resizes_lose_no_click() {
 #[test]
 fn a_click_is_answered_while_the_window_is_hidden() {
     let mut viewer = Viewer::open(WALL, "--size 900x400");
-    viewer.send(&format!("{} click --delay 0 1 windowunmap --sync {}", viewer.to([0.0; 3]), viewer.window));
+    viewer.send(&format!(
+        "{} click --delay 0 1 windowunmap --sync {}",
+        viewer.to([0.0; 3]),
+        viewer.window
+    ));
     viewer.expect_selected(&[1]);
     viewer.send(&format!("windowmap --sync {}", viewer.window));
     viewer.desktop.focus_window();
-    viewer.desktop.screenshot([900, 400], |shot| shot.at(viewer.pixel_of([0.0; 3])) != [0; 3]);
+    viewer.desktop.screenshot([900, 400], |shot| {
+        shot.at(viewer.pixel_of([0.0; 3])) != [0; 3]
+    });
     viewer.check_corner_picks();
     viewer.close();
 }
@@ -63,13 +75,18 @@ mod faults {
 
     #[test]
     fn a_device_lost_at_a_submit_is_replaced() {
-        ["submit:1", "submit:12", "submit:13"].into_iter().for_each(recovers_with_every_click_answered);
+        ["submit:1", "submit:12", "submit:13"]
+            .into_iter()
+            .for_each(recovers_with_every_click_answered);
     }
 
     #[test]
     fn a_burst_of_toggles_survives_a_lost_device_in_order() {
-        let mut viewer = Viewer::open_with(PLATES, "--size 700x300", &[("VKPICK_FAULT", "submit:40")]);
-        let round = [LEFT, RIGHT].map(|point| viewer.to(point) + " click --delay 0 1 ").concat();
+        let mut viewer =
+            Viewer::open_with(PLATES, "--size 700x300", &[("VKPICK_FAULT", "submit:40")]);
+        let round = [LEFT, RIGHT]
+            .map(|point| viewer.to(point) + " click --delay 0 1 ")
+            .concat();
         viewer.send(&format!("keydown shift {} keyup shift", round.repeat(15)));
         for selected in [&[1][..], &[1, 2], &[2], &[]].into_iter().cycle().take(30) {
             viewer.expect_selected(selected);
@@ -82,18 +99,26 @@ mod faults {
 
     #[test]
     fn a_device_lost_at_a_wait_is_replaced() {
-        ["wait:1", "wait:12"].into_iter().for_each(recovers_with_every_click_answered);
+        ["wait:1", "wait:12"]
+            .into_iter()
+            .for_each(recovers_with_every_click_answered);
     }
 
     #[test]
     fn a_failed_allocation_is_tried_again() {
-        ["allocate:2", "allocate:60"].into_iter().for_each(recovers_with_every_click_answered);
+        ["allocate:2", "allocate:60"]
+            .into_iter()
+            .for_each(recovers_with_every_click_answered);
     }
 
     #[test]
     fn a_device_that_keeps_failing_ends_in_one_message() {
         let desktop = Desktop::new();
-        for (fault, words) in [("submit:1+", "lost"), ("wait:1+", "lost"), ("allocate:3+", "memory")] {
+        for (fault, words) in [
+            ("submit:1+", "lost"),
+            ("wait:1+", "lost"),
+            ("allocate:3+", "memory"),
+        ] {
             let mut command = desktop.command(VKPICK);
             show_plates(&mut command, PLATES, "--size 700x240").env("VKPICK_FAULT", fault);
             assert_fails_in_one_line(Program::start(&mut command), words);
@@ -112,16 +137,19 @@ fn it_starts_and_keeps_drawing_under_wayland() {
     });
     let mut command = isolated(VKPICK, &folder);
     let viewer = Program::start(
-        show_plates(&mut command, PLATES, "--size 900x400 --watch --debug-view").env("WAYLAND_DISPLAY", "weston"),
+        show_plates(&mut command, PLATES, "--size 900x400 --watch --debug-view")
+            .env("WAYLAND_DISPLAY", "weston"),
     );
-    let events = || std::iter::repeat_with(|| serde_json::from_str::<Value>(&viewer.line()).unwrap());
+    let events =
+        || std::iter::repeat_with(|| serde_json::from_str::<Value>(&viewer.line()).unwrap());
     events().find(|event| event["event"] == "ready");
     std::fs::write(folder.path().join("plates.obj"), crate::viewer::obj(WALL)).unwrap();
     let frame = events().find(|event| event["loads"] == 2).unwrap();
     assert_eq!(frame["window"], Value::from([900, 400]));
 
     // The wall's one flat colour must reach the compositor's screen.
-    let mut engine = vkpick::Engine::new(vkpick::formats::load(folder.path().join("plates.obj")).unwrap());
+    let mut engine =
+        vkpick::Engine::new(vkpick::formats::load(folder.path().join("plates.obj")).unwrap());
     engine.look_mut().debug_view = true;
     engine.set_size([1, 1]).unwrap();
     let wall = engine.render().unwrap().rgba;
@@ -137,7 +165,18 @@ fn it_starts_and_keeps_drawing_under_wayland() {
                 .unwrap()
                 .success()
         );
-        let shot = image::open(shots.path().read_dir().unwrap().next().unwrap().unwrap().path()).unwrap().into_rgb8();
+        let shot = image::open(
+            shots
+                .path()
+                .read_dir()
+                .unwrap()
+                .next()
+                .unwrap()
+                .unwrap()
+                .path(),
+        )
+        .unwrap()
+        .into_rgb8();
         (shot.pixels().filter(|pixel| pixel.0 == wall[..3]).count() > 50_000).then_some(())
     });
     assert_eq!(viewer.errors(), "");
@@ -146,6 +185,12 @@ fn it_starts_and_keeps_drawing_under_wayland() {
 #[test]
 fn no_display_or_a_missing_file_is_one_sentence() {
     let desktop = Desktop::new();
-    assert_fails_in_one_line(Program::start(&mut isolated(VKPICK, &desktop.folder)), "xvfb-run");
-    assert_fails_in_one_line(Program::start(desktop.command(VKPICK).arg("missing.glb")), "missing.glb");
+    assert_fails_in_one_line(
+        Program::start(&mut isolated(VKPICK, &desktop.folder)),
+        "xvfb-run",
+    );
+    assert_fails_in_one_line(
+        Program::start(desktop.command(VKPICK).arg("missing.glb")),
+        "missing.glb",
+    );
 }

@@ -16,14 +16,18 @@ pub const LEFT: [f64; 3] = [-1.5, 0.0, 0.0];
 pub const RIGHT: [f64; 3] = [1.5, 0.0, 0.0];
 pub const NOTHING: [f64; 3] = [0.0, -3.0, 0.0];
 /// `left` hides `behind`. The diagonal of `right` is 2.5 long.
-pub const PLATES: Plates =
-    &[("left", LEFT, [1.0, 1.0]), ("right", RIGHT, [0.75, 1.0]), ("behind", [-1.65, 0.0, -1.0], [0.5, 0.5])];
+pub const PLATES: Plates = &[
+    ("left", LEFT, [1.0, 1.0]),
+    ("right", RIGHT, [0.75, 1.0]),
+    ("behind", [-1.65, 0.0, -1.0], [0.5, 0.5]),
+];
 /// Fills every window.
 pub const WALL: Plates = &[("wall", [0.0; 3], [500.0, 500.0])];
 
 pub fn obj(plates: Plates) -> String {
     let plate = |&(name, [x, y, z], [w, h]): &(&str, [f64; 3], [f64; 2])| {
-        let corners = [(-w, -h), (w, -h), (w, h), (-w, h)].map(|(dx, dy)| format!("v {} {} {z}\n", x + dx, y + dy));
+        let corners = [(-w, -h), (w, -h), (w, h), (-w, h)]
+            .map(|(dx, dy)| format!("v {} {} {z}\n", x + dx, y + dy));
         format!("o {name}\n{}f -4 -3 -2 -1\n", corners.concat())
     };
     plates.iter().map(plate).collect()
@@ -31,9 +35,16 @@ pub fn obj(plates: Plates) -> String {
 
 /// Makes `command` open `plates.obj` in its folder, from 10 units in front.
 pub fn show_plates<'a>(command: &'a mut Command, plates: Plates, options: &str) -> &'a mut Command {
-    std::fs::write(command.get_current_dir().unwrap().join("plates.obj"), obj(plates)).unwrap();
+    std::fs::write(
+        command.get_current_dir().unwrap().join("plates.obj"),
+        obj(plates),
+    )
+    .unwrap();
     let fixed = "plates.obj --eye 0,0,10 --target 0,0,0 --validate --print-events";
-    command.args(fixed.split(' ')).args(options.split_whitespace()).env("VKPICK_TRACE_FRAMES", "1")
+    command
+        .args(fixed.split(' '))
+        .args(options.split_whitespace())
+        .env("VKPICK_TRACE_FRAMES", "1")
 }
 
 pub const VKPICK: &str = env!("CARGO_BIN_EXE_vkpick");
@@ -55,12 +66,21 @@ impl Viewer {
     pub fn open_with(plates: Plates, options: &str, environment: &[(&str, &str)]) -> Self {
         let desktop = Desktop::new();
         let mut command = desktop.command(VKPICK);
-        Self::start(desktop, show_plates(&mut command, plates, options).envs(environment.iter().copied()))
+        Self::start(
+            desktop,
+            show_plates(&mut command, plates, options).envs(environment.iter().copied()),
+        )
     }
 
     pub fn start(desktop: Desktop, command: &mut Command) -> Self {
         let program = Program::start(command);
-        let mut viewer = Self { program, desktop, window: String::new(), frame: Value::Null, frames: 0 };
+        let mut viewer = Self {
+            program,
+            desktop,
+            window: String::new(),
+            frame: Value::Null,
+            frames: 0,
+        };
         viewer.event("ready");
         viewer.event("frame");
         viewer.window = viewer.desktop.focus_window();
@@ -77,7 +97,10 @@ impl Viewer {
             if event["event"] == kind {
                 return event;
             }
-            assert_eq!(event["event"], "frame", "{event} came instead of a {kind} event");
+            assert_eq!(
+                event["event"], "frame",
+                "{event} came instead of a {kind} event"
+            );
         }
     }
 
@@ -90,7 +113,9 @@ impl Viewer {
 
     /// Waits until both the viewer and the engine have this selection.
     pub fn until_selected(&mut self, ids: &[u32]) {
-        self.until(|frame| frame["selected"] == Value::from(ids) && frame["highlighted"] == ids.len());
+        self.until(|frame| {
+            frame["selected"] == Value::from(ids) && frame["highlighted"] == ids.len()
+        });
     }
 
     pub fn expect_selected(&mut self, ids: &[u32]) -> Value {
@@ -109,10 +134,20 @@ impl Viewer {
 
     /// The latest frame's camera, in the scene's part of the window.
     pub fn view(&self) -> View {
-        let args = || self.frame["view"].as_array().unwrap().iter().filter_map(Value::as_str);
+        let args = || {
+            self.frame["view"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .filter_map(Value::as_str)
+        };
         let numbers = |option| {
             let text = args().find_map(|arg: &str| arg.strip_prefix(option))?;
-            Some(text.split(',').map(|number| number.parse().unwrap()).collect::<Vec<f64>>())
+            Some(
+                text.split(',')
+                    .map(|number| number.parse().unwrap())
+                    .collect::<Vec<f64>>(),
+            )
         };
         let vector = |option| DVec3::from_slice(&numbers(option).unwrap());
         let mut camera = Camera::look_at(vector("--eye="), vector("--target="));
@@ -146,7 +181,11 @@ impl Viewer {
 
     pub fn drag(&self, button: u8, path: &[[f64; 3]]) {
         let moves: Vec<_> = path.iter().map(|&point| self.to(point)).collect();
-        self.send(&format!("{} mousedown {button} {} mouseup {button}", moves[0], moves[1..].join(" ")));
+        self.send(&format!(
+            "{} mousedown {button} {} mouseup {button}",
+            moves[0],
+            moves[1..].join(" ")
+        ));
     }
 
     pub fn resize(&mut self, [width, height]: [u32; 2]) {
@@ -159,10 +198,19 @@ impl Viewer {
         let (view, rect) = (self.view(), self.view().rect());
         let (min, max) = (rect.min(), rect.max());
         for corner in [min, Pixel::new(max.x, min.y), Pixel::new(min.x, max.y), max] {
-            self.send(&format!("{} click --delay 0 1", move_to(self.in_window(corner))));
+            self.send(&format!(
+                "{} click --delay 0 1",
+                move_to(self.in_window(corner))
+            ));
             let position = vector(&self.expect_selected(&[1])["position"]);
-            let off = view.project(position).unwrap() - DVec2::new(corner.x.into(), corner.y.into()) - 0.5;
-            assert!(off.length() < 0.1, "the pick at {corner:?} in {:?} is off by {off}", view.size());
+            let off = view.project(position).unwrap()
+                - DVec2::new(corner.x.into(), corner.y.into())
+                - 0.5;
+            assert!(
+                off.length() < 0.1,
+                "the pick at {corner:?} in {:?} is off by {off}",
+                view.size()
+            );
         }
     }
 
@@ -171,7 +219,12 @@ impl Viewer {
         self.send("key ctrl+q");
         let (status, lines) = self.program.finish();
         assert_eq!(status, Some(0), "{}", self.program.errors());
-        assert_eq!(lines.iter().find(|line| !line.starts_with(r#"{"event":"frame""#)), None);
+        assert_eq!(
+            lines
+                .iter()
+                .find(|line| !line.starts_with(r#"{"event":"frame""#)),
+            None
+        );
     }
 }
 

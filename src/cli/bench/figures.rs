@@ -20,7 +20,10 @@ impl Spread {
         samples.sort_by(f64::total_cmp);
         let count = samples.len();
         let median = samples.get(count / 2)?.midpoint(samples[(count - 1) / 2]);
-        Some(Self { median, p99: samples[(count * 99).div_ceil(100) - 1] })
+        Some(Self {
+            median,
+            p99: samples[(count * 99).div_ceil(100) - 1],
+        })
     }
 }
 
@@ -52,14 +55,19 @@ pub(super) struct Figures {
     pub passes_ms: Vec<(&'static str, Option<Spread>)>,
 }
 
-fn as_object<S: Serializer>(passes: &[(&str, Option<Spread>)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_object<S: Serializer>(
+    passes: &[(&str, Option<Spread>)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(passes.iter().copied())
 }
 
 /// The most memory that the process has held, where the system tells.
 pub(super) fn peak_rss_mb() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
+    let kibibytes = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"))?;
     Some(kibibytes.trim().parse::<f64>().ok()? / 1024.0)
 }
 
@@ -69,16 +77,37 @@ impl Figures {
     }
 
     pub fn slowest_ms(&self) -> f64 {
-        self.frame_ms.map_or(0.0, |spread| spread.median).max(self.pick_ms().unwrap_or(0.0))
+        self.frame_ms
+            .map_or(0.0, |spread| spread.median)
+            .max(self.pick_ms().unwrap_or(0.0))
     }
 
     pub fn describe(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Self { method, objects, triangles, load_s, gpu_memory_mb, picks, hits, batch_size, frames, .. } = self;
+        let Self {
+            method,
+            objects,
+            triangles,
+            load_s,
+            gpu_memory_mb,
+            picks,
+            hits,
+            batch_size,
+            frames,
+            ..
+        } = self;
         writeln!(out, "{method} on {}", printable(&self.device))?;
-        writeln!(out, "{objects} objects and {triangles} triangles, loaded in {load_s:.2} s")?;
-        let host = self.peak_rss_mb.map_or(String::new(), |peak| format!(", {peak:.0} MiB of host memory at most"));
+        writeln!(
+            out,
+            "{objects} objects and {triangles} triangles, loaded in {load_s:.2} s"
+        )?;
+        let host = self.peak_rss_mb.map_or(String::new(), |peak| {
+            format!(", {peak:.0} MiB of host memory at most")
+        });
         writeln!(out, "{gpu_memory_mb:.0} MiB of GPU memory{host}")?;
-        writeln!(out, "{picks} picks ({hits} hit), batches of {batch_size}, {frames} frames\n")?;
+        writeln!(
+            out,
+            "{picks} picks ({hits} hit), batches of {batch_size}, {frames} frames\n"
+        )?;
         writeln!(out, "{:<28}{:>12}{:>12}", "", "median", "p99")?;
         let mut row = |label: &str, spread: Option<Spread>| match spread {
             Some(Spread { median, p99 }) => writeln!(out, "{label:<28}{median:>12.3}{p99:>12.3}"),
@@ -91,15 +120,24 @@ impl Figures {
         row("rectangle, ms", self.select_ms)?;
         row("frame with hovering, ms", self.hover_frame_ms)?;
         row("frame, ms", self.frame_ms)?;
-        self.passes_ms.iter().try_for_each(|&(pass, spread)| row(&format!("  {pass}"), spread))
+        self.passes_ms
+            .iter()
+            .try_for_each(|&(pass, spread)| row(&format!("  {pass}"), spread))
     }
 }
 
 pub(super) fn describe_sweep(out: &mut dyn Write, points: &[(u32, Figures)]) -> io::Result<()> {
     writeln!(out, "{:>10}{:>14}{:>14}", "count", "pick, µs", "frame, ms")?;
-    let median = |spread: Option<Spread>| spread.map_or("-".to_owned(), |spread| format!("{:.2}", spread.median));
+    let median = |spread: Option<Spread>| {
+        spread.map_or("-".to_owned(), |spread| format!("{:.2}", spread.median))
+    };
     points.iter().try_for_each(|(count, figures)| {
-        writeln!(out, "{count:>10}{:>14}{:>14}", median(figures.pick_us), median(figures.frame_ms))
+        writeln!(
+            out,
+            "{count:>10}{:>14}{:>14}",
+            median(figures.pick_us),
+            median(figures.frame_ms)
+        )
     })
 }
 
@@ -109,8 +147,20 @@ mod tests {
 
     #[test]
     fn a_spread_has_the_middle_and_the_nearest_rank() {
-        assert_eq!(Spread::of((1..=200).rev().map(f64::from).collect()), Some(Spread { median: 100.5, p99: 198.0 }));
-        assert_eq!(Spread::of(vec![3.0]), Some(Spread { median: 3.0, p99: 3.0 }));
+        assert_eq!(
+            Spread::of((1..=200).rev().map(f64::from).collect()),
+            Some(Spread {
+                median: 100.5,
+                p99: 198.0
+            })
+        );
+        assert_eq!(
+            Spread::of(vec![3.0]),
+            Some(Spread {
+                median: 3.0,
+                p99: 3.0
+            })
+        );
         assert_eq!(Spread::of(Vec::new()), None);
     }
 }

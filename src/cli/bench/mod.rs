@@ -74,28 +74,59 @@ impl Bench {
         }
         self.setup.check()?;
         let figures = self.measure(&self.setup, &self.plan(PATIENCE)?)?;
-        if self.json { output::print_json(&figures) } else { output::print(|out| figures.describe(out)) }
+        if self.json {
+            output::print_json(&figures)
+        } else {
+            output::print(|out| figures.describe(out))
+        }
     }
 
     fn plan(&self, patience: Duration) -> Result<Plan> {
         let (method, through) = (self.method, self.through);
-        let select = self.rect.clone().map(|rect| Query { method, through, ..Query::region(rect) });
-        self.setup.check_query(select.as_ref().unwrap_or(&Query::pixel((0, 0)).method(method)))?;
+        let select = self.rect.clone().map(|rect| Query {
+            method,
+            through,
+            ..Query::region(rect)
+        });
+        self.setup.check_query(
+            select
+                .as_ref()
+                .unwrap_or(&Query::pixel((0, 0)).method(method)),
+        )?;
         let limit = |given: Option<u32>, usual: usize| match given {
-            Some(count) => Limit { count: count as usize, time: Duration::MAX },
-            None => Limit { count: usual, time: patience },
+            Some(count) => Limit {
+                count: count as usize,
+                time: Duration::MAX,
+            },
+            None => Limit {
+                count: usual,
+                time: patience,
+            },
         };
         let pixels = self.pixels()?;
         let picks = limit(self.picks, pixels.len().max(DEFAULT_PICKS));
-        let queries = pixels.into_iter().take(picks.count).map(|at| Query::pixel(at).method(method)).collect();
-        Ok(Plan { method, queries, select, picks, frames: limit(self.frames, DEFAULT_FRAMES), patience })
+        let queries = pixels
+            .into_iter()
+            .take(picks.count)
+            .map(|at| Query::pixel(at).method(method))
+            .collect();
+        Ok(Plan {
+            method,
+            queries,
+            select,
+            picks,
+            frames: limit(self.frames, DEFAULT_FRAMES),
+            patience,
+        })
     }
 
     fn pixels(&self) -> Result<Vec<Pixel>> {
         let Some(path) = &self.pixels else {
             let ([width, height], mut rng) = (self.setup.shot.size(), fastrand::Rng::with_seed(1));
             let count = self.picks.map_or(DEFAULT_PICKS, |picks| picks as usize);
-            return Ok((0..count).map(|_| Pixel::new(rng.u32(..width) as i32, rng.u32(..height) as i32)).collect());
+            return Ok((0..count)
+                .map(|_| Pixel::new(rng.u32(..width) as i32, rng.u32(..height) as i32))
+                .collect());
         };
         let (mut lines, mut pixels) = (Lines::open(path)?, Vec::new());
         while lines.read_pixels(&mut pixels)? {}
@@ -105,7 +136,10 @@ impl Bench {
 
     fn measure(&self, setup: &Setup, plan: &Plan) -> Result<Figures> {
         let start = Instant::now();
-        let options = Options { timestamps: plan.frames.count > 0, ..setup.options() };
+        let options = Options {
+            timestamps: plan.frames.count > 0,
+            ..setup.options()
+        };
         let mut engine = setup.engine_for(setup.scene()?, options)?;
         *engine.look_mut() = self.style.look(&setup.shot);
         engine.prepare(self.method)?;
@@ -116,7 +150,10 @@ impl Bench {
 
     fn sweep(&self, chart: &Path) -> Result<()> {
         let largest = self.setup.source.count;
-        let mut counts: Vec<_> = SWEEP_COUNTS.into_iter().filter(|&n| largest.is_none_or(|last| n < last)).collect();
+        let mut counts: Vec<_> = SWEEP_COUNTS
+            .into_iter()
+            .filter(|&n| largest.is_none_or(|last| n < last))
+            .collect();
         counts.extend(largest);
         let mut setup = self.setup.clone();
         setup.source.count = Some(counts[0]);
@@ -131,8 +168,14 @@ impl Bench {
         let bar = progress::Bar::new("Measuring", Some(counts.len() as u64));
         let mut points: Vec<(u32, Figures)> = Vec::new();
         for count in counts {
-            if largest.is_none() && points.last().is_some_and(|(_, last)| last.slowest_ms() > SWEEP_SLOWEST_MS) {
-                log::warn!("stopping before {count}, as this is already slow: give --count to go further");
+            if largest.is_none()
+                && points
+                    .last()
+                    .is_some_and(|(_, last)| last.slowest_ms() > SWEEP_SLOWEST_MS)
+            {
+                log::warn!(
+                    "stopping before {count}, as this is already slow: give --count to go further"
+                );
                 break;
             }
             setup.source.count = Some(count);
@@ -142,7 +185,10 @@ impl Bench {
         drop(bar);
 
         let svg = chart::draw(&points, self.setup.shot.size())?;
-        output::write_files(vec![(chart.into(), Box::new(|out| out.write_all(svg.as_bytes())))])?;
+        output::write_files(vec![(
+            chart.into(),
+            Box::new(|out| out.write_all(svg.as_bytes())),
+        )])?;
         if !self.json {
             return output::print(|out| figures::describe_sweep(out, &points));
         }

@@ -54,8 +54,13 @@ impl Moving<'_> {
         self.steps += 1;
         let ([right, up, _], (sin, cos)) = (self.camera.axes(), f64::from(self.steps).sin_cos());
         let sway = (right * cos + up * sin) * self.camera.eye.distance(self.camera.target) * 1e-3;
-        self.engine.set_camera(Camera { eye: self.camera.eye + sway, ..self.camera })?;
-        self.engine.scene_mut().set_time(Some(self.start + (f64::from(self.steps) + 0.5) * FLOCK_STEP));
+        self.engine.set_camera(Camera {
+            eye: self.camera.eye + sway,
+            ..self.camera
+        })?;
+        self.engine.scene_mut().set_time(Some(
+            self.start + (f64::from(self.steps) + 0.5) * FLOCK_STEP,
+        ));
         Ok(())
     }
 
@@ -69,7 +74,10 @@ impl Moving<'_> {
     }
 
     /// Returns the seconds that `work` took, and its result.
-    fn time<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, crate::Error>) -> Result<(f64, T)> {
+    fn time<T>(
+        &mut self,
+        work: impl FnOnce(&mut Engine) -> Result<T, crate::Error>,
+    ) -> Result<(f64, T)> {
         let start = Instant::now();
         let result = work(self.engine)?;
         Ok((start.elapsed().as_secs_f64(), result))
@@ -86,7 +94,13 @@ impl Plan {
             load_s: load.as_secs_f64(),
             ..Figures::default()
         };
-        let mut moving = Moving { start: scene.time().unwrap_or(0.0), engine, method, camera, steps: 0 };
+        let mut moving = Moving {
+            start: scene.time().unwrap_or(0.0),
+            engine,
+            method,
+            camera,
+            steps: 0,
+        };
         self.time_picks(&mut moving, &mut figures)?;
         self.time_batches(&mut moving, &mut figures)?;
         self.time_selections(&mut moving, &mut figures)?;
@@ -102,11 +116,18 @@ impl Plan {
     }
 
     fn warm_up(&self, count: usize) -> Limit {
-        Limit { count, time: self.patience / 8 }
+        Limit {
+            count,
+            time: self.patience / 8,
+        }
     }
 
     fn time_picks(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
-        for (_, query) in self.warm_up(WARM_UP_PICKS).rounds().zip(self.queries.iter().rev()) {
+        for (_, query) in self
+            .warm_up(WARM_UP_PICKS)
+            .rounds()
+            .zip(self.queries.iter().rev())
+        {
             moving.advance_for_query()?;
             moving.engine.pick(query)?;
         }
@@ -121,7 +142,8 @@ impl Plan {
             hits.extend(answer.hit().map(|_| seconds * 1e6));
         }
         (figures.hits, figures.hit_us) = (hits.len(), Spread::of(hits));
-        (figures.picks, figures.floor_us, figures.pick_us) = (picks.len(), Spread::of(floors), Spread::of(picks));
+        (figures.picks, figures.floor_us, figures.pick_us) =
+            (picks.len(), Spread::of(floors), Spread::of(picks));
         Ok(())
     }
 
@@ -131,18 +153,32 @@ impl Plan {
         let affordable = (self.picks.time.as_secs_f64() / slowest) as usize;
         let batch = &self.queries[..affordable.clamp(1, self.queries.len())];
         let mut samples = Vec::new();
-        for _ in (Limit { count: BATCHES, time: self.patience / 2 }).rounds() {
+        for _ in (Limit {
+            count: BATCHES,
+            time: self.patience / 2,
+        })
+        .rounds()
+        {
             moving.advance_for_query()?;
-            samples.push(moving.time(|engine| engine.pick_many(batch))?.0 * 1e6 / batch.len() as f64);
+            samples
+                .push(moving.time(|engine| engine.pick_many(batch))?.0 * 1e6 / batch.len() as f64);
         }
-        (figures.batch_size, figures.batch_us) = (batch.len(), Spread::of(without_warm_up(samples)));
+        (figures.batch_size, figures.batch_us) =
+            (batch.len(), Spread::of(without_warm_up(samples)));
         Ok(())
     }
 
     fn time_selections(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
-        let Some(query) = &self.select else { return Ok(()) };
+        let Some(query) = &self.select else {
+            return Ok(());
+        };
         let mut samples = Vec::new();
-        for _ in (Limit { count: SELECTIONS, time: self.patience }).rounds() {
+        for _ in (Limit {
+            count: SELECTIONS,
+            time: self.patience,
+        })
+        .rounds()
+        {
             moving.advance_for_query()?;
             samples.push(moving.time(|engine| engine.pick(query))?.0 * 1e3);
         }
@@ -168,9 +204,17 @@ impl Plan {
                 }
             }
             moving.advance()?;
-            hovering.push(moving.time(|engine| hover_frame(engine, self.query(round)))?.0 * 1e3);
+            hovering.push(
+                moving
+                    .time(|engine| hover_frame(engine, self.query(round)))?
+                    .0
+                    * 1e3,
+            );
         }
-        figures.passes_ms = passes.into_iter().map(|(pass, samples)| (pass, Spread::of(samples))).collect();
+        figures.passes_ms = passes
+            .into_iter()
+            .map(|(pass, samples)| (pass, Spread::of(samples)))
+            .collect();
         figures.frames = plain.len();
         (figures.frame_ms, figures.hover_frame_ms) = (Spread::of(plain), Spread::of(hovering));
         Ok(())

@@ -24,8 +24,19 @@ pub(super) enum Component {
 
 impl Component {
     pub fn from_code(code: Int) -> Result<Self> {
-        let known = [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::F32];
-        known.get(code.0.wrapping_sub(5120)).copied().ok_or_else(|| invalid!("{} is not a component type", code.0))
+        let known = [
+            Self::I8,
+            Self::U8,
+            Self::I16,
+            Self::U16,
+            Self::I32,
+            Self::U32,
+            Self::F32,
+        ];
+        known
+            .get(code.0.wrapping_sub(5120))
+            .copied()
+            .ok_or_else(|| invalid!("{} is not a component type", code.0))
     }
 
     fn size(self) -> usize {
@@ -47,7 +58,9 @@ impl Component {
             Self::U32 => u32::MAX as f32,
             Self::F32 => return,
         };
-        values.iter_mut().for_each(|value| *value = (*value / largest).max(-1.0));
+        values
+            .iter_mut()
+            .for_each(|value| *value = (*value / largest).max(-1.0));
     }
 }
 
@@ -80,15 +93,29 @@ impl Scalar for u32 {
 impl Accessor {
     /// How many components an element has.
     pub fn width(&self) -> Result<usize> {
-        let shapes = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-        let shape = shapes.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(self.shape.trim()));
-        shape.map(|(_, width)| width).ok_or_else(|| invalid!("its type cannot be \"{}\"", self.shape))
+        let shapes = [
+            ("SCALAR", 1),
+            ("VEC2", 2),
+            ("VEC3", 3),
+            ("VEC4", 4),
+            ("MAT4", 16),
+        ];
+        let shape = shapes
+            .into_iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(self.shape.trim()));
+        shape
+            .map(|(_, width)| width)
+            .ok_or_else(|| invalid!("its type cannot be \"{}\"", self.shape))
     }
 
     /// Checks that an element is as many components as `T` holds.
     pub fn check_width<T>(&self) -> Result<()> {
         let wanted = size_of::<T>() / 4;
-        ensure!(self.width()? == wanted, "it is a {}, where {wanted} components are needed", self.shape);
+        ensure!(
+            self.width()? == wanted,
+            "it is a {}, where {wanted} components are needed",
+            self.shape
+        );
         Ok(())
     }
 }
@@ -101,12 +128,20 @@ pub(super) struct Accessors<'a> {
 
 impl<'a> Accessors<'a> {
     pub fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self { document: buffers.document, job: buffers.job, buffers }
+        Self {
+            document: buffers.document,
+            job: buffers.job,
+            buffers,
+        }
     }
 
     /// The elements, each as a `T` that is made of as many `f32`s.
     pub fn elements<T: Pod>(&self, index: Int) -> Result<Vec<T>> {
-        self.with(index, |accessor| accessor.check_width::<T>().and_then(|()| self.read_floats(accessor)))
+        self.with(index, |accessor| {
+            accessor
+                .check_width::<T>()
+                .and_then(|()| self.read_floats(accessor))
+        })
     }
 
     /// All components in a row, whatever the elements are.
@@ -115,7 +150,11 @@ impl<'a> Accessors<'a> {
     }
 
     pub fn indices(&self, index: Int) -> Result<Vec<u32>> {
-        self.with(index, |accessor| accessor.check_width::<u32>().and_then(|()| self.read::<u32, u32>(accessor)))
+        self.with(index, |accessor| {
+            accessor
+                .check_width::<u32>()
+                .and_then(|()| self.read::<u32, u32>(accessor))
+        })
     }
 
     /// Checks that the file has the bytes for an accessor's count, without reading them.
@@ -124,13 +163,15 @@ impl<'a> Accessors<'a> {
     }
 
     pub fn with<T>(&self, index: Int, read: impl FnOnce(&Accessor) -> Result<T>) -> Result<T> {
-        read(index.of(&self.document.accessors, "accessor")?).within(|| format!("accessor {}", index.0))
+        read(index.of(&self.document.accessors, "accessor")?)
+            .within(|| format!("accessor {}", index.0))
     }
 
     fn read_floats<T: Pod>(&self, accessor: &Accessor) -> Result<Vec<T>> {
         let mut values = self.read::<T, f32>(accessor)?;
         if accessor.normalized {
-            Component::from_code(accessor.component_type)?.normalize(bytemuck::cast_slice_mut(&mut values));
+            Component::from_code(accessor.component_type)?
+                .normalize(bytemuck::cast_slice_mut(&mut values));
         }
         Ok(values)
     }
@@ -146,42 +187,108 @@ impl<'a> Accessors<'a> {
             rows.read(scalars)?;
         }
         if let Some(sparse) = &accessor.sparse {
-            self.substitute(sparse, width, component, scalars).within(|| "sparse")?;
+            self.substitute(sparse, width, component, scalars)
+                .within(|| "sparse")?;
         }
         Ok(values)
     }
 
     /// `None` if the elements are zeros.
     fn dense_rows(&self, accessor: &Accessor) -> Result<Option<Rows<'_>>> {
-        let (width, component) = (accessor.width()?, Component::from_code(accessor.component_type)?);
+        let (width, component) = (
+            accessor.width()?,
+            Component::from_code(accessor.component_type)?,
+        );
         accessor
             .buffer_view
-            .map(|view| self.rows(view, accessor.byte_offset, accessor.count.0, width, component))
+            .map(|view| {
+                self.rows(
+                    view,
+                    accessor.byte_offset,
+                    accessor.count.0,
+                    width,
+                    component,
+                )
+            })
             .transpose()
     }
 
-    fn substitute<S: Scalar>(&self, sparse: &Sparse, width: usize, component: Component, all: &mut [S]) -> Result<()> {
-        let (Sparse { count: Int(count), indices, values }, elements) = (sparse, all.len() / width);
-        ensure!(*count <= elements, "it replaces {count} elements, but there are {elements}");
+    fn substitute<S: Scalar>(
+        &self,
+        sparse: &Sparse,
+        width: usize,
+        component: Component,
+        all: &mut [S],
+    ) -> Result<()> {
+        let (
+            Sparse {
+                count: Int(count),
+                indices,
+                values,
+            },
+            elements,
+        ) = (sparse, all.len() / width);
+        ensure!(
+            *count <= elements,
+            "it replaces {count} elements, but there are {elements}"
+        );
         let (mut places, mut replacements) = (vec![0u32; *count], vec![S::zeroed(); count * width]);
         let index_type = Component::from_code(indices.component_type)?;
-        self.rows(indices.buffer_view, indices.byte_offset, *count, 1, index_type)?.read(&mut places)?;
-        self.rows(values.buffer_view, values.byte_offset, *count, width, component)?.read(&mut replacements)?;
+        self.rows(
+            indices.buffer_view,
+            indices.byte_offset,
+            *count,
+            1,
+            index_type,
+        )?
+        .read(&mut places)?;
+        self.rows(
+            values.buffer_view,
+            values.byte_offset,
+            *count,
+            width,
+            component,
+        )?
+        .read(&mut replacements)?;
         for (place, replacement) in places.into_iter().zip(replacements.chunks_exact(width)) {
-            ensure!((place as usize) < elements, "index {place} is out of range: there are {elements} elements");
+            ensure!(
+                (place as usize) < elements,
+                "index {place} is out of range: there are {elements} elements"
+            );
             all[place as usize * width..][..width].copy_from_slice(replacement);
         }
         Ok(())
     }
 
-    fn rows(&self, view: Int, offset: Int, count: usize, width: usize, component: Component) -> Result<Rows<'_>> {
+    fn rows(
+        &self,
+        view: Int,
+        offset: Int,
+        count: usize,
+        width: usize,
+        component: Component,
+    ) -> Result<Rows<'_>> {
         let (bytes, size) = (self.buffers.view(view)?, width * component.size());
-        let stride =
-            Some(self.document.buffer_views[view.0].byte_stride.0).filter(|&stride| stride > 0).unwrap_or(size);
-        ensure!(stride >= size, "its elements have {size} bytes, but buffer view {} has a stride of {stride}", view.0);
-        let length = count.checked_sub(1).map_or(0, |gaps| gaps.saturating_mul(stride).saturating_add(size));
-        let bytes = bytes.part(offset.0, length).within(|| format!("{count} elements in buffer view {}", view.0))?;
-        Ok(Rows { bytes, stride, width, component })
+        let stride = Some(self.document.buffer_views[view.0].byte_stride.0)
+            .filter(|&stride| stride > 0)
+            .unwrap_or(size);
+        ensure!(
+            stride >= size,
+            "its elements have {size} bytes, but buffer view {} has a stride of {stride}",
+            view.0
+        );
+        let length = count
+            .checked_sub(1)
+            .map_or(0, |gaps| gaps.saturating_mul(stride).saturating_add(size));
+        let bytes = bytes
+            .part(offset.0, length)
+            .within(|| format!("{count} elements in buffer view {}", view.0))?;
+        Ok(Rows {
+            bytes,
+            stride,
+            width,
+            component,
+        })
     }
 }
 
@@ -196,28 +303,51 @@ struct Rows<'a> {
 impl Rows<'_> {
     fn read<S: Scalar>(&self, out: &mut [S]) -> Result<()> {
         match self.component {
-            Component::I8 => self.convert(out, |bytes| S::from_whole(i8::from_le_bytes(bytes).into())),
-            Component::U8 => self.convert(out, |bytes| S::from_whole(u8::from_le_bytes(bytes).into())),
-            Component::I16 => self.convert(out, |bytes| S::from_whole(i16::from_le_bytes(bytes).into())),
-            Component::U16 => self.convert(out, |bytes| S::from_whole(u16::from_le_bytes(bytes).into())),
-            Component::I32 => self.convert(out, |bytes| S::from_whole(i32::from_le_bytes(bytes).into())),
-            Component::U32 => self.convert(out, |bytes| S::from_whole(u32::from_le_bytes(bytes).into())),
+            Component::I8 => {
+                self.convert(out, |bytes| S::from_whole(i8::from_le_bytes(bytes).into()))
+            }
+            Component::U8 => {
+                self.convert(out, |bytes| S::from_whole(u8::from_le_bytes(bytes).into()))
+            }
+            Component::I16 => {
+                self.convert(out, |bytes| S::from_whole(i16::from_le_bytes(bytes).into()))
+            }
+            Component::U16 => {
+                self.convert(out, |bytes| S::from_whole(u16::from_le_bytes(bytes).into()))
+            }
+            Component::I32 => {
+                self.convert(out, |bytes| S::from_whole(i32::from_le_bytes(bytes).into()))
+            }
+            Component::U32 => {
+                self.convert(out, |bytes| S::from_whole(u32::from_le_bytes(bytes).into()))
+            }
             Component::F32 => self.convert(out, |bytes| S::from_float(f32::from_le_bytes(bytes))),
         }
     }
 
-    fn convert<S, const SIZE: usize>(&self, out: &mut [S], value: impl Fn([u8; SIZE]) -> S) -> Result<()> {
+    fn convert<S, const SIZE: usize>(
+        &self,
+        out: &mut [S],
+        value: impl Fn([u8; SIZE]) -> S,
+    ) -> Result<()> {
         let fill = |out: &mut [S], bytes: &[u8]| {
-            out.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, &bytes)| *out = value(bytes));
+            out.iter_mut()
+                .zip(bytes.as_chunks().0)
+                .for_each(|(out, &bytes)| *out = value(bytes));
         };
         let rows_at_once = (CHUNK_BYTES / self.stride).max(1);
         for (chunk, out) in out.chunks_mut(rows_at_once * self.width).enumerate() {
             let start = chunk * rows_at_once * self.stride;
-            let bytes = self.bytes.part(start, self.bytes.len() - start)?.head(rows_at_once * self.stride)?;
+            let bytes = self
+                .bytes
+                .part(start, self.bytes.len() - start)?
+                .head(rows_at_once * self.stride)?;
             if self.stride == self.width * SIZE {
                 fill(out, &bytes);
             } else {
-                out.chunks_mut(self.width).zip(bytes.chunks(self.stride)).for_each(|(out, row)| fill(out, row));
+                out.chunks_mut(self.width)
+                    .zip(bytes.chunks(self.stride))
+                    .for_each(|(out, row)| fill(out, row));
             }
         }
         Ok(())

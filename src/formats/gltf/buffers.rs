@@ -31,8 +31,18 @@ pub(super) struct Buffers<'a> {
 impl<'a> Buffers<'a> {
     pub fn new(document: &'a Document, job: &'a Job<'a>, binary_chunk: Option<Span<'a>>) -> Self {
         let slots = |count| vec![Slot::new(); count];
-        let (opened, decompressed_views) = (slots(document.buffers.len()), slots(document.buffer_views.len()));
-        Self { document, job, binary_chunk, files: RefCell::default(), opened, decompressed_views }
+        let (opened, decompressed_views) = (
+            slots(document.buffers.len()),
+            slots(document.buffer_views.len()),
+        );
+        Self {
+            document,
+            job,
+            binary_chunk,
+            files: RefCell::default(),
+            opened,
+            decompressed_views,
+        }
     }
 
     /// Opens the buffers that are side files, so that their sizes count towards the budget from the start.
@@ -48,22 +58,36 @@ impl<'a> Buffers<'a> {
     pub fn view(&self, index: Int) -> Result<Span<'_>> {
         let view = index.of(&self.document.buffer_views, "buffer view")?;
         let place = || format!("buffer view {}", index.0);
-        let Some(packed) = view.extensions.meshopt.as_ref().or(view.extensions.khr_meshopt.as_ref()) else {
-            return self.buffer(view.buffer)?.part(view.byte_offset.0, view.byte_length.0).within(place);
+        let Some(packed) = view
+            .extensions
+            .meshopt
+            .as_ref()
+            .or(view.extensions.khr_meshopt.as_ref())
+        else {
+            return self
+                .buffer(view.buffer)?
+                .part(view.byte_offset.0, view.byte_length.0)
+                .within(place);
         };
         let decompress = || {
-            let bytes = self.buffer(packed.buffer)?.part(packed.byte_offset.0, packed.byte_length.0)?.read()?;
-            Ok(Rc::new(Source::Memory(meshopt::decode(packed, &bytes, &self.job.geometry)?.into())))
+            let bytes = self
+                .buffer(packed.buffer)?
+                .part(packed.byte_offset.0, packed.byte_length.0)?
+                .read()?;
+            Ok(Rc::new(Source::Memory(
+                meshopt::decode(packed, &bytes, &self.job.geometry)?.into(),
+            )))
         };
         filled(&self.decompressed_views[index.0], decompress).within(place)
     }
 
     fn buffer(&self, index: Int) -> Result<Span<'_>> {
         match &index.of(&self.document.buffers, "buffer")?.uri {
-            Some(uri) => filled(&self.opened[index.0], || self.open(uri)).within(|| label("buffer", index, Some(uri))),
-            None => {
-                self.binary_chunk.ok_or_else(|| invalid!("buffer {} has no URI, and there is no BIN chunk", index.0))
-            }
+            Some(uri) => filled(&self.opened[index.0], || self.open(uri))
+                .within(|| label("buffer", index, Some(uri))),
+            None => self.binary_chunk.ok_or_else(|| {
+                invalid!("buffer {} has no URI, and there is no BIN chunk", index.0)
+            }),
         }
     }
 
@@ -79,25 +103,40 @@ impl<'a> Buffers<'a> {
             return Ok(file.clone());
         }
         let file = self.job.open(&path)?;
-        let file = if files.len() < MOST_FILES_OPEN { file } else { Source::Memory(file.into_bytes()?) };
+        let file = if files.len() < MOST_FILES_OPEN {
+            file
+        } else {
+            Source::Memory(file.into_bytes()?)
+        };
         Ok(files.entry(path).or_insert(Rc::new(file)).clone())
     }
 
     pub fn read(&self, uri: &str) -> Result<Cow<'static, [u8]>> {
-        if is_data_uri(uri) { Ok(decode_data_uri(uri)?.into()) } else { self.job.open(&self.find(uri)?)?.into_bytes() }
+        if is_data_uri(uri) {
+            Ok(decode_data_uri(uri)?.into())
+        } else {
+            self.job.open(&self.find(uri)?)?.into_bytes()
+        }
     }
 
     fn find(&self, uri: &str) -> Result<PathBuf> {
         let unescaped: Vec<u8> = percent_decode_str(uri).collect();
         // Some writers do not escape, so a percent sign may be part of the name.
-        self.job.side_files.find(&decode_name(&unescaped)).or_else(|_| self.job.side_files.find(uri))
+        self.job
+            .side_files
+            .find(&decode_name(&unescaped))
+            .or_else(|_| self.job.side_files.find(uri))
     }
 }
 
 /// Names a buffer or an image, with its file if it has one.
 pub(super) fn label(what: &str, index: Int, uri: Option<&str>) -> String {
     match uri.filter(|uri| !is_data_uri(uri)) {
-        Some(uri) => format!("{what} {} \"{}\"", index.0, percent_decode_str(uri).decode_utf8_lossy()),
+        Some(uri) => format!(
+            "{what} {} \"{}\"",
+            index.0,
+            percent_decode_str(uri).decode_utf8_lossy()
+        ),
         None => format!("{what} {}", index.0),
     }
 }
@@ -111,11 +150,14 @@ fn filled(slot: &Slot, fill: impl FnOnce() -> Result<Rc<Source<'static>>>) -> Re
 }
 
 fn is_data_uri(uri: &str) -> bool {
-    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+    uri.get(..5)
+        .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
 }
 
 fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
-    let (header, payload) = uri.split_once(',').ok_or_else(|| invalid!("the data URI has no comma"))?;
+    let (header, payload) = uri
+        .split_once(',')
+        .ok_or_else(|| invalid!("the data URI has no comma"))?;
     let mut payload: Vec<u8> = percent_decode_str(payload).collect();
     if !header.to_ascii_lowercase().ends_with(";base64") {
         return Ok(payload);
@@ -126,6 +168,7 @@ fn decode_data_uri(uri: &str) -> Result<Vec<u8>> {
         .with_decode_allow_trailing_bits(true);
     let decode = |alphabet| GeneralPurpose::new(alphabet, lenient).decode(&payload);
     decode(&base64::alphabet::STANDARD).or_else(|error| {
-        decode(&base64::alphabet::URL_SAFE).map_err(|_| invalid!("the data URI is not base64: {error}"))
+        decode(&base64::alphabet::URL_SAFE)
+            .map_err(|_| invalid!("the data URI is not base64: {error}"))
     })
 }

@@ -17,26 +17,37 @@ pub(super) fn parse(file: Span<'_>) -> Result<(Document, Option<Span<'_>>)> {
     if !header.starts_with(b"glTF") {
         return Ok((parse_json(&file.read()?)?, None));
     }
-    ensure!(header.len() == GLB_HEADER_SIZE, "the file is cut short in its GLB header");
+    ensure!(
+        header.len() == GLB_HEADER_SIZE,
+        "the file is cut short in its GLB header"
+    );
     check_version(&u32_at(&header, 4).to_string())?;
-    let (json, next) = chunk(file, GLB_HEADER_SIZE, "JSON")?.ok_or_else(|| invalid!("the GLB has no JSON chunk"))?;
+    let (json, next) = chunk(file, GLB_HEADER_SIZE, "JSON")?
+        .ok_or_else(|| invalid!("the GLB has no JSON chunk"))?;
     // Some writers leave the padding out of the chunk's length, and some leave it out of the file.
     let binary = match chunk(file, next, "BIN\0")? {
         None => chunk(file, next.next_multiple_of(4), "BIN\0")?,
         found => found,
     };
-    Ok((parse_json(&json.read()?).within(|| "JSON chunk")?, binary.map(|(data, _)| data)))
+    Ok((
+        parse_json(&json.read()?).within(|| "JSON chunk")?,
+        binary.map(|(data, _)| data),
+    ))
 }
 
 /// The data of the chunk at `offset` if it is of this kind, and where it ends.
 fn chunk<'a>(file: Span<'a>, offset: usize, kind: &str) -> Result<Option<(Span<'a>, usize)>> {
-    let Ok(header) = file.part(offset, CHUNK_HEADER_SIZE) else { return Ok(None) };
+    let Ok(header) = file.part(offset, CHUNK_HEADER_SIZE) else {
+        return Ok(None);
+    };
     let header = header.read()?;
     if &header[4..] != kind.as_bytes() {
         return Ok(None);
     }
     let (start, length) = (offset + CHUNK_HEADER_SIZE, u32_at(&header, 0) as usize);
-    let data = file.part(start, length).within(|| format!("the {} chunk is cut short", kind.trim_end_matches('\0')))?;
+    let data = file
+        .part(start, length)
+        .within(|| format!("the {} chunk is cut short", kind.trim_end_matches('\0')))?;
     Ok(Some((data, start + length)))
 }
 
@@ -50,15 +61,24 @@ fn parse_json(bytes: &[u8]) -> Result<Document> {
     let bytes = unpack(bytes);
     let text = decode_name(&bytes);
     let text = text.trim_matches(|char: char| char.is_whitespace() || char.is_control());
-    ensure!(text.starts_with('{'), "it is not glTF: it starts with neither a GLB header nor a JSON object");
-    let document = serde_json::from_str::<Document>(text).or_else(|error| parse_sloppy(text, error));
+    ensure!(
+        text.starts_with('{'),
+        "it is not glTF: it starts with neither a GLB header nor a JSON object"
+    );
+    let document =
+        serde_json::from_str::<Document>(text).or_else(|error| parse_sloppy(text, error));
     let version = match &document {
         Ok(document) => document.asset.version.clone(),
-        Err(_) => serde_json::from_str::<AnyVersion>(text).ok().and_then(|any| any.asset.version),
+        Err(_) => serde_json::from_str::<AnyVersion>(text)
+            .ok()
+            .and_then(|any| any.asset.version),
     };
     version.as_deref().map_or(Ok(()), check_version)?;
     let document = document.map_err(|error| invalid!("the JSON is not valid glTF: {error}"))?;
-    ensure!(version.is_some() || !document.meshes.is_empty(), "it is not glTF: the JSON has no asset version");
+    ensure!(
+        version.is_some() || !document.meshes.is_empty(),
+        "it is not glTF: the JSON has no asset version"
+    );
     Ok(document)
 }
 
@@ -70,7 +90,10 @@ fn parse_sloppy(text: &str, error: serde_json::Error) -> serde_json::Result<Docu
             Value::Array(items) => items.iter_mut().for_each(drop_nulls),
             Value::Object(fields) => {
                 fields.retain(|_, field| !field.is_null());
-                fields.iter_mut().filter(|(key, _)| *key != "extras").for_each(|(_, field)| drop_nulls(field));
+                fields
+                    .iter_mut()
+                    .filter(|(key, _)| *key != "extras")
+                    .for_each(|(_, field)| drop_nulls(field));
             }
             _ => {}
         }
@@ -82,7 +105,13 @@ fn parse_sloppy(text: &str, error: serde_json::Error) -> serde_json::Result<Docu
     }
     let mut value = serde_json::from_str(text)?;
     drop_nulls(&mut value);
-    serde_json::from_value(value).map_err(|other| if other.to_string().contains("null") { error } else { other })
+    serde_json::from_value(value).map_err(|other| {
+        if other.to_string().contains("null") {
+            error
+        } else {
+            other
+        }
+    })
 }
 
 fn check_version(version: &str) -> Result<()> {

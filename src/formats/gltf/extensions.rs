@@ -45,16 +45,26 @@ const HARMLESS_SCOPES: &[&str] = &[
 pub(super) fn check(document: &Document, job: &Job) -> Result<()> {
     let is_ignored = |name: &&String| !SUPPORTED.contains(&name.as_str());
     for name in document.extensions_required.iter().filter(is_ignored) {
-        let is_harmless = name.split('_').nth(1).is_some_and(|scope| HARMLESS_SCOPES.contains(&scope));
+        let is_harmless = name
+            .split('_')
+            .nth(1)
+            .is_some_and(|scope| HARMLESS_SCOPES.contains(&scope));
         ensure!(
             is_harmless,
             Unsupported: "it requires the extension {name}, which is not supported; export it without"
         );
     }
-    for name in document.extensions_required.iter().chain(&document.extensions_used).filter(is_ignored) {
+    for name in document
+        .extensions_required
+        .iter()
+        .chain(&document.extensions_used)
+        .filter(is_ignored)
+    {
         // Metadata changes nothing that is shown.
         if !name.starts_with("KHR_xmp") {
-            job.warn(format_args!("the extension {name} is not supported, and is ignored"));
+            job.warn(format_args!(
+                "the extension {name} is not supported, and is ignored"
+            ));
         }
     }
     Ok(())

@@ -10,17 +10,27 @@ const MAX_DEPTH: usize = 10_000;
 
 impl Node {
     pub fn matrix(&self) -> Option<DAffine3> {
-        self.matrix.as_deref().map(|columns| DAffine3::from_mat4(DMat4::from_cols_array(columns)))
+        self.matrix
+            .as_deref()
+            .map(|columns| DAffine3::from_mat4(DMat4::from_cols_array(columns)))
     }
 
     pub fn scale_rotation_translation(&self) -> (DVec3, DQuat, DVec3) {
-        let rotation = self.rotation.map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.into()));
-        (self.scale.map_or(DVec3::ONE, DVec3::from), rotation, self.translation.into())
+        let rotation = self
+            .rotation
+            .map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.into()));
+        (
+            self.scale.map_or(DVec3::ONE, DVec3::from),
+            rotation,
+            self.translation.into(),
+        )
     }
 
     fn transform(&self) -> DAffine3 {
         let (scale, rotation, translation) = self.scale_rotation_translation();
-        self.matrix().unwrap_or_else(|| DAffine3::from_scale_rotation_translation(scale, rotation, translation))
+        self.matrix().unwrap_or_else(|| {
+            DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+        })
     }
 }
 
@@ -51,7 +61,9 @@ impl Hierarchy {
         let mut is_child = vec![false; count];
         for (index, node) in document.nodes.iter().enumerate() {
             check_references(document, node).within(|| format!("node {index}"))?;
-            node.children.iter().for_each(|child| is_child[child.0] = true);
+            node.children
+                .iter()
+                .for_each(|child| is_child[child.0] = true);
         }
         let parentless = || (0..count).filter(|&node| !is_child[node]);
         let mut roots: Vec<_> = match scene.map(Int).or(document.scene).unwrap_or_default() {
@@ -59,14 +71,21 @@ impl Hierarchy {
             scene => {
                 let roots = scene.of(&document.scenes, "scene")?.nodes.iter();
                 let roots = roots.map(|root| root.of(&document.nodes, "node").map(|_| root.0));
-                roots.collect::<Result<_>>().within(|| format!("scene {}", scene.0))?
+                roots
+                    .collect::<Result<_>>()
+                    .within(|| format!("scene {}", scene.0))?
             }
         };
         // Some exporters list children as roots too. They belong under their parents.
         roots.sort_by_key(|&root| is_child[root]);
 
         let (parents, world) = (vec![None; count], vec![DAffine3::IDENTITY; count]);
-        let mut hierarchy = Self { order: Vec::with_capacity(count), shown_count: 0, parents, world };
+        let mut hierarchy = Self {
+            order: Vec::with_capacity(count),
+            shown_count: 0,
+            parents,
+            world,
+        };
         let mut visits = vec![Visit::NotYet; count];
         for root in roots {
             hierarchy.walk(document, root, &mut visits, Some(job))?;
@@ -80,7 +99,13 @@ impl Hierarchy {
     }
 
     /// Warns through `job`, if there is one.
-    fn walk(&mut self, document: &Document, root: usize, visits: &mut [Visit], job: Option<&Job>) -> Result<()> {
+    fn walk(
+        &mut self,
+        document: &Document,
+        root: usize,
+        visits: &mut [Visit],
+        job: Option<&Job>,
+    ) -> Result<()> {
         let mut path: Vec<(usize, std::slice::Iter<Int>)> = Vec::new();
         let mut next = Some(root);
         loop {
@@ -99,7 +124,9 @@ impl Hierarchy {
                     path.push((node, document.nodes[node].children.iter()));
                 }
                 Some((node, Visit::Open)) => {
-                    return Err(invalid!("node {node} is its own ancestor: the nodes form a cycle"));
+                    return Err(invalid!(
+                        "node {node} is its own ancestor: the nodes form a cycle"
+                    ));
                 }
                 Some((node, Visit::Done)) => {
                     if let (Some(job), Some(parent)) = (job, parent) {
@@ -108,23 +135,41 @@ impl Hierarchy {
                         ));
                     }
                 }
-                None => path.pop().into_iter().for_each(|(node, _)| visits[node] = Visit::Done),
+                None => path
+                    .pop()
+                    .into_iter()
+                    .for_each(|(node, _)| visits[node] = Visit::Done),
             }
-            let Some((_, children)) = path.last_mut() else { return Ok(()) };
+            let Some((_, children)) = path.last_mut() else {
+                return Ok(());
+            };
             next = children.next().map(|child| child.0);
         }
     }
 
     /// The nodes of the chosen scene with their indices, parents first.
-    pub fn shown<'a>(&'a self, document: &'a Document) -> impl ExactSizeIterator<Item = (usize, &'a Node)> {
-        self.order[..self.shown_count].iter().map(|&index| (index, &document.nodes[index]))
+    pub fn shown<'a>(
+        &'a self,
+        document: &'a Document,
+    ) -> impl ExactSizeIterator<Item = (usize, &'a Node)> {
+        self.order[..self.shown_count]
+            .iter()
+            .map(|&index| (index, &document.nodes[index]))
     }
 }
 
 fn check_references(document: &Document, node: &Node) -> Result<()> {
-    node.children.iter().try_for_each(|child| child.of(&document.nodes, "child node").map(drop))?;
-    node.mesh.map(|mesh| mesh.of(&document.meshes, "mesh")).transpose()?;
-    node.skin.map(|skin| skin.of(&document.skins, "skin")).transpose()?;
-    node.camera.map(|camera| camera.of(&document.cameras, "camera")).transpose()?;
+    node.children
+        .iter()
+        .try_for_each(|child| child.of(&document.nodes, "child node").map(drop))?;
+    node.mesh
+        .map(|mesh| mesh.of(&document.meshes, "mesh"))
+        .transpose()?;
+    node.skin
+        .map(|skin| skin.of(&document.skins, "skin"))
+        .transpose()?;
+    node.camera
+        .map(|camera| camera.of(&document.cameras, "camera"))
+        .transpose()?;
     Ok(())
 }

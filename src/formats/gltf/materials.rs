@@ -26,29 +26,65 @@ pub(super) struct Materials<'a> {
 impl Materials<'_> {
     pub fn get(&self, index: Option<Int>, has_colors: bool) -> Result<(MaterialId, Option<usize>)> {
         match index {
-            Some(index) => index.of(&self.document.materials, "material").map(|_| self.built[&index.0]),
-            None => Ok((if has_colors { self.white } else { MaterialId::default() }, None)),
+            Some(index) => index
+                .of(&self.document.materials, "material")
+                .map(|_| self.built[&index.0]),
+            None => Ok((
+                if has_colors {
+                    self.white
+                } else {
+                    MaterialId::default()
+                },
+                None,
+            )),
         }
     }
 }
 
-pub(super) fn add<'a>(scene: &mut Scene, buffers: &Buffers<'a>, used: BTreeSet<usize>) -> Result<Materials<'a>> {
+pub(super) fn add<'a>(
+    scene: &mut Scene,
+    buffers: &Buffers<'a>,
+    used: BTreeSet<usize>,
+) -> Result<Materials<'a>> {
     let (document, job) = (buffers.document, buffers.job);
-    let used = || used.iter().filter_map(|&index| Some((index, document.materials.get(index)?)));
-    let uses = used().flat_map(|(_, material)| texture_uses(material)).flatten();
-    let images: BTreeSet<_> = uses.filter_map(|texture| Some(image_of(document, texture).ok()?.0)).collect();
-    let decoded = decode_all(job, 0.05..0.4, images.iter().map(|&image| encoded(buffers, Int(image))))?;
-    let textures =
-        images.into_iter().zip(decoded).filter_map(|(image, texture)| Some((image, scene.add_texture(texture?))));
+    let used = || {
+        used.iter()
+            .filter_map(|&index| Some((index, document.materials.get(index)?)))
+    };
+    let uses = used()
+        .flat_map(|(_, material)| texture_uses(material))
+        .flatten();
+    let images: BTreeSet<_> = uses
+        .filter_map(|texture| Some(image_of(document, texture).ok()?.0))
+        .collect();
+    let decoded = decode_all(
+        job,
+        0.05..0.4,
+        images.iter().map(|&image| encoded(buffers, Int(image))),
+    )?;
+    let textures = images
+        .into_iter()
+        .zip(decoded)
+        .filter_map(|(image, texture)| Some((image, scene.add_texture(texture?))));
     let textures = textures.collect();
 
     let mut built = HashMap::new();
     for (index, material) in used() {
-        let mut builder = Builder { document, job, textures: &textures, index, second_set: None };
+        let mut builder = Builder {
+            document,
+            job,
+            textures: &textures,
+            index,
+            second_set: None,
+        };
         let material = builder.material(material);
         built.insert(index, (scene.add_material(material)?, builder.second_set));
     }
-    Ok(Materials { document, built, white: scene.add_material(Material::colored([1.0; 3]))? })
+    Ok(Materials {
+        document,
+        built,
+        white: scene.add_material(Material::colored([1.0; 3]))?,
+    })
 }
 
 /// In the order of [`Material::maps`].
@@ -58,17 +94,31 @@ fn texture_uses(material: &schema::Material) -> [Option<&TextureUse>; 5] {
         Some(old) => (&old.diffuse_texture, &None),
         None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
     };
-    [color, metal, &material.normal_texture, &material.occlusion_texture, &material.emissive_texture]
-        .map(Option::as_deref)
+    [
+        color,
+        metal,
+        &material.normal_texture,
+        &material.occlusion_texture,
+        &material.emissive_texture,
+    ]
+    .map(Option::as_deref)
 }
 
 fn texture_of<'a>(document: &'a Document, texture: &TextureUse) -> Result<&'a schema::Texture> {
-    texture.index.ok_or_else(|| invalid!("a texture has no index"))?.of(&document.textures, "texture")
+    texture
+        .index
+        .ok_or_else(|| invalid!("a texture has no index"))?
+        .of(&document.textures, "texture")
 }
 
 fn image_of(document: &Document, texture: &TextureUse) -> Result<Int> {
     let texture = texture_of(document, texture)?;
-    let image = texture.extensions.webp.source.or(texture.extensions.basis.source).or(texture.source);
+    let image = texture
+        .extensions
+        .webp
+        .source
+        .or(texture.extensions.basis.source)
+        .or(texture.source);
     let image = image.ok_or_else(|| invalid!("a texture has no image in a supported format"))?;
     image.of(&document.images, "image").map(|_| image)
 }
@@ -80,7 +130,10 @@ fn encoded<'a>(buffers: &'a Buffers, index: Int) -> Encoded<'a> {
         (None, Some(uri)) => buffers.read(uri),
         (None, None) => Err(invalid!("it has neither a URI nor a buffer view")),
     };
-    Encoded { label: label("image", index, image.uri.as_deref()), bytes }
+    Encoded {
+        label: label("image", index, image.uri.as_deref()),
+        bytes,
+    }
 }
 
 struct Builder<'a> {
@@ -95,28 +148,57 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn material(&mut self, material: &schema::Material) -> Material {
         let (job, index, uses) = (self.job, self.index, texture_uses(material));
-        let [color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map] =
-            uses.map(|texture| job.optional(self.map(texture?).within(|| format!("material {index}")))?);
+        let [
+            color_map,
+            metallic_roughness_map,
+            normal_map,
+            occlusion_map,
+            emissive_map,
+        ] = uses.map(|texture| {
+            job.optional(self.map(texture?).within(|| format!("material {index}")))?
+        });
         let [_, _, normal_scale, occlusion_strength, _] =
             uses.map(|texture| texture.and_then(|t| t.amount).unwrap_or(1.0));
         let pbr = &material.pbr_metallic_roughness;
         let (color, metallic, roughness) = match &material.extensions.specular_glossiness {
             // The glossiness map is not read, and its factor alone would make everything a mirror.
-            Some(old) if old.specular_glossiness_texture.is_some() => (old.diffuse_factor, 0.0, 0.6),
-            Some(old) => (old.diffuse_factor, 0.0, 1.0 - old.glossiness_factor.unwrap_or(1.0)),
-            None => (pbr.base_color_factor, pbr.metallic_factor.unwrap_or(1.0), pbr.roughness_factor.unwrap_or(1.0)),
+            Some(old) if old.specular_glossiness_texture.is_some() => {
+                (old.diffuse_factor, 0.0, 0.6)
+            }
+            Some(old) => (
+                old.diffuse_factor,
+                0.0,
+                1.0 - old.glossiness_factor.unwrap_or(1.0),
+            ),
+            None => (
+                pbr.base_color_factor,
+                pbr.metallic_factor.unwrap_or(1.0),
+                pbr.roughness_factor.unwrap_or(1.0),
+            ),
         };
         let bounded = |value: f32| value.clamp(-1e6, 1e6);
         let emissive = Vec3::from(material.emissive_factor).map(bounded)
-            * bounded(material.extensions.emission.emissive_strength.unwrap_or(1.0));
+            * bounded(
+                material
+                    .extensions
+                    .emission
+                    .emissive_strength
+                    .unwrap_or(1.0),
+            );
         // Without its map, a lamp's glow would cover the whole surface.
         let lost_emission = material.emissive_texture.is_some() && emissive_map.is_none();
         Material {
             name: material.name.clone(),
-            color: color.map_or(Vec4::ONE, Vec4::from).clamp(Vec4::ZERO, Vec4::ONE),
+            color: color
+                .map_or(Vec4::ONE, Vec4::from)
+                .clamp(Vec4::ZERO, Vec4::ONE),
             metallic: metallic.clamp(0.0, 1.0),
             roughness: roughness.clamp(0.0, 1.0),
-            emissive: if lost_emission { Vec3::ZERO } else { emissive.max(Vec3::ZERO) },
+            emissive: if lost_emission {
+                Vec3::ZERO
+            } else {
+                emissive.max(Vec3::ZERO)
+            },
             alpha: self.alpha(material),
             double_sided: material.double_sided,
             unlit: material.extensions.unlit.is_some(),
@@ -131,13 +213,20 @@ impl Builder<'_> {
     }
 
     fn alpha(&self, material: &schema::Material) -> Alpha {
-        match material.alpha_mode.as_ref().map(|mode| mode.trim().to_ascii_uppercase()).as_deref() {
+        match material
+            .alpha_mode
+            .as_ref()
+            .map(|mode| mode.trim().to_ascii_uppercase())
+            .as_deref()
+        {
             None | Some("OPAQUE") => Alpha::Opaque,
             Some("MASK") => Alpha::Mask(material.alpha_cutoff.unwrap_or(0.5).clamp(0.0, 2.0)),
             Some("BLEND") => Alpha::Blend,
             Some(mode) => {
-                self.job
-                    .warn(format_args!("material {}: \"{mode}\" is not an alpha mode, so it is opaque", self.index));
+                self.job.warn(format_args!(
+                    "material {}: \"{mode}\" is not an alpha mode, so it is opaque",
+                    self.index
+                ));
                 Alpha::Opaque
             }
         }
@@ -145,9 +234,13 @@ impl Builder<'_> {
 
     /// `None` if the image failed, which has had its warning.
     fn map(&mut self, texture: &TextureUse) -> Result<Option<TextureMap>> {
-        let Some(&id) = self.textures.get(&image_of(self.document, texture)?.0) else { return Ok(None) };
+        let Some(&id) = self.textures.get(&image_of(self.document, texture)?.0) else {
+            return Ok(None);
+        };
         let sampler = texture_of(self.document, texture)?.sampler;
-        let sampler = sampler.map(|sampler| sampler.of(&self.document.samplers, "sampler")).transpose()?;
+        let sampler = sampler
+            .map(|sampler| sampler.of(&self.document.samplers, "sampler"))
+            .transpose()?;
         let wrap = |code| match code {
             CLAMP_TO_EDGE => Wrap::Clamp,
             MIRRORED_REPEAT => Wrap::Mirror,
@@ -155,14 +248,20 @@ impl Builder<'_> {
         };
         let moved = &texture.extensions.transform;
         let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
-        let transform = Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into());
+        let transform =
+            Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into());
         ensure!(transform.is_finite(), "a texture's transform is not finite");
         let Int(set) = moved.tex_coord.unwrap_or(texture.tex_coord);
         let is_available = set == 0 || *self.second_set.get_or_insert(set) == set;
-        ensure!(is_available, "a texture is left out, as only one set of coordinates besides TEXCOORD_0 is supported");
+        ensure!(
+            is_available,
+            "a texture is left out, as only one set of coordinates besides TEXCOORD_0 is supported"
+        );
         Ok(Some(TextureMap {
             texture: id,
-            wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| [sampler.wrap_s, sampler.wrap_t].map(wrap)),
+            wrap: sampler.map_or([Wrap::Repeat; 2], |sampler| {
+                [sampler.wrap_s, sampler.wrap_t].map(wrap)
+            }),
             nearest: sampler.is_some_and(|sampler| sampler.mag_filter == NEAREST),
             second_uvs: set != 0,
             transform,

@@ -7,15 +7,26 @@ use crate::formats::budget::Budget;
 use crate::formats::error::{Fault, Result, ensure, invalid};
 
 pub(super) fn decode(view: &Meshopt, bytes: &[u8], budget: &Budget) -> Result<Vec<u8>> {
-    let (count, stride, mode) = (view.count.0, view.byte_stride.0, view.mode.to_ascii_uppercase());
+    let (count, stride, mode) = (
+        view.count.0,
+        view.byte_stride.0,
+        view.mode.to_ascii_uppercase(),
+    );
     // The decoders assert all of this, which would abort.
     let is_valid = match mode.as_str() {
         "ATTRIBUTES" => stride.is_multiple_of(4) && (4..=256).contains(&stride),
         "TRIANGLES" => matches!(stride, 2 | 4) && count.is_multiple_of(3),
         "INDICES" => matches!(stride, 2 | 4),
-        _ => return Err(Fault::Unsupported(format!("the meshopt mode {mode} is not supported"))),
+        _ => {
+            return Err(Fault::Unsupported(format!(
+                "the meshopt mode {mode} is not supported"
+            )));
+        }
     };
-    ensure!(is_valid, "meshopt {mode} cannot be {count} items of {stride} bytes");
+    ensure!(
+        is_valid,
+        "meshopt {mode} cannot be {count} items of {stride} bytes"
+    );
     budget.claim(count, 2 * stride.max(4))?;
     let damaged = |_| invalid!("the meshopt data is damaged");
     if mode == "ATTRIBUTES" {
@@ -23,9 +34,16 @@ pub(super) fn decode(view: &Meshopt, bytes: &[u8], budget: &Budget) -> Result<Ve
         unfilter(&mut words, stride, view.filter.as_deref().unwrap_or("NONE"))?;
         return Ok(bytemuck::cast_slice(&words).to_vec());
     }
-    let decode = if mode == "TRIANGLES" { meshopt::decode_index_buffer } else { meshopt::decode_index_sequence };
+    let decode = if mode == "TRIANGLES" {
+        meshopt::decode_index_buffer
+    } else {
+        meshopt::decode_index_sequence
+    };
     let indices: Vec<u32> = decode(bytes, count).map_err(damaged)?;
-    Ok(indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(stride)).collect())
+    Ok(indices
+        .iter()
+        .flat_map(|index| index.to_le_bytes().into_iter().take(stride))
+        .collect())
 }
 
 /// The safe decoder takes the stride from a type, so there is one for each stride.
@@ -42,7 +60,11 @@ fn decode_vertices(bytes: &[u8], count: usize, words: usize) -> meshopt::Result<
 
     fn decode<const WORDS: usize>(bytes: &[u8], count: usize) -> meshopt::Result<Vec<u32>> {
         let vertices = meshopt::decode_vertex_buffer::<Vertex<WORDS>>(bytes, count)?;
-        Ok(vertices.into_iter().map(|vertex| vertex.0).collect::<Vec<_>>().into_flattened())
+        Ok(vertices
+            .into_iter()
+            .map(|vertex| vertex.0)
+            .collect::<Vec<_>>()
+            .into_flattened())
     }
 
     macro_rules! decoders {
@@ -64,7 +86,11 @@ fn unfilter(words: &mut [u32], stride: usize, filter: &str) -> Result<()> {
         ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(cast_slice_mut(words)),
         ("COLOR", 4) => meshopt::decode_filter_color::<u8>(cast_slice_mut(words)),
         ("COLOR", 8) => meshopt::decode_filter_color::<u16>(cast_slice_mut(words)),
-        _ => return Err(invalid!("there is no meshopt filter {filter} for items of {stride} bytes")),
+        _ => {
+            return Err(invalid!(
+                "there is no meshopt filter {filter} for items of {stride} bytes"
+            ));
+        }
     }
     Ok(())
 }

@@ -26,7 +26,12 @@ use super::job::Job;
 use super::source::Span;
 use crate::scene::Scene;
 
-pub(super) fn load(scene: &mut Scene, job: &Job, file: Span, scene_index: Option<usize>) -> Result<()> {
+pub(super) fn load(
+    scene: &mut Scene,
+    job: &Job,
+    file: Span,
+    scene_index: Option<usize>,
+) -> Result<()> {
     let (document, binary_chunk) = container::parse(file)?;
     extensions::check(&document, job)?;
     let hierarchy = Hierarchy::new(&document, job, scene_index)?;
@@ -38,7 +43,10 @@ pub(super) fn load(scene: &mut Scene, job: &Job, file: Span, scene_index: Option
     let motion = rig::Motion::new(&document, job, &hierarchy)?;
     let plan = meshes::Plan::new(&document, &hierarchy, &motion);
     let object_count = objects::count(&document, &hierarchy)?;
-    job.geometry.foresee(plan.bytes.saturating_add(object_count * objects::OBJECT_SIZE))?;
+    job.geometry.foresee(
+        plan.bytes
+            .saturating_add(object_count * objects::OBJECT_SIZE),
+    )?;
 
     let materials = materials::add(scene, &buffers, plan.materials())?;
     let meshes = plan.add(scene, &accessors, &materials)?;

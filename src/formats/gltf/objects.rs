@@ -16,7 +16,10 @@ pub(super) const OBJECT_SIZE: usize = size_of::<Entry>();
 /// How many objects the scene has, from the counts that it declares.
 pub(super) fn count(document: &Document, hierarchy: &Hierarchy) -> Result<usize> {
     let mut total = 0usize;
-    for (index, node) in hierarchy.shown(document).filter(|(_, node)| node.mesh.is_some()) {
+    for (index, node) in hierarchy
+        .shown(document)
+        .filter(|(_, node)| node.mesh.is_some())
+    {
         let instances = instance_count(document, node).within(|| format!("node {index}"))?;
         total = total.saturating_add(instances.unwrap_or(1));
     }
@@ -25,7 +28,11 @@ pub(super) fn count(document: &Document, hierarchy: &Hierarchy) -> Result<usize>
 }
 
 fn instance_attributes(node: &schema::Node) -> Option<&Attributes> {
-    node.extensions.instancing.as_ref().map(|instancing| &instancing.attributes).filter(|all| !all.is_empty())
+    node.extensions
+        .instancing
+        .as_ref()
+        .map(|instancing| &instancing.attributes)
+        .filter(|all| !all.is_empty())
 }
 
 fn instance_count(document: &Document, node: &schema::Node) -> Result<Option<usize>> {
@@ -33,7 +40,10 @@ fn instance_count(document: &Document, node: &schema::Node) -> Result<Option<usi
     for (name, accessor) in instance_attributes(node).into_iter().flatten() {
         let count = accessor.of(&document.accessors, "accessor")?.count.0;
         let others = *agreed.get_or_insert(count);
-        ensure!(count == others, "{name} has {count} instances, but other attributes have {others}");
+        ensure!(
+            count == others,
+            "{name} has {count} instances, but other attributes have {others}"
+        );
     }
     Ok(agreed)
 }
@@ -49,14 +59,30 @@ struct Instances {
 
 impl Instances {
     fn read(accessors: &Accessors, node: &schema::Node) -> Result<Self> {
-        fn attribute<T: bytemuck::Pod>(accessors: &Accessors, all: &Attributes, name: &str) -> Result<Vec<T>> {
-            let values = all.get(name).map_or(Ok(Vec::new()), |&index| accessors.elements(index)).within(|| name)?;
-            let is_finite = |value: &T| bytemuck::cast_slice::<T, f32>(&[*value]).iter().all(|part| part.is_finite());
+        fn attribute<T: bytemuck::Pod>(
+            accessors: &Accessors,
+            all: &Attributes,
+            name: &str,
+        ) -> Result<Vec<T>> {
+            let values = all
+                .get(name)
+                .map_or(Ok(Vec::new()), |&index| accessors.elements(index))
+                .within(|| name)?;
+            let is_finite = |value: &T| {
+                bytemuck::cast_slice::<T, f32>(&[*value])
+                    .iter()
+                    .all(|part| part.is_finite())
+            };
             let finite = values.iter().take_while(|value| is_finite(value)).count();
-            ensure!(finite == values.len(), "the {name} of instance {finite} is not finite");
+            ensure!(
+                finite == values.len(),
+                "the {name} of instance {finite} is not finite"
+            );
             Ok(values)
         }
-        let Some(all) = instance_attributes(node) else { return Ok(Self::default()) };
+        let Some(all) = instance_attributes(node) else {
+            return Ok(Self::default());
+        };
         Ok(Self {
             count: instance_count(accessors.document, node)?,
             translations: attribute(accessors, all, "TRANSLATION")?,
@@ -71,9 +97,15 @@ impl Instances {
 
     fn transform(&self, instance: usize) -> DAffine3 {
         DAffine3::from_scale_rotation_translation(
-            self.scales.get(instance).map_or(DVec3::ONE, |scale| scale.as_dvec3()),
-            self.rotations.get(instance).map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.as_dvec4())),
-            self.translations.get(instance).map_or(DVec3::ZERO, |translation| translation.as_dvec3()),
+            self.scales
+                .get(instance)
+                .map_or(DVec3::ONE, |scale| scale.as_dvec3()),
+            self.rotations
+                .get(instance)
+                .map_or(DQuat::IDENTITY, |xyzw| unit_rotation(xyzw.as_dvec4())),
+            self.translations
+                .get(instance)
+                .map_or(DVec3::ZERO, |translation| translation.as_dvec3()),
         )
     }
 }
@@ -104,9 +136,21 @@ impl Inherited {
     }
 
     fn apply(self, object: Object, instance: Option<u32>) -> Object {
-        let [picking, hovering] =
-            [self.selectable, self.hoverable].map(|on| if on { Picking::Pickable } else { Picking::PassThrough });
-        Object { node: self.node, instance, visible: self.visible, picking, hovering, ..object }
+        let [picking, hovering] = [self.selectable, self.hoverable].map(|on| {
+            if on {
+                Picking::Pickable
+            } else {
+                Picking::PassThrough
+            }
+        });
+        Object {
+            node: self.node,
+            instance,
+            visible: self.visible,
+            picking,
+            hovering,
+            ..object
+        }
     }
 }
 
@@ -119,24 +163,40 @@ pub(super) fn add(
 ) -> Result<()> {
     let (document, job) = (accessors.document, accessors.job);
     let mut rigged = add_rig(scene, accessors, hierarchy, motion, meshes)?.into_iter();
-    let top = Inherited { node: job.root, visible: true, selectable: true, hoverable: true };
+    let top = Inherited {
+        node: job.root,
+        visible: true,
+        selectable: true,
+        hoverable: true,
+    };
     let mut states = vec![top; document.nodes.len()];
     let (total, mut done) = (count(document, hierarchy)?, 0);
     job.geometry.claim(total, OBJECT_SIZE)?;
     for (index, node) in hierarchy.shown(document) {
-        states[index] = hierarchy.parents[index].map_or(top, |parent| states[parent]).descend(scene, index, node)?;
-        let Some(mesh) = node.mesh.map(|mesh| meshes[&mesh.0]) else { continue };
+        states[index] = hierarchy.parents[index]
+            .map_or(top, |parent| states[parent])
+            .descend(scene, index, node)?;
+        let Some(mesh) = node.mesh.map(|mesh| meshes[&mesh.0]) else {
+            continue;
+        };
         let place = || format!("node {index}");
-        let (instances, is_bound) =
-            (Instances::read(accessors, node).within(place)?, motion.needs_binding(document, index));
+        let (instances, is_bound) = (
+            Instances::read(accessors, node).within(place)?,
+            motion.needs_binding(document, index),
+        );
         for instance in 0..instances.len() {
             job.progress(0.85..1.0, done + instance, total)?;
             let object = if is_bound {
-                rigged.next().expect("each instance of a bound node has a binding")
+                rigged
+                    .next()
+                    .expect("each instance of a bound node has a binding")
             } else {
-                Object::new(mesh).with_transform(hierarchy.world[index] * instances.transform(instance))
+                Object::new(mesh)
+                    .with_transform(hierarchy.world[index] * instances.transform(instance))
             };
-            scene.add(states[index].apply(object, instances.count.map(|_| instance as u32))).within(place)?;
+            scene
+                .add(states[index].apply(object, instances.count.map(|_| instance as u32)))
+                .within(place)?;
         }
         done += instances.len();
     }
@@ -152,12 +212,25 @@ fn add_rig(
     meshes: &HashMap<usize, MeshId>,
 ) -> Result<Vec<Object>> {
     let (document, mut bindings) = (accessors.document, Vec::new());
-    for (index, node) in hierarchy.shown(document).filter(|&(index, _)| motion.needs_binding(document, index)) {
-        let Some(mesh) = node.mesh.map(|mesh| meshes[&mesh.0]) else { continue };
+    for (index, node) in hierarchy
+        .shown(document)
+        .filter(|&(index, _)| motion.needs_binding(document, index))
+    {
+        let Some(mesh) = node.mesh.map(|mesh| meshes[&mesh.0]) else {
+            continue;
+        };
         let instances = Instances::read(accessors, node).within(|| format!("node {index}"))?;
-        accessors.job.geometry.claim(instances.len(), motion.pose_size(document, index))?;
+        accessors
+            .job
+            .geometry
+            .claim(instances.len(), motion.pose_size(document, index))?;
         let (node, skin) = (index as u32, node.skin.map(|skin| skin.0 as u32));
-        bindings.extend((0..instances.len()).map(|i| Binding { mesh, node, local: instances.transform(i), skin }));
+        bindings.extend((0..instances.len()).map(|i| Binding {
+            mesh,
+            node,
+            local: instances.transform(i),
+            skin,
+        }));
     }
     if bindings.is_empty() && document.animations.is_empty() {
         return Ok(Vec::new());

@@ -22,15 +22,34 @@ pub(super) struct Motion {
 
 impl Motion {
     pub fn new(document: &Document, job: &Job, hierarchy: &Hierarchy) -> Result<Self> {
-        let most_targets = |mesh: &schema::Mesh| mesh.primitives.iter().map(|p| p.targets.len()).max().unwrap_or(0);
+        let most_targets = |mesh: &schema::Mesh| {
+            mesh.primitives
+                .iter()
+                .map(|p| p.targets.len())
+                .max()
+                .unwrap_or(0)
+        };
         let mesh_targets: Vec<_> = document.meshes.iter().map(most_targets).collect();
-        let mesh_is_weighted: Vec<_> = document.meshes.iter().map(|mesh| is_weighted(&mesh.weights)).collect();
-        let targets_of = |node: usize| document.nodes[node].mesh.map_or(0, |mesh| mesh_targets[mesh.0]);
+        let mesh_is_weighted: Vec<_> = document
+            .meshes
+            .iter()
+            .map(|mesh| is_weighted(&mesh.weights))
+            .collect();
+        let targets_of = |node: usize| {
+            document.nodes[node]
+                .mesh
+                .map_or(0, |mesh| mesh_targets[mesh.0])
+        };
         let count = document.nodes.len();
-        let mut motion = Self { is_moved: vec![false; count], targets: vec![0; count] };
+        let mut motion = Self {
+            is_moved: vec![false; count],
+            targets: vec![0; count],
+        };
         for (index, animation) in document.animations.iter().enumerate() {
             for channel in &animation.channels {
-                match target_of(document, &channel.target).within(|| format!("animation {index}"))? {
+                match target_of(document, &channel.target)
+                    .within(|| format!("animation {index}"))?
+                {
                     Some((node, Property::Weights)) => motion.targets[node] = targets_of(node),
                     Some((node, _)) => motion.is_moved[node] = true,
                     None => job.warn(format_args!(
@@ -41,8 +60,10 @@ impl Motion {
         }
         for &index in &hierarchy.order {
             let node = &document.nodes[index];
-            motion.is_moved[index] |= hierarchy.parents[index].is_some_and(|parent| motion.is_moved[parent]);
-            if is_weighted(&node.weights) || node.mesh.is_some_and(|mesh| mesh_is_weighted[mesh.0]) {
+            motion.is_moved[index] |=
+                hierarchy.parents[index].is_some_and(|parent| motion.is_moved[parent]);
+            if is_weighted(&node.weights) || node.mesh.is_some_and(|mesh| mesh_is_weighted[mesh.0])
+            {
                 motion.targets[index] = targets_of(index);
             }
         }
@@ -61,27 +82,41 @@ impl Motion {
     /// The memory that each pose of the node's mesh takes.
     pub fn pose_size(&self, document: &Document, node: usize) -> usize {
         const FIXED: usize = 512;
-        let joints = document.nodes[node].skin.map_or(0, |skin| document.skins[skin.0].joints.len());
+        let joints = document.nodes[node]
+            .skin
+            .map_or(0, |skin| document.skins[skin.0].joints.len());
         FIXED + joints * size_of::<Mat4>() + self.targets[node] * 16
     }
 
     /// `bindings` hold the file's indices of nodes and skins, which this changes to the rig's.
-    pub fn rig(&self, accessors: &Accessors, hierarchy: &Hierarchy, mut bindings: Vec<Binding>) -> Result<Rig> {
+    pub fn rig(
+        &self,
+        accessors: &Accessors,
+        hierarchy: &Hierarchy,
+        mut bindings: Vec<Binding>,
+    ) -> Result<Rig> {
         let document = accessors.document;
         let mut rig = Rig::default();
         let mut is_needed = vec![false; document.nodes.len()];
         let mut skins = HashMap::new();
         for binding in &mut bindings {
             is_needed[binding.node as usize] = true;
-            let Some(skin) = &mut binding.skin else { continue };
+            let Some(skin) = &mut binding.skin else {
+                continue;
+            };
             if !skins.contains_key(skin) {
-                rig.skins
-                    .push(read_skin(accessors, &document.skins[*skin as usize]).within(|| format!("skin {skin}"))?);
+                rig.skins.push(
+                    read_skin(accessors, &document.skins[*skin as usize])
+                        .within(|| format!("skin {skin}"))?,
+                );
                 skins.insert(*skin, rig.skins.len() as u32 - 1);
             }
             *skin = skins[skin];
         }
-        rig.skins.iter().flat_map(|skin| &skin.joints).for_each(|&joint| is_needed[joint as usize] = true);
+        rig.skins
+            .iter()
+            .flat_map(|skin| &skin.joints)
+            .for_each(|&joint| is_needed[joint as usize] = true);
         for &node in hierarchy.order.iter().rev() {
             if let Some(parent) = hierarchy.parents[node] {
                 is_needed[parent] |= is_needed[node];
@@ -92,29 +127,67 @@ impl Motion {
         for &index in hierarchy.order.iter().filter(|&&node| is_needed[node]) {
             places[index] = Some(rig.nodes.len() as u32);
             let parent = hierarchy.parents[index].and_then(|parent| places[parent]);
-            rig.nodes.push(self.rig_node(accessors, index, parent).within(|| format!("node {index}"))?);
+            rig.nodes.push(
+                self.rig_node(accessors, index, parent)
+                    .within(|| format!("node {index}"))?,
+            );
         }
         let joints = rig.skins.iter_mut().flat_map(|skin| &mut skin.joints);
         for node in joints.chain(bindings.iter_mut().map(|binding| &mut binding.node)) {
             *node = places[*node as usize].expect("joints and bound nodes are needed");
         }
-        let mut reader = ClipReader { accessors, motion: self, places, known: HashMap::new() };
+        let mut reader = ClipReader {
+            accessors,
+            motion: self,
+            places,
+            known: HashMap::new(),
+        };
         for (index, animation) in document.animations.iter().enumerate() {
-            rig.clips.push(reader.clip(animation).within(|| format!("animation {index}"))?);
+            rig.clips.push(
+                reader
+                    .clip(animation)
+                    .within(|| format!("animation {index}"))?,
+            );
         }
         Ok(Rig { bindings, ..rig })
     }
 
-    fn rig_node(&self, accessors: &Accessors, index: usize, parent: Option<u32>) -> Result<RigNode> {
+    fn rig_node(
+        &self,
+        accessors: &Accessors,
+        index: usize,
+        parent: Option<u32>,
+    ) -> Result<RigNode> {
         let node = &accessors.document.nodes[index];
-        let of_mesh =
-            node.mesh.filter(|_| node.weights.is_empty()).map(|mesh| &accessors.document.meshes[mesh.0].weights);
-        accessors.job.geometry.claim(self.targets[index], size_of::<f32>())?;
-        let weights: Vec<_> = of_mesh.unwrap_or(&node.weights).iter().copied().take(self.targets[index]).collect();
-        ensure!(weights.iter().all(|weight| weight.is_finite()), "a morph weight is not finite");
+        let of_mesh = node
+            .mesh
+            .filter(|_| node.weights.is_empty())
+            .map(|mesh| &accessors.document.meshes[mesh.0].weights);
+        accessors
+            .job
+            .geometry
+            .claim(self.targets[index], size_of::<f32>())?;
+        let weights: Vec<_> = of_mesh
+            .unwrap_or(&node.weights)
+            .iter()
+            .copied()
+            .take(self.targets[index])
+            .collect();
+        ensure!(
+            weights.iter().all(|weight| weight.is_finite()),
+            "a morph weight is not finite"
+        );
         let (scale, rotation, translation) = node.scale_rotation_translation();
         let name = node.name.as_deref().map(Into::into);
-        Ok(RigNode { name, parent, matrix: node.matrix(), translation, rotation, scale, weights })
+        Ok(RigNode {
+            name,
+            parent,
+            matrix: node.matrix(),
+            translation,
+            rotation,
+            scale,
+            weights,
+        })
     }
 }
 
@@ -128,7 +201,13 @@ fn target_of(document: &Document, target: &schema::Target) -> Result<Option<(usi
         let (node, path) = pointer.pointer.strip_prefix("/nodes/")?.split_once('/')?;
         Some((Int(node.parse().ok()?), path))
     });
-    let Some((node, path)) = target.node.map(|node| (node, target.path.as_str())).or(pointed) else { return Ok(None) };
+    let Some((node, path)) = target
+        .node
+        .map(|node| (node, target.path.as_str()))
+        .or(pointed)
+    else {
+        return Ok(None);
+    };
     node.of(&document.nodes, "node")?;
     let property = match path.to_ascii_lowercase().as_str() {
         "translation" => Property::Translation,
@@ -142,11 +221,17 @@ fn target_of(document: &Document, target: &schema::Target) -> Result<Option<(usi
 
 /// Its joints are still the file's node indices.
 fn read_skin(accessors: &Accessors, skin: &schema::Skin) -> Result<Skin> {
-    let joints =
-        skin.joints.iter().map(|joint| joint.of(&accessors.document.nodes, "joint node").map(|_| joint.0 as u32));
+    let joints = skin.joints.iter().map(|joint| {
+        joint
+            .of(&accessors.document.nodes, "joint node")
+            .map(|_| joint.0 as u32)
+    });
     let joints = joints.collect::<Result<Vec<_>>>()?;
     let Some(matrices) = skin.inverse_bind_matrices else {
-        return Ok(Skin { inverse_binds: vec![DAffine3::IDENTITY; joints.len()], joints });
+        return Ok(Skin {
+            inverse_binds: vec![DAffine3::IDENTITY; joints.len()],
+            joints,
+        });
     };
     let matrices = accessors.elements::<Mat4>(matrices)?;
     ensure!(
@@ -155,11 +240,19 @@ fn read_skin(accessors: &Accessors, skin: &schema::Skin) -> Result<Skin> {
         matrices.len(),
         joints.len()
     );
-    let inverse_binds: Vec<_> = matrices[..joints.len()].iter().map(|m| DAffine3::from_mat4(m.as_dmat4())).collect();
+    let inverse_binds: Vec<_> = matrices[..joints.len()]
+        .iter()
+        .map(|m| DAffine3::from_mat4(m.as_dmat4()))
+        .collect();
     if let Some(joint) = inverse_binds.iter().position(|matrix| !matrix.is_finite()) {
-        return Err(invalid!("the inverse bind matrix of joint {joint} is not finite"));
+        return Err(invalid!(
+            "the inverse bind matrix of joint {joint} is not finite"
+        ));
     }
-    Ok(Skin { joints, inverse_binds })
+    Ok(Skin {
+        joints,
+        inverse_binds,
+    })
 }
 
 struct ClipReader<'a> {
@@ -173,10 +266,14 @@ struct ClipReader<'a> {
 
 impl ClipReader<'_> {
     fn clip(&mut self, animation: &schema::Animation) -> Result<RigClip> {
-        let mut clip =
-            RigClip { name: animation.name.clone().unwrap_or_default(), duration: 0.0, channels: Vec::new() };
+        let mut clip = RigClip {
+            name: animation.name.clone().unwrap_or_default(),
+            duration: 0.0,
+            channels: Vec::new(),
+        };
         for (index, channel) in animation.channels.iter().enumerate() {
-            self.add_channel(&mut clip, animation, channel).within(|| format!("channel {index}"))?;
+            self.add_channel(&mut clip, animation, channel)
+                .within(|| format!("channel {index}"))?;
         }
         Ok(clip)
     }
@@ -189,18 +286,32 @@ impl ClipReader<'_> {
     ) -> Result<()> {
         let keys = channel.sampler.of(&animation.samplers, "sampler")?;
         let (times, is_sorted) = self.numbers(keys.input)?;
-        ensure!(is_sorted, "the key times in accessor {} go backwards", keys.input.0);
-        let Some(&end) = times.last() else { return Ok(()) };
+        ensure!(
+            is_sorted,
+            "the key times in accessor {} go backwards",
+            keys.input.0
+        );
+        let Some(&end) = times.last() else {
+            return Ok(());
+        };
         clip.duration = clip.duration.max(end.into());
 
-        let Some((node, property)) = target_of(self.accessors.document, &channel.target)? else { return Ok(()) };
+        let Some((node, property)) = target_of(self.accessors.document, &channel.target)? else {
+            return Ok(());
+        };
         let width = match property {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
             Property::Weights => self.motion.targets[node],
         };
-        let Some(node) = self.places[node].filter(|_| width > 0) else { return Ok(()) };
-        let (interpolation, parts) = match keys.interpolation.as_ref().map(|name| name.to_ascii_uppercase()).as_deref()
+        let Some(node) = self.places[node].filter(|_| width > 0) else {
+            return Ok(());
+        };
+        let (interpolation, parts) = match keys
+            .interpolation
+            .as_ref()
+            .map(|name| name.to_ascii_uppercase())
+            .as_deref()
         {
             None | Some("LINEAR") => (Interpolation::Linear, 1),
             Some("STEP") => (Interpolation::Step, 1),
@@ -209,10 +320,20 @@ impl ClipReader<'_> {
         };
         let ((values, _), count) = (self.numbers(keys.output)?, times.len());
         let (found, needed) = (values.len(), count * parts * width);
-        ensure!(found == needed, "its {count} keys need {needed} numbers, but accessor {} has {found}", keys.output.0);
+        ensure!(
+            found == needed,
+            "its {count} keys need {needed} numbers, but accessor {} has {found}",
+            keys.output.0
+        );
         // Each channel is sampled in every frame.
         self.accessors.job.geometry.claim(width, size_of::<f64>())?;
-        clip.channels.push(Channel { node, property, interpolation, times, values });
+        clip.channels.push(Channel {
+            node,
+            property,
+            interpolation,
+            times,
+            values,
+        });
         Ok(())
     }
 

@@ -15,7 +15,13 @@ pub(super) struct Int(pub usize);
 impl Int {
     /// The item that this is the index of.
     pub fn of<'a, T>(self, list: &'a [T], what: &str) -> Result<&'a T> {
-        list.get(self.0).ok_or_else(|| invalid!("{what} {} is out of range: there are {}", self.0, list.len()))
+        list.get(self.0).ok_or_else(|| {
+            invalid!(
+                "{what} {} is out of range: there are {}",
+                self.0,
+                list.len()
+            )
+        })
     }
 }
 
@@ -38,7 +44,9 @@ impl Visitor<'_> for Int {
 
     fn visit_f64<E: Error>(self, value: f64) -> Result<Self, E> {
         let is_whole = value >= 0.0 && value.fract() == 0.0;
-        is_whole.then_some(Self(value as usize)).ok_or_else(|| E::invalid_value(Unexpected::Float(value), &self))
+        is_whole
+            .then_some(Self(value as usize))
+            .ok_or_else(|| E::invalid_value(Unexpected::Float(value), &self))
     }
 }
 

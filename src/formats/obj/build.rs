@@ -10,9 +10,18 @@ use crate::formats::polygon::Triangulator;
 use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
 
 /// `materials` has an entry for each of the model's, which is `None` if no MTL defines it.
-pub(super) fn add(scene: &mut Scene, job: &Job, model: Model, materials: &[Option<MaterialId>]) -> Result<()> {
+pub(super) fn add(
+    scene: &mut Scene,
+    job: &Job,
+    model: Model,
+    materials: &[Option<MaterialId>],
+) -> Result<()> {
     let Model { pools, objects, .. } = model;
-    let counts_to_255 = pools.colors.iter().flatten().any(|color| color.max_element() >= 2.0);
+    let counts_to_255 = pools
+        .colors
+        .iter()
+        .flatten()
+        .any(|color| color.max_element() >= 2.0);
     let mut builder = Builder {
         job,
         pools: &pools,
@@ -21,7 +30,11 @@ pub(super) fn add(scene: &mut Scene, job: &Job, model: Model, materials: &[Optio
         vertices: Renumbering::new(),
         smoothed: Renumbering::new(),
         corners_done: 0,
-        corner_count: objects.iter().flat_map(|object| &object.parts).map(|part| part.corners.len()).sum(),
+        corner_count: objects
+            .iter()
+            .flat_map(|object| &object.parts)
+            .map(|part| part.corners.len())
+            .sum(),
     };
     for object in objects {
         let corners = object.parts.iter().flat_map(|part| &part.corners);
@@ -30,12 +43,26 @@ pub(super) fn add(scene: &mut Scene, job: &Job, model: Model, materials: &[Optio
         for part in object.parts {
             let primitive = builder.primitive(&part, origin)?;
             let material = part.style.material.and_then(|material| materials[material]);
-            let material = material.map_or_else(|| job.plain_material(scene, !primitive.colors.is_empty()), Ok)?;
+            let material = material.map_or_else(
+                || job.plain_material(scene, !primitive.colors.is_empty()),
+                Ok,
+            )?;
             primitives.push(primitive.with_material(material));
         }
-        job.add_object(scene, object.name.as_deref(), Mesh { origin, ..Mesh::new(primitives) })?;
+        job.add_object(
+            scene,
+            object.name.as_deref(),
+            Mesh {
+                origin,
+                ..Mesh::new(primitives)
+            },
+        )?;
     }
-    builder.triangulator.warning().into_iter().for_each(|warning| job.warn(warning));
+    builder
+        .triangulator
+        .warning()
+        .into_iter()
+        .for_each(|warning| job.warn(warning));
     Ok(())
 }
 
@@ -58,22 +85,33 @@ impl Builder<'_> {
         let (pools, style) = (self.pools, part.style);
         let mut primitive = self.elements(part)?;
         let keys = &self.vertices.keys;
-        primitive.positions =
-            keys.iter().map(|&(index, _)| (pools.positions[index as usize] - origin).as_vec3()).collect();
+        primitive.positions = keys
+            .iter()
+            .map(|&(index, _)| (pools.positions[index as usize] - origin).as_vec3())
+            .collect();
         let color = |&(index, _): &(u32, _)| *pools.colors.get(index as usize)?;
         if keys.iter().any(|key| color(key).is_some()) {
-            let or_white = |key| vertex_color(color(key).map_or(Vec3::ONE, |color| color / self.full_color));
+            let or_white =
+                |key| vertex_color(color(key).map_or(Vec3::ONE, |color| color / self.full_color));
             primitive.colors = keys.iter().map(or_white).collect();
         }
         if style.has_uvs && !pools.uvs.is_empty() {
-            let uv = |&(_, (uv, _)): &(_, (u32, _))| pools.uvs.get(uv as usize).copied().unwrap_or_default();
+            let uv = |&(_, (uv, _)): &(_, (u32, _))| {
+                pools.uvs.get(uv as usize).copied().unwrap_or_default()
+            };
             (primitive.uvs, primitive.v_flipped) = (keys.iter().map(uv).collect(), true);
         }
         if style.shading == Shading::Given {
-            let normal = |&(_, (_, normal)): &(_, (_, u32))| pools.normals.get(normal as usize).copied();
-            primitive.normals = keys.iter().map(|key| normal(key).unwrap_or_default()).collect();
+            let normal =
+                |&(_, (_, normal)): &(_, (_, u32))| pools.normals.get(normal as usize).copied();
+            primitive.normals = keys
+                .iter()
+                .map(|key| normal(key).unwrap_or_default())
+                .collect();
         }
-        repair(&mut primitive, self.job, |vertex| format!("vertex {}", keys[vertex].0 + 1));
+        repair(&mut primitive, self.job, |vertex| {
+            format!("vertex {}", keys[vertex].0 + 1)
+        });
         if style.shading == Shading::Smoothed {
             primitive.normals = self.smoothed_normals(&primitive);
         }
@@ -82,9 +120,15 @@ impl Builder<'_> {
 
     /// A primitive without vertices. Its indices are into the keys of `self.vertices`.
     fn elements(&mut self, part: &Part) -> Result<Primitive> {
-        let mut primitive = Primitive { topology: part.style.topology, ..Primitive::default() };
+        let mut primitive = Primitive {
+            topology: part.style.topology,
+            ..Primitive::default()
+        };
         self.vertices.restart(self.pools.positions.len());
-        let mut number = |corner: &Corner| self.vertices.number(corner.position, (corner.uv, corner.normal));
+        let mut number = |corner: &Corner| {
+            self.vertices
+                .number(corner.position, (corner.uv, corner.normal))
+        };
         if part.style.topology != Topology::Triangles {
             primitive.indices = part.corners.iter().map(number).collect();
             self.corners_done += part.corners.len();
@@ -96,17 +140,33 @@ impl Builder<'_> {
         primitive.numbers.reserve_exact(most);
         let mut rest = &part.corners[..];
         for polygon in &part.polygons {
-            self.job.progress(0.7..0.95, self.corners_done, self.corner_count)?;
+            self.job
+                .progress(0.7..0.95, self.corners_done, self.corner_count)?;
             let corners;
             (corners, rest) = rest.split_at(polygon.corner_count as usize);
             self.corners_done += corners.len();
-            let points = corners.iter().map(|corner| self.pools.positions[corner.position as usize]);
+            let points = corners
+                .iter()
+                .map(|corner| self.pools.positions[corner.position as usize]);
             let triangles = self.triangulator.triangulate(points);
-            primitive.indices.extend(triangles.iter().map(|&corner| number(&corners[corner as usize])));
-            primitive.faces.extend(std::iter::repeat_n(polygon.face, triangles.len() / 3));
-            primitive.numbers.extend((polygon.first_triangle..).take(triangles.len() / 3));
+            primitive.indices.extend(
+                triangles
+                    .iter()
+                    .map(|&corner| number(&corners[corner as usize])),
+            );
+            primitive
+                .faces
+                .extend(std::iter::repeat_n(polygon.face, triangles.len() / 3));
+            primitive
+                .numbers
+                .extend((polygon.first_triangle..).take(triangles.len() / 3));
         }
-        if primitive.numbers.iter().zip(0..).all(|(&number, counted)| number == counted) {
+        if primitive
+            .numbers
+            .iter()
+            .zip(0..)
+            .all(|(&number, counted)| number == counted)
+        {
             primitive.numbers = Vec::new();
         }
         Ok(primitive)
@@ -116,10 +176,24 @@ impl Builder<'_> {
     fn smoothed_normals(&mut self, primitive: &Primitive) -> Vec<Vec3> {
         self.smoothed.restart(self.pools.positions.len());
         let keys = self.vertices.keys.iter();
-        let joined: Vec<_> = keys.map(|&(position, (_, group))| self.smoothed.number(position, group)).collect();
+        let joined: Vec<_> = keys
+            .map(|&(position, (_, group))| self.smoothed.number(position, group))
+            .collect();
         let mut positions = vec![Vec3::ZERO; self.smoothed.keys.len()];
-        joined.iter().zip(&primitive.positions).for_each(|(&index, &position)| positions[index as usize] = position);
-        let normals = smooth_normals(&positions, primitive.indices.iter().map(|&index| joined[index as usize]));
-        joined.iter().map(|&index| normals[index as usize]).collect()
+        joined
+            .iter()
+            .zip(&primitive.positions)
+            .for_each(|(&index, &position)| positions[index as usize] = position);
+        let normals = smooth_normals(
+            &positions,
+            primitive
+                .indices
+                .iter()
+                .map(|&index| joined[index as usize]),
+        );
+        joined
+            .iter()
+            .map(|&index| normals[index as usize])
+            .collect()
     }
 }

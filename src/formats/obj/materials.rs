@@ -15,38 +15,72 @@ use crate::scene::{Alpha, Material, MaterialId, Scene, Texture, TextureId, Textu
 
 /// Returns an entry for each of the model's material names.
 pub(super) fn add(scene: &mut Scene, job: &Job, model: &Model) -> Result<Vec<Option<MaterialId>>> {
-    let mut definitions: HashMap<_, _> = model.materials.iter().map(|name| (name.as_str(), None)).collect();
+    let mut definitions: HashMap<_, _> = model
+        .materials
+        .iter()
+        .map(|name| (name.as_str(), None))
+        .collect();
     let found_all = read_libraries(job, model, &mut definitions);
-    let maps =
-        definitions.values().flatten().flat_map(|d| [&d.diffuse_map, &d.opacity_map, &d.emissive_map, &d.bump_map]);
+    let maps = definitions
+        .values()
+        .flatten()
+        .flat_map(|d| [&d.diffuse_map, &d.opacity_map, &d.emissive_map, &d.bump_map]);
     let files: BTreeSet<_> = maps.flatten().map(|map| map.file.as_str()).collect();
-    let images = decode_all(job, 0.6..0.7, files.iter().map(|file| Encoded::side_file(job, file)))?;
-    let textures = files.into_iter().zip(images).filter_map(|(file, image)| Some((file, scene.add_texture(image?))));
+    let images = decode_all(
+        job,
+        0.6..0.7,
+        files.iter().map(|file| Encoded::side_file(job, file)),
+    )?;
+    let textures = files
+        .into_iter()
+        .zip(images)
+        .filter_map(|(file, image)| Some((file, scene.add_texture(image?))));
     let textures = textures.collect();
-    let mut builder = Builder { scene, job, textures, cutouts: HashMap::new(), normal_maps: HashMap::new() };
+    let mut builder = Builder {
+        scene,
+        job,
+        textures,
+        cutouts: HashMap::new(),
+        normal_maps: HashMap::new(),
+    };
 
     let material = |name: &String| {
         let definition = definitions[name.as_str()].as_ref();
         // Exporters write these two for "no material".
         if definition.is_none() && found_all && !matches!(name.as_str(), "" | "(null)") {
-            job.warn(format_args!("material \"{name}\" is in none of the MTL files"));
+            job.warn(format_args!(
+                "material \"{name}\" is in none of the MTL files"
+            ));
         }
-        definition.map(|definition| builder.add(name, definition)).transpose()
+        definition
+            .map(|definition| builder.add(name, definition))
+            .transpose()
     };
     model.materials.iter().map(material).collect()
 }
 
 /// Returns whether there are libraries, and all could be read.
-fn read_libraries(job: &Job, model: &Model, definitions: &mut HashMap<&str, Option<Definition>>) -> bool {
+fn read_libraries(
+    job: &Job,
+    model: &Model,
+    definitions: &mut HashMap<&str, Option<Definition>>,
+) -> bool {
     let (mut done, mut found_all) = (HashSet::new(), !model.libraries.is_empty());
     for name in model.libraries.iter().flat_map(|line| library_names(line)) {
         let read = job.side_files.find(name).and_then(|path| {
             if done.insert(path.clone()) {
-                mtl::parse(job, name, &unpack(&job.open(&path)?.into_bytes()?), definitions);
+                mtl::parse(
+                    job,
+                    name,
+                    &unpack(&job.open(&path)?.into_bytes()?),
+                    definitions,
+                );
             }
             Ok(())
         });
-        found_all &= job.optional(read.within(|| format!("material library \"{name}\""))).is_some();
+        found_all &= job
+            .optional(read.within(|| format!("material library \"{name}\"")))
+            .is_some();
     }
     found_all
 }
@@ -54,11 +88,19 @@ fn read_libraries(job: &Job, model: &Model, definitions: &mut HashMap<&str, Opti
 /// A line may list several files, whose names may hold spaces. So a name ends only after ".mtl".
 fn library_names(line: &str) -> Vec<&str> {
     let lower = line.to_ascii_lowercase();
-    let ends = lower.match_indices(".mtl").map(|(at, found)| at + found.len());
-    let ends = ends.filter(|&end| line[end..].starts_with([' ', '\t', '"'])).chain([line.len()]);
-    let names =
-        ends.scan(0, |start, end| Some(line[std::mem::replace(start, end)..end].trim_matches([' ', '\t', '"'])));
-    names.filter(|name| !name.is_empty()).take_while(|name| !name.starts_with('#')).collect()
+    let ends = lower
+        .match_indices(".mtl")
+        .map(|(at, found)| at + found.len());
+    let ends = ends
+        .filter(|&end| line[end..].starts_with([' ', '\t', '"']))
+        .chain([line.len()]);
+    let names = ends.scan(0, |start, end| {
+        Some(line[std::mem::replace(start, end)..end].trim_matches([' ', '\t', '"']))
+    });
+    names
+        .filter(|name| !name.is_empty())
+        .take_while(|name| !name.starts_with('#'))
+        .collect()
 }
 
 struct Builder<'a> {
@@ -84,27 +126,49 @@ impl Builder<'_> {
         };
         let color = factor(definition.diffuse, color_map, 0.8);
         // Exporters disagree on whether "Tr 1" is clear or opaque, and nobody exports a material to be invisible.
-        let from_transparency = definition.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear);
-        let opacity = definition.opacity.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0);
+        let from_transparency = definition
+            .transparency
+            .filter(|&clear| clear < 1.0)
+            .map(|clear| 1.0 - clear);
+        let opacity = definition
+            .opacity
+            .or(from_transparency)
+            .unwrap_or(1.0)
+            .clamp(0.0, 1.0);
         let mut alpha = Alpha::Opaque;
         if let Some(opacity_map) = self.map(&definition.opacity_map) {
             let texture;
-            (texture, alpha) = self.cutout(color_map.map(|map| map.texture), opacity_map.texture)?;
-            color_map = Some(TextureMap { texture, ..color_map.unwrap_or(opacity_map) });
+            (texture, alpha) =
+                self.cutout(color_map.map(|map| map.texture), opacity_map.texture)?;
+            color_map = Some(TextureMap {
+                texture,
+                ..color_map.unwrap_or(opacity_map)
+            });
         }
-        let from_shininess = definition.shininess.map(|exponent| (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25));
+        let from_shininess = definition
+            .shininess
+            .map(|exponent| (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25));
         let material = Material {
             name: Some(name.to_owned()),
             color: color.extend(opacity),
             metallic: definition.metallic.unwrap_or(0.0).clamp(0.0, 1.0),
-            roughness: definition.roughness.or(from_shininess).unwrap_or(0.6).clamp(0.0, 1.0),
+            roughness: definition
+                .roughness
+                .or(from_shininess)
+                .unwrap_or(0.6)
+                .clamp(0.0, 1.0),
             emissive: factor(definition.emissive, emissive_map, 0.0),
             alpha: if opacity < 1.0 { Alpha::Blend } else { alpha },
             double_sided: true,
             color_map,
             emissive_map,
-            normal_map: self.map(&definition.bump_map).filter(|map| self.holds_normals(map.texture)),
-            normal_scale: definition.bump_map.as_ref().map_or(1.0, |map| map.bump_scale),
+            normal_map: self
+                .map(&definition.bump_map)
+                .filter(|map| self.holds_normals(map.texture)),
+            normal_scale: definition
+                .bump_map
+                .as_ref()
+                .map_or(1.0, |map| map.bump_scale),
             ..Material::default()
         };
         Ok(self.scene.add_material(material)?)
@@ -115,7 +179,11 @@ impl Builder<'_> {
         // The options apply to the file's coordinates, whose v runs the other way.
         let offset = Vec2::new(map.offset.x, 1.0 - map.scale.y - map.offset.y);
         Some(TextureMap {
-            wrap: [if map.is_clamped { Wrap::Clamp } else { Wrap::Repeat }; 2],
+            wrap: [if map.is_clamped {
+                Wrap::Clamp
+            } else {
+                Wrap::Repeat
+            }; 2],
             transform: Affine2::from_scale_angle_translation(map.scale, 0.0, offset),
             ..TextureMap::new(*self.textures.get(map.file.as_str())?)
         })
@@ -131,17 +199,30 @@ impl Builder<'_> {
     }
 
     /// The colour image with the opacity image as its alpha. It is a mask unless much of it is half clear.
-    fn cutout(&mut self, color: Option<TextureId>, opacity: TextureId) -> Result<(TextureId, Alpha)> {
+    fn cutout(
+        &mut self,
+        color: Option<TextureId>,
+        opacity: TextureId,
+    ) -> Result<(TextureId, Alpha)> {
         if let Some(&known) = self.cutouts.get(&(color, opacity)) {
             return Ok(known);
         }
         let images = &self.scene.textures;
-        let (color_image, opacity_image) = (color.map(|color| &images[color.index()]), &images[opacity.index()]);
-        let [width, height] =
-            [0, 1].map(|side| opacity_image.size()[side].max(color_image.map_or(1, |c| c.size()[side])));
-        self.job.textures.claim(width as usize * height as usize, 4)?;
+        let (color_image, opacity_image) = (
+            color.map(|color| &images[color.index()]),
+            &images[opacity.index()],
+        );
+        let [width, height] = [0, 1]
+            .map(|side| opacity_image.size()[side].max(color_image.map_or(1, |c| c.size()[side])));
+        self.job
+            .textures
+            .claim(width as usize * height as usize, 4)?;
         let has_alpha = texels(opacity_image).iter().any(|texel| texel[3] < 255);
-        let channel = if has_alpha || color == Some(opacity) { 3 } else { 1 };
+        let channel = if has_alpha || color == Some(opacity) {
+            3
+        } else {
+            1
+        };
         let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
         for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
             let nearest = |image: &Texture| {
@@ -152,9 +233,19 @@ impl Builder<'_> {
             rgba.extend([red, green, blue, nearest(opacity_image)[channel]]);
         }
         let texture = Texture::new([width, height], rgba)?;
-        let half_clear = texels(&texture).iter().filter(|texel| (16..240).contains(&texel[3])).count();
-        let alpha = if half_clear * 4 > texels(&texture).len() { Alpha::Blend } else { Alpha::Mask(0.5) };
-        Ok(*self.cutouts.entry((color, opacity)).or_insert((self.scene.add_texture(texture), alpha)))
+        let half_clear = texels(&texture)
+            .iter()
+            .filter(|texel| (16..240).contains(&texel[3]))
+            .count();
+        let alpha = if half_clear * 4 > texels(&texture).len() {
+            Alpha::Blend
+        } else {
+            Alpha::Mask(0.5)
+        };
+        Ok(*self
+            .cutouts
+            .entry((color, opacity))
+            .or_insert((self.scene.add_texture(texture), alpha)))
     }
 }
 

@@ -16,7 +16,10 @@ use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
     let model = parse::parse(job, &unpack(&file.read()?))?;
-    ensure!(!model.objects.is_empty(), "it has no vertices, so it is empty or not an OBJ model");
+    ensure!(
+        !model.objects.is_empty(),
+        "it has no vertices, so it is empty or not an OBJ model"
+    );
     let materials = materials::add(scene, job, &model)?;
     build::add(scene, job, model, &materials)
 }

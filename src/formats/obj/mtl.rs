@@ -34,18 +34,30 @@ pub(super) struct Map {
 }
 
 /// Fills in the definitions whose names are keys of `wanted`. A line that is damaged gives a warning.
-pub(super) fn parse(job: &Job, file: &str, text: &[u8], wanted: &mut HashMap<&str, Option<Definition>>) {
+pub(super) fn parse(
+    job: &Job,
+    file: &str,
+    text: &[u8],
+    wanted: &mut HashMap<&str, Option<Definition>>,
+) {
     let (mut lines, mut numbers, mut current) = (Lines::new(text), Numbers::default(), None);
     while let Some(mut words) = lines.next() {
-        let Some(keyword) = words.next().map(Keyword::new) else { continue };
+        let Some(keyword) = words.next().map(Keyword::new) else {
+            continue;
+        };
         if &*keyword == b"newmtl" {
-            current = wanted.get_mut(&*decode_name(words.rest())).map(|slot| slot.insert(Definition::default()));
+            current = wanted
+                .get_mut(&*decode_name(words.rest()))
+                .map(|slot| slot.insert(Definition::default()));
         } else if let Some(definition) = &mut current {
             let read = definition.statement(&keyword, words, &mut numbers);
             job.optional(read.within(|| format!("\"{file}\", line {}", lines.number)));
         }
     }
-    numbers.warning().into_iter().for_each(|warning| job.warn(format_args!("\"{file}\": {warning}")));
+    numbers
+        .warning()
+        .into_iter()
+        .for_each(|warning| job.warn(format_args!("\"{file}\": {warning}")));
 }
 
 impl Definition {
@@ -70,27 +82,55 @@ impl Definition {
 
 /// One to three numbers. The first stands in for those that are left out.
 fn triple(words: Words, numbers: &mut Numbers) -> Result<Vec3> {
-    let words = words.before_comment().filter(|word| !matches!(&*Keyword::new(word), b"-halo" | b"xyz"));
-    let values = words.take(3).map(|word| Ok(numbers.parse(word)? as f32)).collect::<Result<Vec<_>>>()?;
-    ensure!(!values.is_empty() && values.iter().all(|value| value.is_finite()), "a finite number is needed");
-    Ok(Vec3::from([0, 1, 2].map(|index| *values.get(index).unwrap_or(&values[0]))))
+    let words = words
+        .before_comment()
+        .filter(|word| !matches!(&*Keyword::new(word), b"-halo" | b"xyz"));
+    let values = words
+        .take(3)
+        .map(|word| Ok(numbers.parse(word)? as f32))
+        .collect::<Result<Vec<_>>>()?;
+    ensure!(
+        !values.is_empty() && values.iter().all(|value| value.is_finite()),
+        "a finite number is needed"
+    );
+    Ok(Vec3::from(
+        [0, 1, 2].map(|index| *values.get(index).unwrap_or(&values[0])),
+    ))
 }
 
 impl Map {
     /// Options, and then a file name, which may hold spaces.
     fn parse(mut words: Words, numbers: &mut Numbers) -> Option<Self> {
-        let mut map =
-            Self { file: String::new(), offset: Vec2::ZERO, scale: Vec2::ONE, is_clamped: false, bump_scale: 1.0 };
+        let mut map = Self {
+            file: String::new(),
+            offset: Vec2::ZERO,
+            scale: Vec2::ONE,
+            is_clamped: false,
+            bump_scale: 1.0,
+        };
         loop {
             let from_here = words;
             match &*Keyword::new(words.next()?) {
                 b"-o" => read_arguments(&mut words, numbers, map.offset.as_mut()),
                 b"-s" => read_arguments(&mut words, numbers, map.scale.as_mut()),
-                b"-bm" => read_arguments(&mut words, numbers, std::slice::from_mut(&mut map.bump_scale)),
-                b"-t" | b"-mm" | b"-boost" | b"-texres" => read_arguments(&mut words, numbers, &mut []),
+                b"-bm" => read_arguments(
+                    &mut words,
+                    numbers,
+                    std::slice::from_mut(&mut map.bump_scale),
+                ),
+                b"-t" | b"-mm" | b"-boost" | b"-texres" => {
+                    read_arguments(&mut words, numbers, &mut [])
+                }
                 b"-clamp" => map.is_clamped = words.next()?.eq_ignore_ascii_case(b"on"),
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => _ = words.next(),
-                _ => return Some(Self { file: decode_name(from_here.rest()).trim_matches('"').to_owned(), ..map }),
+                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => {
+                    _ = words.next()
+                }
+                _ => {
+                    return Some(Self {
+                        file: decode_name(from_here.rest()).trim_matches('"').to_owned(),
+                        ..map
+                    });
+                }
             }
         }
     }
@@ -100,7 +140,10 @@ impl Map {
 fn read_arguments(words: &mut Words, numbers: &mut Numbers, values: &mut [f32]) {
     for index in 0..3 {
         let mut after = *words;
-        let value = after.next().and_then(|word| numbers.parse(word).ok()).filter(|value| value.abs() < 1e18);
+        let value = after
+            .next()
+            .and_then(|word| numbers.parse(word).ok())
+            .filter(|value| value.abs() < 1e18);
         let Some(value) = value else { return };
         if let Some(slot) = values.get_mut(index) {
             *slot = value as f32;

@@ -17,11 +17,16 @@ pub(super) fn parse(job: &Job, text: &[u8]) -> Result<Model> {
         if lines.number.is_multiple_of(256) {
             job.progress(0.0..0.6, text.len() - lines.rest.len(), text.len())?;
         }
-        let Some(word) = words.next().filter(|word| word[0] != b'#') else { continue };
+        let Some(word) = words.next().filter(|word| word[0] != b'#') else {
+            continue;
+        };
         let keyword = Keyword::new(word);
         // A name or a path may end in a backslash of its own, so only lists of numbers are continued.
         if continued(words).is_some()
-            && matches!(&*keyword, b"v" | b"vt" | b"vn" | b"f" | b"l" | b"p" | b"curv" | b"surf" | b"parm")
+            && matches!(
+                &*keyword,
+                b"v" | b"vt" | b"vn" | b"f" | b"l" | b"p" | b"curv" | b"surf" | b"parm"
+            )
         {
             joined.clear();
             while let Some(start) = continued(words) {
@@ -31,14 +36,19 @@ pub(super) fn parse(job: &Job, text: &[u8]) -> Result<Model> {
             joined.extend(words.0);
             words = Words(&joined);
         }
-        parser.statement(&keyword, words).within(|| format!("line {}", parser.line))?;
+        parser
+            .statement(&keyword, words)
+            .within(|| format!("line {}", parser.line))?;
     }
     parser.finish(job)
 }
 
 /// The line without its final backslash, if it has one outside a comment.
 fn continued(line: Words<'_>) -> Option<&[u8]> {
-    line.0.trim_ascii_end().strip_suffix(b"\\").filter(|start| !start.contains(&b'#'))
+    line.0
+        .trim_ascii_end()
+        .strip_suffix(b"\\")
+        .filter(|start| !start.contains(&b'#'))
 }
 
 /// The highest index into a pool, from 1, and its line. A face may come before its vertices, so it is checked last.
@@ -57,12 +67,15 @@ struct Skipped {
 
 impl Skipped {
     fn note(&mut self, line: usize, what: impl FnOnce() -> String) {
-        self.first.get_or_insert_with(|| format!("line {line}: {}", what()));
+        self.first
+            .get_or_insert_with(|| format!("line {line}: {}", what()));
         self.count += 1;
     }
 
     fn warning(&self) -> Option<String> {
-        self.first.as_ref().map(|first| format!("{first}; lines like it left out: {}", self.count))
+        self.first
+            .as_ref()
+            .map(|first| format!("{first}; lines like it left out: {}", self.count))
     }
 }
 
@@ -98,42 +111,60 @@ impl Parser {
                 let pools = &mut self.model.pools;
                 if count == 6 {
                     pools.colors.resize(pools.positions.len(), None);
-                    pools.colors.push(Some(DVec3::new(red, green, blue).as_vec3()));
+                    pools
+                        .colors
+                        .push(Some(DVec3::new(red, green, blue).as_vec3()));
                 }
                 pools.positions.push(DVec3::new(x, y, z));
             }
             b"vt" => {
                 let ([u, v], _) = self.numbers(words, 1)?;
-                self.model.pools.uvs.push(Vec2::new(u as f32, (1.0 - v) as f32));
+                self.model
+                    .pools
+                    .uvs
+                    .push(Vec2::new(u as f32, (1.0 - v) as f32));
             }
             b"vn" => {
                 let (normal, _) = self.numbers(words, 3)?;
-                self.model.pools.normals.push(Vec3::from(normal.map(|part| part as f32)));
+                self.model
+                    .pools
+                    .normals
+                    .push(Vec3::from(normal.map(|part| part as f32)));
             }
             b"f" | b"fo" => self.element(Topology::Triangles, words)?,
             b"l" => self.element(Topology::Lines, words)?,
             b"p" => self.element(Topology::Points, words)?,
             b"o" | b"g" => (self.name, self.object, self.part) = (rest(), None, None),
             b"s" => {
-                let group = words.next().filter(|word| !word.eq_ignore_ascii_case(b"off"));
-                self.smoothing_group = group.map_or(0, |group| integer(group).map_or(1, |group| group as u32));
+                let group = words
+                    .next()
+                    .filter(|word| !word.eq_ignore_ascii_case(b"off"));
+                self.smoothing_group =
+                    group.map_or(0, |group| integer(group).map_or(1, |group| group as u32));
             }
             b"usemtl" => {
                 let materials = &mut self.model.materials;
-                self.material = Some(*self.materials_by_name.entry(rest()).or_insert_with_key(|name| {
-                    materials.push(name.clone());
-                    materials.len() - 1
-                }));
+                self.material = Some(*self.materials_by_name.entry(rest()).or_insert_with_key(
+                    |name| {
+                        materials.push(name.clone());
+                        materials.len() - 1
+                    },
+                ));
             }
             b"mtllib" => self.model.libraries.push(rest()),
             b"curv" | b"curv2" | b"surf" => {
-                self.free_form.note(self.line, || "free-form curves and surfaces are not supported".into());
+                self.free_form.note(self.line, || {
+                    "free-form curves and surfaces are not supported".into()
+                });
             }
             // These go with free-form geometry, or are hints for other renderers.
-            b"vp" | b"cstype" | b"deg" | b"bmat" | b"step" | b"parm" | b"trim" | b"hole" | b"scrv" | b"sp" | b"end"
-            | b"con" | b"mg" | b"bevel" | b"c_interp" | b"d_interp" | b"lod" | b"usemap" | b"maplib"
-            | b"shadow_obj" | b"trace_obj" | b"ctech" | b"stech" => {}
-            _ => self.unknown.note(self.line, || format!("{} is not an OBJ statement", quoted(keyword))),
+            b"vp" | b"cstype" | b"deg" | b"bmat" | b"step" | b"parm" | b"trim" | b"hole"
+            | b"scrv" | b"sp" | b"end" | b"con" | b"mg" | b"bevel" | b"c_interp" | b"d_interp"
+            | b"lod" | b"usemap" | b"maplib" | b"shadow_obj" | b"trace_obj" | b"ctech"
+            | b"stech" => {}
+            _ => self.unknown.note(self.line, || {
+                format!("{} is not an OBJ statement", quoted(keyword))
+            }),
         }
         Ok(())
     }
@@ -157,23 +188,38 @@ impl Parser {
         }
         let count = self.corners.len();
         if count < topology.corners() {
-            self.too_short.note(self.line, || format!("{count} corners are too few"));
+            self.too_short
+                .note(self.line, || format!("{count} corners are too few"));
             if topology == Topology::Triangles {
                 let object = self.current_object();
                 self.model.objects[object].face_count += 1;
             }
             return Ok(());
         }
-        let shading = if self.corners.iter().any(|corner| corner.normal != Corner::ABSENT) {
+        let shading = if self
+            .corners
+            .iter()
+            .any(|corner| corner.normal != Corner::ABSENT)
+        {
             Shading::Given
         } else if self.smoothing_group != 0 && topology == Topology::Triangles {
-            self.corners.iter_mut().for_each(|corner| corner.normal = self.smoothing_group);
+            self.corners
+                .iter_mut()
+                .for_each(|corner| corner.normal = self.smoothing_group);
             Shading::Smoothed
         } else {
             Shading::Flat
         };
-        let has_uvs = self.corners.iter().any(|corner| corner.uv != Corner::ABSENT);
-        self.store(Style { topology, material: self.material, has_uvs, shading });
+        let has_uvs = self
+            .corners
+            .iter()
+            .any(|corner| corner.uv != Corner::ABSENT);
+        self.store(Style {
+            topology,
+            material: self.material,
+            has_uvs,
+            shading,
+        });
         Ok(())
     }
 
@@ -182,12 +228,24 @@ impl Parser {
         let pools = &self.model.pools;
         let sizes = [pools.positions.len(), pools.uvs.len(), pools.normals.len()];
         let mut indices = [Corner::ABSENT; 3];
-        for (pool, text) in word.splitn(3, |&byte| byte == b'/').enumerate().filter(|(_, text)| !text.is_empty()) {
-            let written = integer(text).ok_or_else(|| invalid!("{} is not a corner of whole numbers", quoted(word)))?;
-            let index = if written < 0 { sizes[pool] as i64 + 1 + written } else { written };
+        for (pool, text) in word
+            .splitn(3, |&byte| byte == b'/')
+            .enumerate()
+            .filter(|(_, text)| !text.is_empty())
+        {
+            let written = integer(text)
+                .ok_or_else(|| invalid!("{} is not a corner of whole numbers", quoted(word)))?;
+            let index = if written < 0 {
+                sizes[pool] as i64 + 1 + written
+            } else {
+                written
+            };
             if index > 0 {
                 if index as usize > self.reach[pool].index {
-                    self.reach[pool] = Reach { index: index as usize, line: self.line };
+                    self.reach[pool] = Reach {
+                        index: index as usize,
+                        line: self.line,
+                    };
                 }
                 indices[pool] = (index - 1).min(i64::from(Corner::ABSENT - 1)) as u32;
             } else {
@@ -201,17 +259,31 @@ impl Parser {
             }
         }
         let [position, uv, normal] = indices;
-        ensure!(position != Corner::ABSENT, "the corner {} has no vertex", quoted(word));
-        Ok(Corner { position, uv, normal })
+        ensure!(
+            position != Corner::ABSENT,
+            "the corner {} has no vertex",
+            quoted(word)
+        );
+        Ok(Corner {
+            position,
+            uv,
+            normal,
+        })
     }
 
     fn current_object(&mut self) -> usize {
         let objects = &mut self.model.objects;
         *self.object.get_or_insert_with(|| {
-            *self.objects_by_name.entry(self.name.clone()).or_insert_with_key(|name| {
-                objects.push(Object { name: (!name.is_empty()).then(|| name.clone()), ..Object::default() });
-                objects.len() - 1
-            })
+            *self
+                .objects_by_name
+                .entry(self.name.clone())
+                .or_insert_with_key(|name| {
+                    objects.push(Object {
+                        name: (!name.is_empty()).then(|| name.clone()),
+                        ..Object::default()
+                    });
+                    objects.len() - 1
+                })
         })
     }
 
@@ -219,12 +291,23 @@ impl Parser {
     fn store(&mut self, style: Style) {
         let index = self.current_object();
         let object = &mut self.model.objects[index];
-        let part = self.part.filter(|&(last, _)| last == style).map(|(_, part)| part).unwrap_or_else(|| {
-            *self.parts_by_style.entry((index, style)).or_insert_with(|| {
-                object.parts.push(Part { style, corners: Vec::new(), polygons: Vec::new() });
-                object.parts.len() - 1
-            })
-        });
+        let part = self
+            .part
+            .filter(|&(last, _)| last == style)
+            .map(|(_, part)| part)
+            .unwrap_or_else(|| {
+                *self
+                    .parts_by_style
+                    .entry((index, style))
+                    .or_insert_with(|| {
+                        object.parts.push(Part {
+                            style,
+                            corners: Vec::new(),
+                            polygons: Vec::new(),
+                        });
+                        object.parts.len() - 1
+                    })
+            });
         self.part = Some((style, part));
         let part = &mut object.parts[part];
         if style.topology == Topology::Lines {
@@ -250,16 +333,26 @@ impl Parser {
             ("texture coordinate", pools.uvs.len()),
             ("normal", pools.normals.len()),
         ];
-        for (pool, (Reach { index, line }, (what, size))) in self.reach.into_iter().zip(sizes).enumerate() {
+        for (pool, (Reach { index, line }, (what, size))) in
+            self.reach.into_iter().zip(sizes).enumerate()
+        {
             if index > size {
-                let fault = format!("line {line}: {what} {index} is out of range: there are {size}");
+                let fault =
+                    format!("line {line}: {what} {index} is out of range: there are {size}");
                 ensure!(pool > 0, "{fault}");
                 job.warn(fault);
             }
         }
-        let warnings =
-            [self.numbers.warning(), self.unknown.warning(), self.free_form.warning(), self.too_short.warning()];
-        warnings.into_iter().flatten().for_each(|warning| job.warn(warning));
+        let warnings = [
+            self.numbers.warning(),
+            self.unknown.warning(),
+            self.free_form.warning(),
+            self.too_short.warning(),
+        ];
+        warnings
+            .into_iter()
+            .flatten()
+            .for_each(|warning| job.warn(warning));
         if self.parts_by_style.is_empty() && !pools.positions.is_empty() {
             self.store_point_cloud();
         }
@@ -270,10 +363,24 @@ impl Parser {
     /// A file of nothing but vertices is a point cloud.
     fn store_point_cloud(&mut self) {
         let count = self.model.pools.positions.len();
-        let shading = if self.model.pools.normals.len() == count { Shading::Given } else { Shading::Flat };
-        self.corners =
-            (0..count as u32).map(|index| Corner { position: index, uv: Corner::ABSENT, normal: index }).collect();
-        self.store(Style { topology: Topology::Points, material: self.material, has_uvs: false, shading });
+        let shading = if self.model.pools.normals.len() == count {
+            Shading::Given
+        } else {
+            Shading::Flat
+        };
+        self.corners = (0..count as u32)
+            .map(|index| Corner {
+                position: index,
+                uv: Corner::ABSENT,
+                normal: index,
+            })
+            .collect();
+        self.store(Style {
+            topology: Topology::Points,
+            material: self.material,
+            has_uvs: false,
+            shading,
+        });
     }
 }
 
@@ -282,7 +389,17 @@ fn integer(text: &[u8]) -> Option<i64> {
         [b'-', digits @ ..] => (-1, digits),
         [b'+', digits @ ..] | digits => (1, digits),
     };
-    let add_digit = |sum: i64, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + i64::from(digit - b'0'));
+    let add_digit = |sum: i64, digit: &u8| {
+        digit
+            .is_ascii_digit()
+            .then(|| sum * 10 + i64::from(digit - b'0'))
+    };
     // More digits could overflow.
-    Some(sign * (1..=18).contains(&digits.len()).then_some(digits)?.iter().try_fold(0, add_digit)?)
+    Some(
+        sign * (1..=18)
+            .contains(&digits.len())
+            .then_some(digits)?
+            .iter()
+            .try_fold(0, add_digit)?,
+    )
 }

@@ -15,7 +15,11 @@ use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
 pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> {
     let origin = origin_for(model.positions.iter().copied());
     let has_uvs = !(model.uvs.is_empty() && model.faces.uvs.is_empty());
-    let materials = if has_uvs { textured_materials(scene, job, &model.textures)? } else { Vec::new() };
+    let materials = if has_uvs {
+        textured_materials(scene, job, &model.textures)?
+    } else {
+        Vec::new()
+    };
     // Many writers give every face the same colour, beside the real ones on the vertices.
     if !model.colors.is_empty() && model.faces.colors.windows(2).all(|pair| pair[0] == pair[1]) {
         model.faces.colors.clear();
@@ -23,14 +27,29 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
     let mut parts = triangulate(job, &model, materials.len())?;
     if !model.edges.is_empty() {
         let indices = std::mem::take(&mut model.edges);
-        parts.insert(usize::MAX, Primitive { topology: Topology::Lines, indices, ..Primitive::default() });
+        parts.insert(
+            usize::MAX,
+            Primitive {
+                topology: Topology::Lines,
+                indices,
+                ..Primitive::default()
+            },
+        );
     }
     if parts.is_empty() {
         let indices = (0..model.positions.len() as u32).collect();
-        parts.insert(0, Primitive { topology: Topology::Points, indices, ..Primitive::default() });
+        parts.insert(
+            0,
+            Primitive {
+                topology: Topology::Points,
+                indices,
+                ..Primitive::default()
+            },
+        );
     }
 
-    let (is_alone, mut vertices, mut primitives) = (parts.len() == 1, Renumbering::new(), Vec::new());
+    let (is_alone, mut vertices, mut primitives) =
+        (parts.len() == 1, Renumbering::new(), Vec::new());
     for (texture, mut primitive) in parts {
         let has_own_attributes = !(model.faces.uvs.is_empty() && model.faces.colors.is_empty());
         if is_alone && !has_own_attributes {
@@ -38,35 +57,76 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
             repair(&mut primitive, job, |vertex| format!("vertex {vertex}"));
         } else {
             copy_used_vertices(&model, origin, &mut vertices, &mut primitive);
-            repair(&mut primitive, job, |vertex| format!("vertex {}", vertices.keys[vertex].0));
+            repair(&mut primitive, job, |vertex| {
+                format!("vertex {}", vertices.keys[vertex].0)
+            });
         }
         let textured = materials.get(texture).copied().flatten();
-        let material = textured.map_or_else(|| job.plain_material(scene, !primitive.colors.is_empty()), Ok)?;
-        primitives.push(Primitive { material, v_flipped: true, ..primitive });
+        let material = textured.map_or_else(
+            || job.plain_material(scene, !primitive.colors.is_empty()),
+            Ok,
+        )?;
+        primitives.push(Primitive {
+            material,
+            v_flipped: true,
+            ..primitive
+        });
     }
     drop((model, vertices));
-    job.add_object(scene, None, Mesh { origin, ..Mesh::new(primitives) })
+    job.add_object(
+        scene,
+        None,
+        Mesh {
+            origin,
+            ..Mesh::new(primitives)
+        },
+    )
 }
 
-fn textured_materials(scene: &mut Scene, job: &Job, files: &[String]) -> Result<Vec<Option<MaterialId>>> {
-    let textures = decode_all(job, 0.7..0.8, files.iter().map(|file| Encoded::side_file(job, file)))?;
+fn textured_materials(
+    scene: &mut Scene,
+    job: &Job,
+    files: &[String],
+) -> Result<Vec<Option<MaterialId>>> {
+    let textures = decode_all(
+        job,
+        0.7..0.8,
+        files.iter().map(|file| Encoded::side_file(job, file)),
+    )?;
     let mut material = |texture| job.textured_material(scene, texture);
-    textures.into_iter().map(|texture| texture.map(&mut material).transpose()).collect()
+    textures
+        .into_iter()
+        .map(|texture| texture.map(&mut material).transpose())
+        .collect()
 }
 
 /// A primitive for each texture. Its indices are into the faces' corners, and it has no vertices yet.
-fn triangulate(job: &Job, model: &Model, texture_count: usize) -> Result<BTreeMap<usize, Primitive>> {
+fn triangulate(
+    job: &Job,
+    model: &Model,
+    texture_count: usize,
+) -> Result<BTreeMap<usize, Primitive>> {
     let (faces, mut triangulator) = (&model.faces, Triangulator::default());
     let (mut parts, mut start, mut number) = (BTreeMap::<usize, Primitive>::new(), 0, 0);
     let is_split = texture_count > 1 && !faces.textures.is_empty();
     for (face, &size) in faces.sizes.iter().enumerate() {
         job.progress(0.8..0.95, face, faces.sizes.len())?;
         let corners = &faces.corners[start as usize..][..size as usize];
-        let triangles = triangulator.triangulate(corners.iter().map(|&vertex| model.positions[vertex as usize]));
+        let triangles = triangulator.triangulate(
+            corners
+                .iter()
+                .map(|&vertex| model.positions[vertex as usize]),
+        );
         for triangle in triangles.chunks(3) {
-            let part =
-                parts.entry(if is_split { texture_count.min(faces.textures[face] as usize) } else { 0 }).or_default();
-            part.indices.extend(triangle.iter().map(|corner| start + corner));
+            let part = parts
+                .entry(if is_split {
+                    texture_count.min(faces.textures[face] as usize)
+                } else {
+                    0
+                })
+                .or_default();
+            part.indices
+                .extend(triangle.iter().map(|corner| start + corner));
             part.faces.push(face as u32);
             part.numbers.extend(is_split.then_some(number));
             number += 1;
@@ -74,17 +134,29 @@ fn triangulate(job: &Job, model: &Model, texture_count: usize) -> Result<BTreeMa
         start += size;
     }
     if let Some(face) = faces.sizes.iter().position(|&size| size < 3) {
-        job.warn(format_args!("face {face} has fewer than 3 corners; such faces are left out"));
+        job.warn(format_args!(
+            "face {face} has fewer than 3 corners; such faces are left out"
+        ));
     }
-    triangulator.warning().into_iter().for_each(|warning| job.warn(warning));
+    triangulator
+        .warning()
+        .into_iter()
+        .for_each(|warning| job.warn(warning));
     Ok(parts)
 }
 
 fn take_all_vertices(model: &mut Model, origin: DVec3, primitive: &mut Primitive) {
     if primitive.topology == Topology::Triangles {
-        primitive.indices.iter_mut().for_each(|index| *index = model.faces.corners[*index as usize]);
+        primitive
+            .indices
+            .iter_mut()
+            .for_each(|index| *index = model.faces.corners[*index as usize]);
     }
-    primitive.positions = model.positions.iter().map(|&position| (position - origin).as_vec3()).collect();
+    primitive.positions = model
+        .positions
+        .iter()
+        .map(|&position| (position - origin).as_vec3())
+        .collect();
     primitive.normals = std::mem::take(&mut model.normals);
     primitive.uvs = std::mem::take(&mut model.uvs);
     primitive.colors = std::mem::take(&mut model.colors);
@@ -94,13 +166,24 @@ fn take_all_vertices(model: &mut Model, origin: DVec3, primitive: &mut Primitive
 type Overrides = (Option<[u32; 2]>, Option<[u16; 4]>);
 
 /// Splits a vertex wherever its faces disagree about it.
-fn copy_used_vertices(model: &Model, origin: DVec3, vertices: &mut Renumbering<Overrides>, primitive: &mut Primitive) {
+fn copy_used_vertices(
+    model: &Model,
+    origin: DVec3,
+    vertices: &mut Renumbering<Overrides>,
+    primitive: &mut Primitive,
+) {
     let faces = &model.faces;
     vertices.restart(model.positions.len());
     for (slot, index) in primitive.indices.iter_mut().enumerate() {
         *index = if primitive.topology == Topology::Triangles {
-            let uv = faces.uvs.get(*index as usize).map(|uv| uv.to_array().map(f32::to_bits));
-            let color = faces.colors.get(primitive.faces[slot / 3] as usize).copied();
+            let uv = faces
+                .uvs
+                .get(*index as usize)
+                .map(|uv| uv.to_array().map(f32::to_bits));
+            let color = faces
+                .colors
+                .get(primitive.faces[slot / 3] as usize)
+                .copied();
             vertices.number(faces.corners[*index as usize], (uv, color))
         } else {
             vertices.number(*index, (None, None))
@@ -108,9 +191,16 @@ fn copy_used_vertices(model: &Model, origin: DVec3, vertices: &mut Renumbering<O
     }
     for &(vertex, (uv, color)) in &vertices.keys {
         let vertex = vertex as usize;
-        primitive.positions.push((model.positions[vertex] - origin).as_vec3());
+        primitive
+            .positions
+            .push((model.positions[vertex] - origin).as_vec3());
         primitive.normals.extend(model.normals.get(vertex));
-        primitive.uvs.extend(uv.map(|bits| bits.map(f32::from_bits).into()).or(model.uvs.get(vertex).copied()));
-        primitive.colors.extend(color.or(model.colors.get(vertex).copied()));
+        primitive.uvs.extend(
+            uv.map(|bits| bits.map(f32::from_bits).into())
+                .or(model.uvs.get(vertex).copied()),
+        );
+        primitive
+            .colors
+            .extend(color.or(model.colors.get(vertex).copied()));
     }
 }

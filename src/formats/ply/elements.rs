@@ -35,22 +35,40 @@ pub(super) struct Faces {
 
 impl Model {
     pub fn read<V: Values>(job: &Job, header: Header, values: V) -> Result<Self> {
-        let vertices = header.elements.iter().find(|element| element.name == "vertex" && element.count > 0);
+        let vertices = header
+            .elements
+            .iter()
+            .find(|element| element.name == "vertex" && element.count > 0);
         let vertices = vertices.ok_or_else(|| invalid!("it has no vertices"))?;
         let size = values.bytes_left();
-        let mut reader = Reader { job, values, size, vertex_count: vertices.count };
-        let mut model = Self { textures: header.textures, ..Self::default() };
+        let mut reader = Reader {
+            job,
+            values,
+            size,
+            vertex_count: vertices.count,
+        };
+        let mut model = Self {
+            textures: header.textures,
+            ..Self::default()
+        };
         for element in header.elements.iter().filter(|element| element.count > 0) {
             reader.check_count(element)?;
             match element.name.as_str() {
                 _ if std::ptr::eq(element, vertices) => reader.vertices(element, &mut model)?,
-                "face" if model.faces.sizes.is_empty() => reader.faces(element, &mut model.faces)?,
-                "tristrips" if model.faces.sizes.is_empty() => reader.strips(element, &mut model.faces)?,
+                "face" if model.faces.sizes.is_empty() => {
+                    reader.faces(element, &mut model.faces)?
+                }
+                "tristrips" if model.faces.sizes.is_empty() => {
+                    reader.strips(element, &mut model.faces)?
+                }
                 "edge" => reader.edges(element, &mut model.edges)?,
                 _ => reader.rows(element, |_| Ok(()))?,
             }
         }
-        reader.values.warnings().for_each(|warning| job.warn(warning));
+        reader
+            .values
+            .warnings()
+            .for_each(|warning| job.warn(warning));
         Ok(model)
     }
 }
@@ -58,7 +76,11 @@ impl Model {
 impl Element {
     /// The first property that has one of the names, and is or is not a list.
     fn column(&self, names: &[&str], is_list: bool) -> Option<usize> {
-        let named = |name: &&str| self.properties.iter().position(|p| p.name == *name && p.length.is_some() == is_list);
+        let named = |name: &&str| {
+            self.properties
+                .iter()
+                .position(|p| p.name == *name && p.length.is_some() == is_list)
+        };
         names.iter().find_map(named)
     }
 
@@ -66,14 +88,22 @@ impl Element {
     fn group<const N: usize>(&self, groups: &[[&str; N]]) -> Option<[usize; N]> {
         groups.iter().find_map(|names| {
             let columns = names.map(|name| self.column(&[name], false));
-            columns.iter().all(Option::is_some).then(|| columns.map(Option::unwrap_or_default))
+            columns
+                .iter()
+                .all(Option::is_some)
+                .then(|| columns.map(Option::unwrap_or_default))
         })
     }
 
     fn corner_list(&self) -> Result<usize> {
         let named = self.column(&["vertex_indices", "vertex_index"], true);
-        let first = self.properties.iter().position(|property| property.length.is_some());
-        named.or(first).ok_or_else(|| invalid!("the {} element has no list of vertex indices", self.name))
+        let first = self
+            .properties
+            .iter()
+            .position(|property| property.length.is_some());
+        named
+            .or(first)
+            .ok_or_else(|| invalid!("the {} element has no list of vertex indices", self.name))
     }
 }
 
@@ -98,22 +128,40 @@ struct Colors {
 
 impl Colors {
     fn of(element: &Element) -> Self {
-        let names = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
-        Self { columns: element.group(&names), values: Vec::new() }
+        let names = [
+            ["red", "green", "blue"],
+            ["r", "g", "b"],
+            ["diffuse_red", "diffuse_green", "diffuse_blue"],
+        ];
+        Self {
+            columns: element.group(&names),
+            values: Vec::new(),
+        }
     }
 
     fn add(&mut self, row: &Row) {
-        self.values.extend(self.columns.map(|columns| row.vector(columns).as_vec3()));
+        self.values
+            .extend(self.columns.map(|columns| row.vector(columns).as_vec3()));
     }
 
     fn finish(self, element: &Element) -> Vec<[u16; 4]> {
-        let brightest = self.values.iter().map(|color| color.max_element()).fold(0.0, f32::max);
-        let full = match self.columns.map(|columns| element.properties[columns[0]].value) {
+        let brightest = self
+            .values
+            .iter()
+            .map(|color| color.max_element())
+            .fold(0.0, f32::max);
+        let full = match self
+            .columns
+            .map(|columns| element.properties[columns[0]].value)
+        {
             Some(Type::F32 | Type::F64) if brightest < 2.0 => 1.0,
             _ if brightest <= 255.0 => 255.0,
             _ => 65535.0,
         };
-        self.values.iter().map(|&color| vertex_color(color / full)).collect()
+        self.values
+            .iter()
+            .map(|&color| vertex_color(color / full))
+            .collect()
     }
 }
 
@@ -123,7 +171,10 @@ fn flipped_uv(u: f64, v: f64) -> Vec2 {
 
 fn vertex_index(value: f64, count: usize) -> Result<u32> {
     let index = value as u32;
-    ensure!(f64::from(index) == value && (index as usize) < count, "vertex {value} is out of range: there are {count}");
+    ensure!(
+        f64::from(index) == value && (index as usize) < count,
+        "vertex {value} is out of range: there are {count}"
+    );
     Ok(index)
 }
 
@@ -136,31 +187,59 @@ struct Reader<'a, V> {
 
 impl<V: Values> Reader<'_, V> {
     fn check_count(&self, element: &Element) -> Result<()> {
-        let row: usize = element.properties.iter().map(|p| V::least_size(p.length.unwrap_or(p.value))).sum();
-        let (Element { name, count, .. }, room) =
-            (element, self.values.bytes_left().checked_div(row).unwrap_or(usize::MAX));
-        ensure!(*count <= room, "the file is cut short: it declares {count} of \"{name}\", but has room for {room}");
+        let row: usize = element
+            .properties
+            .iter()
+            .map(|p| V::least_size(p.length.unwrap_or(p.value)))
+            .sum();
+        let (Element { name, count, .. }, room) = (
+            element,
+            self.values
+                .bytes_left()
+                .checked_div(row)
+                .unwrap_or(usize::MAX),
+        );
+        ensure!(
+            *count <= room,
+            "the file is cut short: it declares {count} of \"{name}\", but has room for {room}"
+        );
         Ok(())
     }
 
     fn rows(&mut self, element: &Element, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
         let columns = element.properties.len();
-        let mut row = Row { scalars: vec![0.0; columns], lists: vec![Vec::new(); columns] };
+        let mut row = Row {
+            scalars: vec![0.0; columns],
+            lists: vec![Vec::new(); columns],
+        };
         for number in 0..if columns == 0 { 0 } else { element.count } {
             if number.is_multiple_of(1024) {
-                self.job.progress(0.0..0.7, self.size - self.values.bytes_left(), self.size)?;
+                self.job
+                    .progress(0.0..0.7, self.size - self.values.bytes_left(), self.size)?;
             }
-            self.fill(element, &mut row).and_then(|()| take(&row)).within(|| format!("{} {number}", element.name))?;
+            self.fill(element, &mut row)
+                .and_then(|()| take(&row))
+                .within(|| format!("{} {number}", element.name))?;
         }
         Ok(())
     }
 
     fn fill(&mut self, element: &Element, row: &mut Row) -> Result<()> {
-        for ((property, scalar), list) in element.properties.iter().zip(&mut row.scalars).zip(&mut row.lists) {
-            *scalar = self.values.next(property.length.unwrap_or(property.value))?;
+        for ((property, scalar), list) in element
+            .properties
+            .iter()
+            .zip(&mut row.scalars)
+            .zip(&mut row.lists)
+        {
+            *scalar = self
+                .values
+                .next(property.length.unwrap_or(property.value))?;
             if property.length.is_some() {
                 let length = *scalar as usize;
-                ensure!(length as f64 == *scalar, "{scalar} is not the length of a list");
+                ensure!(
+                    length as f64 == *scalar,
+                    "{scalar} is not the length of a list"
+                );
                 list.clear();
                 for _ in 0..length {
                     list.push(self.values.next(property.value)?);
@@ -171,18 +250,33 @@ impl<V: Values> Reader<'_, V> {
     }
 
     fn vertices(&mut self, element: &Element, model: &mut Model) -> Result<()> {
-        let xy = element.group(&[["x", "y"]]).ok_or_else(|| invalid!("the vertices have no x and y properties"))?;
+        let xy = element
+            .group(&[["x", "y"]])
+            .ok_or_else(|| invalid!("the vertices have no x and y properties"))?;
         let z = element.column(&["z"], false);
         let normal = element.group(&[["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]]);
-        let uv = element.group(&[["s", "t"], ["u", "v"], ["texture_u", "texture_v"], ["texture_s", "texture_t"]]);
+        let uv = element.group(&[
+            ["s", "t"],
+            ["u", "v"],
+            ["texture_u", "texture_v"],
+            ["texture_s", "texture_t"],
+        ]);
         let mut colors = Colors::of(element);
         self.job.geometry.claim(element.count, size_of::<DVec3>())?;
         model.positions.reserve_exact(element.count);
         self.rows(element, |row| {
             let [x, y] = xy.map(|column| row.scalars[column]);
-            model.positions.push(DVec3::new(x, y, z.map_or(0.0, |column| row.scalars[column])));
-            model.normals.extend(normal.map(|columns| row.vector(columns).as_vec3()));
-            model.uvs.extend(uv.map(|[u, v]| flipped_uv(row.scalars[u], row.scalars[v])));
+            model.positions.push(DVec3::new(
+                x,
+                y,
+                z.map_or(0.0, |column| row.scalars[column]),
+            ));
+            model
+                .normals
+                .extend(normal.map(|columns| row.vector(columns).as_vec3()));
+            model
+                .uvs
+                .extend(uv.map(|[u, v]| flipped_uv(row.scalars[u], row.scalars[v])));
             colors.add(row);
             Ok(())
         })?;
@@ -192,7 +286,10 @@ impl<V: Values> Reader<'_, V> {
 
     fn faces(&mut self, element: &Element, faces: &mut Faces) -> Result<()> {
         let (corners, vertex_count) = (element.corner_list()?, self.vertex_count);
-        let (uvs, texture) = (element.column(&["texcoord"], true), element.column(&["texnumber"], false));
+        let (uvs, texture) = (
+            element.column(&["texcoord"], true),
+            element.column(&["texnumber"], false),
+        );
         let mut colors = Colors::of(element);
         self.rows(element, |row| {
             faces.sizes.push(row.lists[corners].len() as u32);
@@ -200,10 +297,18 @@ impl<V: Values> Reader<'_, V> {
                 faces.corners.push(vertex_index(corner, vertex_count)?);
             }
             if let Some(uvs) = uvs {
-                faces.uvs.extend(row.lists[uvs].as_chunks().0.iter().map(|&[u, v]| flipped_uv(u, v)));
+                faces.uvs.extend(
+                    row.lists[uvs]
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .map(|&[u, v]| flipped_uv(u, v)),
+                );
                 faces.uvs.resize(faces.corners.len(), Vec2::ZERO);
             }
-            faces.textures.extend(texture.map(|column| row.scalars[column] as u32));
+            faces
+                .textures
+                .extend(texture.map(|column| row.scalars[column] as u32));
             colors.add(row);
             Ok(())
         })?;
@@ -218,8 +323,14 @@ impl<V: Values> Reader<'_, V> {
             let strips = row.lists[corners].split(|&index| index == -1.0);
             for (number, triangle) in strips.flat_map(|strip| strip.windows(3).enumerate()) {
                 faces.sizes.push(3);
-                for corner in if number % 2 == 0 { [0, 1, 2] } else { [1, 0, 2] } {
-                    faces.corners.push(vertex_index(triangle[corner], vertex_count)?);
+                for corner in if number % 2 == 0 {
+                    [0, 1, 2]
+                } else {
+                    [1, 0, 2]
+                } {
+                    faces
+                        .corners
+                        .push(vertex_index(triangle[corner], vertex_count)?);
                 }
             }
             Ok(())

@@ -77,16 +77,27 @@ impl Header {
     pub fn parse(bytes: &[u8]) -> Result<(Self, Lines<'_>)> {
         let mut lines = Lines::new(bytes);
         let signature = lines.by_ref().find_map(|mut line| line.next());
-        ensure!(signature.is_some_and(|word| word.eq_ignore_ascii_case(b"ply")), "it does not start with \"ply\"");
-        let ends_lines_with_cr =
-            bytes[..bytes.len() - lines.rest.len()].ends_with(b"\r") && !lines.rest.starts_with(b"\r");
+        ensure!(
+            signature.is_some_and(|word| word.eq_ignore_ascii_case(b"ply")),
+            "it does not start with \"ply\""
+        );
+        let ends_lines_with_cr = bytes[..bytes.len() - lines.rest.len()].ends_with(b"\r")
+            && !lines.rest.starts_with(b"\r");
 
-        let mut header = Self { encoding: Encoding::Text, elements: Vec::new(), textures: Vec::new() };
+        let mut header = Self {
+            encoding: Encoding::Text,
+            elements: Vec::new(),
+            textures: Vec::new(),
+        };
         loop {
             let from_here = lines.rest;
-            let mut words = lines.next().ok_or_else(|| invalid!("the file is cut short: there is no end_header"))?;
+            let mut words = lines
+                .next()
+                .ok_or_else(|| invalid!("the file is cut short: there is no end_header"))?;
             let length = words.0.len();
-            let Some(keyword) = words.next() else { continue };
+            let Some(keyword) = words.next() else {
+                continue;
+            };
             if keyword.eq_ignore_ascii_case(b"end_header") {
                 // After a lone CR, a line feed is data.
                 if ends_lines_with_cr {
@@ -94,12 +105,18 @@ impl Header {
                 }
                 return Ok((header, lines));
             }
-            header.statement(keyword, words).within(|| format!("line {}", lines.number))?;
+            header
+                .statement(keyword, words)
+                .within(|| format!("line {}", lines.number))?;
         }
     }
 
     fn statement(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
-        let mut word = || words.next().ok_or_else(|| invalid!("the {} line is incomplete", quoted(keyword)));
+        let mut word = || {
+            words
+                .next()
+                .ok_or_else(|| invalid!("the {} line is incomplete", quoted(keyword)))
+        };
         let name = |word| decode_name(word).to_lowercase();
         match &*Keyword::new(keyword) {
             b"format" => {
@@ -108,22 +125,41 @@ impl Header {
                     b"binary_little_endian" => Encoding::LittleEndian,
                     b"binary_big_endian" => Encoding::BigEndian,
                     other => {
-                        return Err(Fault::Unsupported(format!("the encoding {} is not supported", quoted(other))));
+                        return Err(Fault::Unsupported(format!(
+                            "the encoding {} is not supported",
+                            quoted(other)
+                        )));
                     }
                 }
             }
             b"element" => {
                 let (name, count) = (name(word()?), word()?);
-                let count = decode_name(count).parse().map_err(|_| invalid!("{} is not a count", quoted(count)))?;
-                self.elements.push(Element { name, count, properties: Vec::new() });
+                let count = decode_name(count)
+                    .parse()
+                    .map_err(|_| invalid!("{} is not a count", quoted(count)))?;
+                self.elements.push(Element {
+                    name,
+                    count,
+                    properties: Vec::new(),
+                });
             }
             b"property" => {
                 let first = word()?;
                 let is_list = first.eq_ignore_ascii_case(b"list");
-                let (length, value) = if is_list { (Some(Type::parse(word()?)?), word()?) } else { (None, first) };
-                let property = Property { length, value: Type::parse(value)?, name: name(word()?) };
-                let element =
-                    self.elements.last_mut().ok_or_else(|| invalid!("a property comes before any element"))?;
+                let (length, value) = if is_list {
+                    (Some(Type::parse(word()?)?), word()?)
+                } else {
+                    (None, first)
+                };
+                let property = Property {
+                    length,
+                    value: Type::parse(value)?,
+                    name: name(word()?),
+                };
+                let element = self
+                    .elements
+                    .last_mut()
+                    .ok_or_else(|| invalid!("a property comes before any element"))?;
                 element.properties.push(property);
             }
             b"comment" if word().is_ok_and(|word| word.eq_ignore_ascii_case(b"TextureFile")) => {

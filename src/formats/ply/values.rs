@@ -28,14 +28,19 @@ pub(super) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(lines: Lines<'a>) -> Self {
-        Self { tokens: Tokens::new(lines), numbers: Numbers::default() }
+        Self {
+            tokens: Tokens::new(lines),
+            numbers: Numbers::default(),
+        }
     }
 }
 
 impl Values for Text<'_> {
     fn next(&mut self, _: Type) -> Result<f64> {
         let word = self.tokens.next().ok_or_else(cut_short)?;
-        self.numbers.parse(word).within(|| format!("line {}", self.tokens.lines.number))
+        self.numbers
+            .parse(word)
+            .within(|| format!("line {}", self.tokens.lines.number))
     }
 
     fn bytes_left(&self) -> usize {
@@ -49,7 +54,8 @@ impl Values for Text<'_> {
 
     fn warnings(mut self) -> impl Iterator<Item = String> {
         let surplus = self.tokens.next().map(|_| self.tokens.lines.number);
-        let surplus = surplus.map(|line| format!("line {line}: there is more data than the header declares"));
+        let surplus =
+            surplus.map(|line| format!("line {line}: there is more data than the header declares"));
         self.numbers.warning().into_iter().chain(surplus)
     }
 }
@@ -94,6 +100,13 @@ impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
 
     fn warnings(self) -> impl Iterator<Item = String> {
         let has_surplus = !self.0.trim_ascii().is_empty();
-        has_surplus.then(|| format!("there are {} bytes more than the header declares", self.0.len())).into_iter()
+        has_surplus
+            .then(|| {
+                format!(
+                    "there are {} bytes more than the header declares",
+                    self.0.len()
+                )
+            })
+            .into_iter()
     }
 }

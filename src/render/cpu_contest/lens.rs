@@ -31,38 +31,58 @@ impl Lens {
     pub fn new(Shot { stage, frame, .. }: Shot, posed: &Posed, snapping: f32) -> Self {
         let mut eye_from_local = posed.world_from_local;
         eye_from_local.translation -= frame.eye_high.as_dvec3() + frame.eye_low.as_dvec3();
-        let reach = eye_from_local.matrix3.abs() * posed.local_bounds.reach() + eye_from_local.translation.abs();
+        let reach = eye_from_local.matrix3.abs() * posed.local_bounds.reach()
+            + eye_from_local.translation.abs();
         // The GPU's translations are pairs of single-precision numbers.
-        let error = reach.max_element() * ROUNDING + f64::from(frame.eye_high.abs().max_element()) * 2e-14;
+        let error =
+            reach.max_element() * ROUNDING + f64::from(frame.eye_high.abs().max_element()) * 2e-14;
         let row = |row: [f32; 4]| Vec4::from(row).as_dvec4();
         let from_local = |[x, y, z, w]: [DVec4; 4]| {
             (DMat4::from_cols(x, y, z, w).transpose() * DMat4::from(eye_from_local)).as_mat4()
         };
         let [x, y, z, w] = [frame.clip_x, frame.clip_y, frame.clip_z, frame.clip_w].map(row);
-        let (half, gain) = (frame.size.as_dvec2() / 2.0, |row: DVec4| row.truncate().length() * error);
+        let (half, gain) = (frame.size.as_dvec2() / 2.0, |row: DVec4| {
+            row.truncate().length() * error
+        });
         let sideways = ((gain(x) + gain(w)) * half.x).max((gain(y) + gain(w)) * half.y);
         // The first plane also stands in for those that are not in use.
-        let planes = [0, 1, 2, 3].map(|n| row(frame.sections[if n < stage.scene.sections().len() { n } else { 0 }]));
-        let plane_error = error + planes.iter().map(|plane| plane.w.abs()).fold(0.0, f64::max) * ROUNDING;
+        let planes = [0, 1, 2, 3].map(|n| {
+            row(frame.sections[if n < stage.scene.sections().len() {
+                n
+            } else {
+                0
+            }])
+        });
+        let plane_error =
+            error + planes.iter().map(|plane| plane.w.abs()).fold(0.0, f64::max) * ROUNDING;
         Self {
             image_from_local: from_local([(x + w) * half.x, (y + w) * half.y, z, w]),
             size: frame.size,
             snapping,
             errors: Vec3::new(sideways as f32, gain(z) as f32, gain(w) as f32),
-            sections: (!stage.scene.sections().is_empty()).then(|| (from_local(planes), plane_error as f32)),
+            sections: (!stage.scene.sections().is_empty())
+                .then(|| (from_local(planes), plane_error as f32)),
         }
     }
 
     /// Replaces `projected` with each vertex's place in pixels, its depth, and one over its w. Returns their box.
     #[inline]
-    pub fn project(&self, vertices: impl Iterator<Item = Vec3>, projected: &mut Vec<Vec4>) -> [Vec4; 2] {
+    pub fn project(
+        &self,
+        vertices: impl Iterator<Item = Vec3>,
+        projected: &mut Vec<Vec4>,
+    ) -> [Vec4; 2] {
         let project = |vertex: Vec3| {
             let clip = self.image_from_local * vertex.extend(1.0);
             clip.with_w(1.0) / clip.wwww()
         };
         projected.clear();
         projected.extend(vertices.map(project));
-        projected.iter().fold([Vec4::INFINITY, Vec4::NEG_INFINITY], |[low, high], &at| [low.min(at), high.max(at)])
+        projected
+            .iter()
+            .fold([Vec4::INFINITY, Vec4::NEG_INFINITY], |[low, high], &at| {
+                [low.min(at), high.max(at)]
+            })
     }
 
     /// For all within a box of projected vertices. `None` if it reaches a depth plane, or rounding is too coarse.
@@ -74,7 +94,8 @@ impl Lens {
     }
 
     pub fn is_unclipped(&self, [low, high]: [Vec4; 2], margins: Margins) -> bool {
-        low.xy().min_element() >= margins.place && (high.xy() + margins.place).cmple(self.size).all()
+        low.xy().min_element() >= margins.place
+            && (high.xy() + margins.place).cmple(self.size).all()
     }
 
     /// For a triangle that crosses the image's edge. Clipping makes new vertices, whose rounding goes with the farthest

@@ -57,7 +57,16 @@ impl Tile {
         let fours_across = area.width().div_ceil(4) as usize;
         let fours = vec![Four::default(); fours_across * area.height() as usize];
         let (entrants, doubts, to_draw) = (vec![[u32::MAX, 0]], Vec::new(), Vec::new());
-        Self { first, last, fours_across, fours, entrants, doubts, to_draw, all_disputed: false }
+        Self {
+            first,
+            last,
+            fours_across,
+            fours,
+            entrants,
+            doubts,
+            to_draw,
+            all_disputed: false,
+        }
     }
 
     /// The x and y of the first, and then of the last, of the tile's pixels whose centres are in a box.
@@ -68,7 +77,9 @@ impl Tile {
         const ROUNDER: f32 = 12_582_912.0;
         let edges = Vec4::from((low, high - 1.0)) + ROUNDER - ROUNDER;
         let [first, last] = [self.first, self.last].map(|pixel| pixel.as_vec2());
-        edges.max(Vec4::from((first, Vec2::MIN))).min(Vec4::from((Vec2::MAX, last)))
+        edges
+            .max(Vec4::from((first, Vec2::MIN)))
+            .min(Vec4::from((Vec2::MAX, last)))
     }
 
     /// Enters a triangle for the [`pixels`](Self::pixels_within) of its box. Its corners are in pixels, with the depth
@@ -85,17 +96,27 @@ impl Tile {
         let [left, top, right, bottom] = self.within(pixels);
         // The first three lanes are the edge functions, positive inside, from the first pixel of the first four.
         let start = (self.first + IVec2::new(left as i32 & !3, top as i32)).as_vec2() + 0.5;
-        let (x, y) = (Vec4::new(a.x, b.x, c.x, a.x) - start.x, Vec4::new(a.y, b.y, c.y, a.y) - start.y);
+        let (x, y) = (
+            Vec4::new(a.x, b.x, c.x, a.x) - start.x,
+            Vec4::new(a.y, b.y, c.y, a.y) - start.y,
+        );
         let area = (b - a).xy().perp_dot((c - a).xy());
         let inward = 1.0_f32.copysign(area);
         let (across, down) = ((y - y.yzxw()) * inward, (x.yzxw() - x) * inward);
-        let (edges, tolerance) = (-(across * x + down * y), (across.abs() + down.abs()) * margins.place);
+        let (edges, tolerance) = (
+            -(across * x + down * y),
+            (across.abs() + down.abs()) * margins.place,
+        );
 
         // A sliver's depth depends too much on how its corners round, so it may be anywhere.
         let outline = (across.abs() + down.abs()).element_sum();
         let is_sliver = area.abs() <= 0.25 * margins.place * outline;
         let rises = Vec4::new(c.z - a.z, 0.0, b.z - a.z, 0.0);
-        let slope = if is_sliver { Vec2::ZERO } else { Vec2::new(across.dot(rises), down.dot(rises)) / area.abs() };
+        let slope = if is_sliver {
+            Vec2::ZERO
+        } else {
+            Vec2::new(across.dot(rises), down.dot(rises)) / area.abs()
+        };
         // Snapping moves the plane sideways, and the slope of a long, thin triangle rounds badly.
         let tilt = SLOPE_ROUNDING * rises.abs().element_sum() * outline * outline / area.abs();
         let slack = 2.0 * margins.place * slope.abs().element_sum() + tilt + margins.depth;
@@ -115,13 +136,22 @@ impl Tile {
                 let bc = at_start.yyyy() + across.yyyy() * columns;
                 let ca = at_start.zzzz() + across.zzzz() * columns;
                 let beyond = |by: Vec4| (ab - by.xxxx()).min(bc - by.yyyy()).min(ca - by.zzzz());
-                let (may, sure) = (beyond(-tolerance).cmpge(Vec4::ZERO), beyond(sure_beyond).cmpgt(Vec4::ZERO));
+                let (may, sure) = (
+                    beyond(-tolerance).cmpge(Vec4::ZERO),
+                    beyond(sure_beyond).cmpgt(Vec4::ZERO),
+                );
                 let middle = columns * slope.x + (depth + slope.y * rows);
-                let (least, most) = (Vec4::select(sure, middle - slack, Vec4::ZERO), (middle + slack).max(Vec4::ZERO));
+                let (least, most) = (
+                    Vec4::select(sure, middle - slack, Vec4::ZERO),
+                    (middle + slack).max(Vec4::ZERO),
+                );
 
                 let index = row * self.fours_across + four;
                 let pixels = &mut self.fours[index];
-                let (wins, matters) = (least.cmpgt(pixels.ceilings), may & most.cmpge(pixels.floors));
+                let (wins, matters) = (
+                    least.cmpgt(pixels.ceilings),
+                    may & most.cmpge(pixels.floors),
+                );
                 pixels.owners = Vec4::select(wins, owner, pixels.owners);
                 pixels.ceilings = Vec4::select(wins, most, pixels.ceilings);
                 pixels.floors = pixels.floors.max(least);
@@ -132,7 +162,8 @@ impl Tile {
                 }
             }
         }
-        self.entrants.truncate(self.entrants.len() - usize::from((entrant != 0) & (is_named == 0)));
+        self.entrants
+            .truncate(self.entrants.len() - usize::from((entrant != 0) & (is_named == 0)));
     }
 
     /// Has a triangle drawn that may be anywhere, so that none of the tile's pixels can be settled.
@@ -147,7 +178,9 @@ impl Tile {
     /// Returns the triangles that must be drawn over those, in no order and some more than once.
     pub fn finish(mut self, shown: &mut [[u32; 2]], depths: &mut [f32]) -> Vec<Triangle> {
         let width = (self.last.x - self.first.x) as usize + 1;
-        let rows = shown.chunks_exact_mut(width).zip(depths.chunks_exact_mut(width));
+        let rows = shown
+            .chunks_exact_mut(width)
+            .zip(depths.chunks_exact_mut(width));
         for (fours, (shown, depths)) in self.fours.chunks_exact(self.fours_across).zip(rows) {
             for (column, (shown, depth)) in shown.iter_mut().zip(depths).enumerate() {
                 let Four { floors, owners, .. } = &fours[column / 4];
@@ -164,17 +197,28 @@ impl Tile {
     fn within(&self, pixels: Vec4) -> [usize; 4] {
         // So large a number holds a whole one in its last bits.
         let biased = pixels - self.first.as_vec2().xyxy() + 8_388_608.0;
-        biased.to_array().map(|value| value.to_bits() as usize & 0xffff)
+        biased
+            .to_array()
+            .map(|value| value.to_bits() as usize & 0xffff)
     }
 
     /// Puts an entrant in doubt at some lanes of four pixels, and their owners too.
     #[inline(never)]
     fn dispute(&mut self, entrant: u32, index: usize, lanes: u32, most: Vec4) {
-        let Four { ceilings, owners, .. } = &mut self.fours[index];
+        let Four {
+            ceilings, owners, ..
+        } = &mut self.fours[index];
         for lane in (0..4).filter(|lane| lanes >> lane & 1 == 1) {
-            let rivals = [(std::mem::take(&mut owners[lane]).to_bits(), ceilings[lane]), (entrant, most[lane])];
+            let rivals = [
+                (std::mem::take(&mut owners[lane]).to_bits(), ceilings[lane]),
+                (entrant, most[lane]),
+            ];
             for (entrant, most) in rivals.into_iter().filter(|&(entrant, _)| entrant != 0) {
-                self.doubts.push(Doubt { entrant, pixel: (4 * index + lane) as u32, most });
+                self.doubts.push(Doubt {
+                    entrant,
+                    pixel: (4 * index + lane) as u32,
+                    most,
+                });
             }
             ceilings[lane] = ceilings[lane].max(most[lane]);
         }
@@ -185,10 +229,17 @@ impl Tile {
 
     fn resolve_doubts(&mut self) {
         let floor = |pixel: u32| self.fours[pixel as usize / 4].floors[pixel as usize % 4];
-        let standing = self.doubts.drain(..).filter(|doubt| doubt.most >= floor(doubt.pixel));
+        let standing = self
+            .doubts
+            .drain(..)
+            .filter(|doubt| doubt.most >= floor(doubt.pixel));
         let mut entrants: Vec<_> = standing.map(|doubt| doubt.entrant).collect();
         entrants.sort_unstable();
         entrants.dedup();
-        self.to_draw.extend(entrants.into_iter().map(|entrant| self.entrants[entrant as usize]));
+        self.to_draw.extend(
+            entrants
+                .into_iter()
+                .map(|entrant| self.entrants[entrant as usize]),
+        );
     }
 }

@@ -18,7 +18,10 @@ type Keyed = u64;
 
 impl Tree {
     /// A tree of the items, whose boxes must not be empty.
-    pub fn build(items: impl Iterator<Item = u32>, extent_of: impl Fn(u32) -> Extent + Sync) -> Self {
+    pub fn build(
+        items: impl Iterator<Item = u32>,
+        extent_of: impl Fn(u32) -> Extent + Sync,
+    ) -> Self {
         let mut items: Vec<Keyed> = items.map(Keyed::from).collect();
         // Ample, so that neither building nor later edits move the nodes. Untouched pages cost nothing.
         let mut nodes = Vec::with_capacity(items.len() / 2 + 1);
@@ -31,12 +34,18 @@ impl Tree {
             };
             let mut roots = Vec::new();
             for_each_chunk(&mut items, &extent_of, subtree, |(extent, subtree)| {
-                roots.push(Piece { extent, child: append(&mut nodes, subtree) });
+                roots.push(Piece {
+                    extent,
+                    child: append(&mut nodes, subtree),
+                });
             });
             roots
         };
         join(&top, &mut nodes);
-        Self { root: nodes.len() as u32 - 1, nodes }
+        Self {
+            root: nodes.len() as u32 - 1,
+            nodes,
+        }
     }
 }
 
@@ -65,13 +74,25 @@ pub fn aside<T: Send>(items: usize, build: impl FnOnce() -> T + Send) -> T {
         return build();
     }
     let threads = items.div_ceil(4 * CHUNK).min(rayon::current_num_threads());
-    let in_own_pool =
-        || rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started").install(build);
-    std::thread::scope(|scope| scope.spawn(in_own_pool).join()).unwrap_or_else(|e| std::panic::resume_unwind(e))
+    let in_own_pool = || {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .expect("threads can be started")
+            .install(build)
+    };
+    std::thread::scope(|scope| scope.spawn(in_own_pool).join())
+        .unwrap_or_else(|e| std::panic::resume_unwind(e))
 }
 
 fn pieces(items: &[Keyed], extent_of: impl Fn(u32) -> Extent, mark: u32) -> Vec<Piece> {
-    items.iter().map(|&item| Piece { extent: extent_of(item as u32), child: item as u32 | mark }).collect()
+    items
+        .iter()
+        .map(|&item| Piece {
+            extent: extent_of(item as u32),
+            child: item as u32 | mark,
+        })
+        .collect()
 }
 
 /// Does `work` on the chunks in parallel, and hands the results to `take` in order.
@@ -83,15 +104,32 @@ fn for_each_chunk<T: Send>(
 ) {
     let mut chunks = Vec::new();
     cut_into_chunks(items, extent_of, &mut chunks);
-    let results = |batch: &[&[Keyed]]| batch.par_iter().map(|chunk| work(chunk)).collect::<Vec<_>>();
-    chunks.chunks(CHUNKS_AT_ONCE).flat_map(results).for_each(take);
+    let results = |batch: &[&[Keyed]]| {
+        batch
+            .par_iter()
+            .map(|chunk| work(chunk))
+            .collect::<Vec<_>>()
+    };
+    chunks
+        .chunks(CHUNKS_AT_ONCE)
+        .flat_map(results)
+        .for_each(take);
 }
 
 /// Moves a subtree's nodes to the end of a tree's, and returns its root.
 fn append(nodes: &mut Vec<Node>, subtree: Vec<Node>) -> u32 {
     let offset = nodes.len() as u32;
-    let moved = |child: u32| if as_item(child).is_some() { child } else { child + offset };
-    nodes.extend(subtree.into_iter().map(|node| Node { children: node.children.map(moved), ..node }));
+    let moved = |child: u32| {
+        if as_item(child).is_some() {
+            child
+        } else {
+            child + offset
+        }
+    };
+    nodes.extend(subtree.into_iter().map(|node| Node {
+        children: node.children.map(moved),
+        ..node
+    }));
     nodes.len() as u32 - 1
 }
 
@@ -119,7 +157,8 @@ fn cut_into_chunks<'a>(
 fn sort_along_curve(items: &mut [Keyed], extent_of: &(impl Fn(u32) -> Extent + Sync)) {
     // Strays that the sample misses land in the outermost cells.
     let mut rng = fastrand::Rng::with_seed(0);
-    let sample = (0..CHUNK).map(|_| Extent::point(extent_of(items[rng.usize(..items.len())] as u32).centre()));
+    let sample = (0..CHUNK)
+        .map(|_| Extent::point(extent_of(items[rng.usize(..items.len())] as u32).centre()));
     let centres = sample.fold(Extent::EMPTY, Extent::union);
     let span = (centres.max - centres.min).max_element();
     items.par_iter_mut().for_each(|item| {
@@ -127,7 +166,8 @@ fn sort_along_curve(items: &mut [Keyed], extent_of: &(impl Fn(u32) -> Extent + S
         let cell = ((extent.centre() - centres.min) * (1023.0 / span)).min(Vec3A::splat(1023.0));
         // Large items go into chunks of their own, or a few of them would swell every chunk.
         let is_large = (extent.max - extent.min).max_element() > span / 8.0;
-        *item = (u64::from(is_large) << 30 | morton(cell.as_uvec3())) << 32 | Keyed::from(*item as u32);
+        *item =
+            (u64::from(is_large) << 30 | morton(cell.as_uvec3())) << 32 | Keyed::from(*item as u32);
     });
     items.par_sort_unstable();
 }

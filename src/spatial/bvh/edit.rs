@@ -31,8 +31,12 @@ impl Default for EditableTree {
 impl EditableTree {
     /// Takes over a tree whose items are below `item_limit`.
     pub fn new(tree: Tree, item_limit: usize) -> Self {
-        let mut editable =
-            Self { tree, holders: vec![NONE; item_limit], free_nodes: Vec::new(), first_looseness: None };
+        let mut editable = Self {
+            tree,
+            holders: vec![NONE; item_limit],
+            free_nodes: Vec::new(),
+            first_looseness: None,
+        };
         editable.link(editable.tree.root);
         editable
     }
@@ -47,23 +51,30 @@ impl EditableTree {
     }
 
     pub fn holds(&self, item: u32) -> bool {
-        self.holders.get(item as usize).is_some_and(|&holder| holder != NONE)
+        self.holders
+            .get(item as usize)
+            .is_some_and(|&holder| holder != NONE)
     }
 
     /// Gives every item a new box where it is in the tree. Returns whether the tree is still a good one.
     pub fn refit(&mut self, extent_of: impl Fn(u32) -> Extent + Sync) -> bool {
         let first = self.first_looseness.unwrap_or_else(|| self.tighten());
         self.first_looseness = Some(first);
-        self.tree.nodes.par_iter_mut().enumerate().with_min_len(512).for_each(|(at, node)| {
-            for lane in node.used_lanes() {
-                // A free node still lists the items that it once had.
-                if let Some(item) =
-                    as_item(node.children[lane]).filter(|&item| self.holders[item as usize] == at as u32)
-                {
-                    node.boxes.set(lane, extent_of(item));
+        self.tree
+            .nodes
+            .par_iter_mut()
+            .enumerate()
+            .with_min_len(512)
+            .for_each(|(at, node)| {
+                for lane in node.used_lanes() {
+                    // A free node still lists the items that it once had.
+                    if let Some(item) = as_item(node.children[lane])
+                        .filter(|&item| self.holders[item as usize] == at as u32)
+                    {
+                        node.boxes.set(lane, extent_of(item));
+                    }
                 }
-            }
-        });
+            });
         self.tighten() <= first + MOST_LOOSENING
     }
 
@@ -112,7 +123,11 @@ impl EditableTree {
     }
 
     fn lane_of(&mut self, node: u32, child: u32) -> usize {
-        self.node(node).children.iter().position(|&held| held == child).expect("parents and children agree")
+        self.node(node)
+            .children
+            .iter()
+            .position(|&held| held == child)
+            .expect("parents and children agree")
     }
 
     fn set_parent(&mut self, child: u32, parent: u32) {
@@ -139,9 +154,18 @@ impl EditableTree {
     /// Fills in the parents and credits of a subtree that was just built. Returns how many items it has.
     fn link(&mut self, node: u32) -> u32 {
         let mut items = 0;
-        for child in self.node(node).children.into_iter().filter(|&child| child != NONE) {
+        for child in self
+            .node(node)
+            .children
+            .into_iter()
+            .filter(|&child| child != NONE)
+        {
             self.set_parent(child, node);
-            items += if as_item(child).is_some() { 1 } else { self.link(child) };
+            items += if as_item(child).is_some() {
+                1
+            } else {
+                self.link(child)
+            };
         }
         self.node(node).credit = items.max(LEAST_CREDIT);
         items
@@ -168,8 +192,15 @@ impl EditableTree {
         }
         let place = self.lane_of(left.parent, node);
         self.free_nodes.push(node);
-        let Some(last) = left.used_lanes().next() else { return self.clear(left.parent, place) };
-        self.attach(left.parent, place, left.children[last], left.boxes.get(last));
+        let Some(last) = left.used_lanes().next() else {
+            return self.clear(left.parent, place);
+        };
+        self.attach(
+            left.parent,
+            place,
+            left.children[last],
+            left.boxes.get(last),
+        );
         self.refit_above(left.parent);
     }
 
@@ -185,7 +216,10 @@ impl EditableTree {
                 break self.attach(at, lane, child, extent);
             }
             if as_item(sibling).is_some() {
-                let pair = self.allocate(Node { credit: LEAST_CREDIT, ..Node::EMPTY });
+                let pair = self.allocate(Node {
+                    credit: LEAST_CREDIT,
+                    ..Node::EMPTY
+                });
                 self.attach(pair, 0, sibling, beside);
                 self.attach(pair, 1, child, extent);
                 break self.attach(at, lane, pair, beside.union(extent));
@@ -207,7 +241,8 @@ impl EditableTree {
         let mut places = Vec::with_capacity(fresh.nodes.len());
         for mut node in fresh.nodes.iter().copied() {
             for child in node.children.iter_mut().filter(|child| **child != NONE) {
-                *child = as_item(*child).map_or_else(|| places[*child as usize], |index| items[index as usize].0);
+                *child = as_item(*child)
+                    .map_or_else(|| places[*child as usize], |index| items[index as usize].0);
             }
             places.push(self.allocate(node));
         }
@@ -241,7 +276,13 @@ fn cheapest_lane(node: &Node, extent: Extent) -> usize {
         }
     };
     let costs = [0, 1, 2, 3].map(cost);
-    (1..4).fold(0, |best, lane| if costs[lane] < costs[best] { lane } else { best })
+    (1..4).fold(0, |best, lane| {
+        if costs[lane] < costs[best] {
+            lane
+        } else {
+            best
+        }
+    })
 }
 
 #[cfg(test)]
@@ -251,7 +292,10 @@ mod tests {
     use super::*;
 
     fn unit_box(corner: Vec3A) -> Extent {
-        Extent { min: corner, max: corner + 1.0 }
+        Extent {
+            min: corner,
+            max: corner + 1.0,
+        }
     }
 
     /// Checks the links and boxes below a node, lists the items, and returns the depth.
@@ -265,7 +309,10 @@ mod tests {
             }
             (child, None) => {
                 let below = &tree.tree.nodes[child as usize];
-                assert_eq!((below.parent, below.boxes.union()), (at, node.boxes.get(lane)));
+                assert_eq!(
+                    (below.parent, below.boxes.union()),
+                    (at, node.boxes.get(lane))
+                );
                 audit(tree, child, items)
             }
         };
@@ -281,7 +328,11 @@ mod tests {
         assert!(tree.refit(drifted));
         let mut found = vec![None; 2500];
         audit(&tree, tree.tree.root, &mut found);
-        assert!(found.into_iter().eq((0..2500).map(|item| (item >= 500).then(|| drifted(item)))));
+        assert!(
+            found
+                .into_iter()
+                .eq((0..2500).map(|item| (item >= 500).then(|| drifted(item))))
+        );
         assert!(!tree.refit(|item| unit_box(place(item * 771 % 2500))));
     }
 
@@ -291,7 +342,10 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut anywhere = || unit_box(Vec3A::new(rng.f32(), rng.f32(), rng.f32()) * 40.0);
         let mut boxes: Vec<_> = (0..ITEMS).map(|_| Some(anywhere())).collect();
-        let mut tree = EditableTree::new(Tree::build(0..ITEMS, |item| boxes[item as usize].unwrap()), ITEMS as usize);
+        let mut tree = EditableTree::new(
+            Tree::build(0..ITEMS, |item| boxes[item as usize].unwrap()),
+            ITEMS as usize,
+        );
         for round in 0..30 {
             for item in 0..ITEMS {
                 let extent = match round % 6 {
@@ -308,7 +362,11 @@ mod tests {
             let mut found = vec![None; ITEMS as usize];
             let depth = audit(&tree, tree.tree.root, &mut found);
             assert!(found == boxes, "round {round}");
-            assert!(depth <= 32 && tree.tree.nodes.len() < ITEMS as usize, "{depth} deep, {}", tree.tree.nodes.len());
+            assert!(
+                depth <= 32 && tree.tree.nodes.len() < ITEMS as usize,
+                "{depth} deep, {}",
+                tree.tree.nodes.len()
+            );
         }
     }
 }

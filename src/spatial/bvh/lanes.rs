@@ -12,24 +12,39 @@ pub struct Extent {
 }
 
 impl Extent {
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: Vec3A::INFINITY,
+        max: Vec3A::NEG_INFINITY,
+    };
 
     pub fn point(point: impl Into<Vec3A>) -> Self {
         let point = point.into();
-        Self { min: point, max: point }
+        Self {
+            min: point,
+            max: point,
+        }
     }
 
     /// A box that holds `bounds`, which must not be empty. Quicker than [`Aabb::around`], and a little looser.
     #[inline]
     pub fn around(bounds: Bounds) -> Self {
-        let (min, max) = (bounds.min.as_vec3a().min(Vec3A::MAX), bounds.max.as_vec3a().max(Vec3A::MIN));
+        let (min, max) = (
+            bounds.min.as_vec3a().min(Vec3A::MAX),
+            bounds.max.as_vec3a().max(Vec3A::MIN),
+        );
         let rounding = |side: Vec3A| side.abs() * (2.0 * f32::EPSILON) + f32::MIN_POSITIVE;
-        Self { min: min - rounding(min), max: max + rounding(max) }
+        Self {
+            min: min - rounding(min),
+            max: max + rounding(max),
+        }
     }
 
     #[inline]
     pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     pub fn centre(self) -> Vec3A {
@@ -44,13 +59,19 @@ impl Extent {
     }
 
     pub fn to_f64(self) -> Bounds {
-        Bounds { min: self.min.as_dvec3(), max: self.max.as_dvec3() }
+        Bounds {
+            min: self.min.as_dvec3(),
+            max: self.max.as_dvec3(),
+        }
     }
 }
 
 impl From<Aabb> for Extent {
     fn from(aabb: Aabb) -> Self {
-        Self { min: aabb.min.into(), max: aabb.max.into() }
+        Self {
+            min: aabb.min.into(),
+            max: aabb.max.into(),
+        }
     }
 }
 
@@ -74,8 +95,17 @@ impl Lanes {
     }
 
     pub fn get(&self, lane: usize) -> Extent {
-        let corner = |side: usize| Vec3A::new(self.0[0][side][lane], self.0[1][side][lane], self.0[2][side][lane]);
-        Extent { min: corner(0), max: corner(1) }
+        let corner = |side: usize| {
+            Vec3A::new(
+                self.0[0][side][lane],
+                self.0[1][side][lane],
+                self.0[2][side][lane],
+            )
+        };
+        Extent {
+            min: corner(0),
+            max: corner(1),
+        }
     }
 
     pub fn set(&mut self, lane: usize, extent: Extent) {
@@ -94,7 +124,9 @@ impl Lanes {
     /// A bit for each box that is not empty and passes `test`.
     pub fn passing(&self, test: impl Fn(Bounds) -> bool) -> u32 {
         let passes = |bounds: Bounds| !bounds.is_empty() && test(bounds);
-        (0..4).map(|lane| u32::from(passes(self.get(lane).to_f64())) << lane).sum()
+        (0..4)
+            .map(|lane| u32::from(passes(self.get(lane).to_f64())) << lane)
+            .sum()
     }
 }
 

@@ -34,7 +34,12 @@ struct Node {
 }
 
 impl Node {
-    const EMPTY: Self = Self { boxes: Lanes::EMPTY, children: [NONE; 4], parent: NONE, credit: 0 };
+    const EMPTY: Self = Self {
+        boxes: Lanes::EMPTY,
+        children: [NONE; 4],
+        parent: NONE,
+        credit: 0,
+    };
 
     fn set(&mut self, lane: usize, child: u32, extent: Extent) {
         self.children[lane] = child;
@@ -67,7 +72,10 @@ pub(super) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        Self { nodes: vec![Node::EMPTY], root: 0 }
+        Self {
+            nodes: vec![Node::EMPTY],
+            root: 0,
+        }
     }
 }
 
@@ -105,7 +113,13 @@ impl Tree {
 
     /// Visits, roughly near to far, the items that the beam reaches within `limit`. Each visit returns the new limit.
     /// `fetch` reads a little of an item that may soon be visited, so that several trips to memory overlap.
-    pub fn trace(&self, beam: &Beam, limit: f32, fetch: impl Fn(u32), mut visit: impl FnMut(u32) -> f32) {
+    pub fn trace(
+        &self,
+        beam: &Beam,
+        limit: f32,
+        fetch: impl Fn(u32),
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
         self.trace_from(self.root, beam, limit, &fetch, &mut visit);
     }
 
@@ -127,7 +141,8 @@ impl Tree {
             } else {
                 let node = &self.nodes[child as usize];
                 let (reached, entries) = beam.enters(&node.boxes, limit);
-                let mut reached = set_bits(reached).map(|lane| (entries[lane % 4], node.children[lane % 4]));
+                let mut reached =
+                    set_bits(reached).map(|lane| (entries[lane % 4], node.children[lane % 4]));
                 if let Some(mut nearest) = reached.next() {
                     for other in reached {
                         let closer = other.0 < nearest.0;
@@ -144,7 +159,9 @@ impl Tree {
                 }
             }
             child = loop {
-                let Some(top) = count.checked_sub(1) else { return limit };
+                let Some(top) = count.checked_sub(1) else {
+                    return limit;
+                };
                 count = top;
                 if postponed[top].0 <= limit {
                     break postponed[top].1;
@@ -160,10 +177,16 @@ impl Tree {
         for mut node in self.nodes.iter().copied() {
             for lane in node.used_lanes() {
                 let child = node.children[lane];
-                node.boxes.set(lane, as_item(child).map_or_else(|| nodes[child as usize].boxes.union(), &extent_of));
+                node.boxes.set(
+                    lane,
+                    as_item(child).map_or_else(|| nodes[child as usize].boxes.union(), &extent_of),
+                );
             }
             nodes.push(node);
         }
-        Self { nodes, root: self.root }
+        Self {
+            nodes,
+            root: self.root,
+        }
     }
 }

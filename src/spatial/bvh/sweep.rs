@@ -28,7 +28,11 @@ pub(super) fn grouped<T>(pieces: &[Piece], size: usize, make: impl Fn(&[u32]) ->
             parts.extend(sweep.split(range, size));
         } else if !range.is_empty() {
             group.clear();
-            group.extend(sweep.orders[0][range].iter().map(|&index| pieces[index as usize].child));
+            group.extend(
+                sweep.orders[0][range]
+                    .iter()
+                    .map(|&index| pieces[index as usize].child),
+            );
             made.push(make(&group));
         }
     }
@@ -44,7 +48,12 @@ struct Part {
 
 impl Part {
     fn of_all(pieces: &[Piece]) -> Self {
-        Self { range: 0..pieces.len(), extent: pieces.iter().fold(Extent::EMPTY, |all, piece| all.union(piece.extent)) }
+        Self {
+            range: 0..pieces.len(),
+            extent: pieces
+                .iter()
+                .fold(Extent::EMPTY, |all, piece| all.union(piece.extent)),
+        }
     }
 }
 
@@ -63,7 +72,12 @@ impl<'a> Sweep<'a> {
         let sorted = |axis: usize| {
             let key = |(piece, index): (&Piece, u64)| {
                 let bits = piece.extent.centre()[axis].to_bits();
-                u64::from(if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }) << 32 | index
+                u64::from(if bits >> 31 == 0 {
+                    bits | 1 << 31
+                } else {
+                    !bits
+                }) << 32
+                    | index
             };
             let mut keys: Vec<u64> = pieces.iter().zip(0..).map(key).collect();
             keys.sort_unstable();
@@ -86,7 +100,9 @@ impl<'a> Sweep<'a> {
         while count < 4 {
             let splittable = (0..count).filter(|&part| parts[part].range.len() > grain);
             let area = |&part: &usize| parts[part].extent.area();
-            let Some(widest) = splittable.max_by(|a, b| area(a).total_cmp(&area(b))) else { break };
+            let Some(widest) = splittable.max_by(|a, b| area(a).total_cmp(&area(b))) else {
+                break;
+            };
             [parts[widest], parts[count]] = self.split(parts[widest].range.clone(), grain);
             count += 1;
         }
@@ -94,7 +110,10 @@ impl<'a> Sweep<'a> {
         for part in parts.into_iter().take(count) {
             if part.range.len() <= spare_lanes + 1 {
                 spare_lanes = spare_lanes + 1 - part.range.len();
-                for piece in self.orders[0][part.range].iter().map(|&index| self.pieces[index as usize]) {
+                for piece in self.orders[0][part.range]
+                    .iter()
+                    .map(|&index| self.pieces[index as usize])
+                {
                     node.set(lane, piece.child, piece.extent);
                     lane += 1;
                 }
@@ -114,7 +133,11 @@ impl<'a> Sweep<'a> {
         let mut best = (f32::INFINITY, usize::MAX);
         let mut choice = (0, 0, [Extent::EMPTY; 2]);
         for (axis, order) in self.orders.iter().enumerate() {
-            let extents = || order[range.clone()].iter().map(|&index| self.pieces[index as usize].extent);
+            let extents = || {
+                order[range.clone()]
+                    .iter()
+                    .map(|&index| self.pieces[index as usize].extent)
+            };
             let tails = &mut self.tails[..count];
             let (mut head, mut tail) = (Extent::EMPTY, Extent::EMPTY);
             for (extent, stored) in extents().zip(tails.iter_mut()).rev() {
@@ -140,7 +163,16 @@ impl<'a> Sweep<'a> {
         let (axis, low, [head, tail]) = choice;
         self.partition(range.clone(), axis, low);
         let middle = range.start + low;
-        [Part { range: range.start..middle, extent: head }, Part { range: middle..range.end, extent: tail }]
+        [
+            Part {
+                range: range.start..middle,
+                extent: head,
+            },
+            Part {
+                range: middle..range.end,
+                extent: tail,
+            },
+        ]
     }
 
     /// Brings the first `low` pieces along `axis` to the front of the other two orders, which stay sorted.

@@ -20,15 +20,39 @@ pub struct Element<'a> {
 /// Every element of the objects that a query does not pass through.
 pub fn elements<'a>(scene: &'a Scene, filter: &Filter) -> Vec<Element<'a>> {
     let mut elements = Vec::new();
-    for (id, object) in scene.objects().filter(|(id, object)| object.response(*id, filter) != Picking::PassThrough) {
+    for (id, object) in scene
+        .objects()
+        .filter(|(id, object)| object.response(*id, filter) != Picking::PassThrough)
+    {
         let (posed, slot) = (scene.posed(object), scene.objects.slot(id).unwrap());
-        let (mirrored, blocks) = (posed.mirrored, object.response(id, filter) == Picking::Blocks);
+        let (mirrored, blocks) = (
+            posed.mirrored,
+            object.response(id, filter) == Picking::Blocks,
+        );
         for (run, cluster) in posed.mesh.clusters.iter().zip(0..) {
             let primitive = posed.mesh.element_at(cluster * CLUSTER_SIZE).0;
-            elements.extend(run.elements.clone().map(|index| index as usize).map(|index| {
-                let corners = primitive.element(index).iter().map(|&i| posed.world_vertex(primitive, i)).collect();
-                Element { id, slot, cluster, primitive, index, corners, mirrored, blocks }
-            }));
+            elements.extend(
+                run.elements
+                    .clone()
+                    .map(|index| index as usize)
+                    .map(|index| {
+                        let corners = primitive
+                            .element(index)
+                            .iter()
+                            .map(|&i| posed.world_vertex(primitive, i))
+                            .collect();
+                        Element {
+                            id,
+                            slot,
+                            cluster,
+                            primitive,
+                            index,
+                            corners,
+                            mirrored,
+                            blocks,
+                        }
+                    }),
+            );
         }
     }
     elements
@@ -37,9 +61,14 @@ pub fn elements<'a>(scene: &'a Scene, filter: &Filter) -> Vec<Element<'a>> {
 impl Element<'_> {
     /// The ray's parameter and the corners' weights where it meets a triangle, from either side.
     pub fn crossing(&self, ray: &Ray) -> Option<(f64, DVec3)> {
-        let &[a, b, c] = self.corners.as_slice() else { return None };
-        let [u, v, t] = (DMat3::from_cols(b - a, c - a, -ray.direction).try_inverse()? * (ray.origin - a)).to_array();
-        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0).then_some((t, DVec3::new(1.0 - u - v, u, v)))
+        let &[a, b, c] = self.corners.as_slice() else {
+            return None;
+        };
+        let [u, v, t] = (DMat3::from_cols(b - a, c - a, -ray.direction).try_inverse()?
+            * (ray.origin - a))
+            .to_array();
+        (u >= 0.0 && v >= 0.0 && u + v <= 1.0 && t > 0.0)
+            .then_some((t, DVec3::new(1.0 - u - v, u, v)))
     }
 
     /// The distance at which a triangle is seen along the ray.

@@ -19,7 +19,9 @@ impl Session {
         }
         let (view, selection) = (*self.engine.view(), self.selection.clone());
         match action {
-            Action::FrameSelection if !selection.objects.is_empty() => self.frame(self.selection_bounds()),
+            Action::FrameSelection if !selection.objects.is_empty() => {
+                self.frame(self.selection_bounds())
+            }
             Action::FrameSelection | Action::FrameAll => self.frame(self.scene().bounds()),
             Action::ResetCamera => {
                 self.control.pivot = None;
@@ -49,7 +51,11 @@ impl Session {
                 self.control.rotation = Rotation::Turntable
             }
             Action::Arcball => self.control.rotation = Rotation::Arcball,
-            Action::Use(tool) => self.use_tool(if tool == self.tool { Tool::Select } else { tool }),
+            Action::Use(tool) => self.use_tool(if tool == self.tool {
+                Tool::Select
+            } else {
+                tool
+            }),
             Action::SelectAll => self.select(SelectMode::Replace, self.selectable(), None, None),
             Action::SelectNone => self.select(SelectMode::Replace, Vec::new(), None, None),
             Action::Invert => self.select(SelectMode::Toggle, self.selectable(), None, None),
@@ -71,7 +77,11 @@ impl Session {
             Action::Section => self.set_sections(&[]),
             Action::Search => (self.shown.tree, self.wishes.focus_search) = (true, true),
             Action::NextMethod => {
-                let after = Method::ALL.iter().cycle().skip_while(|&&method| method != self.method).skip(1);
+                let after = Method::ALL
+                    .iter()
+                    .cycle()
+                    .skip_while(|&&method| method != self.method)
+                    .skip(1);
                 let next = after.copied().find(|&method| self.can_use(method));
                 self.use_method(next.unwrap_or_default());
             }
@@ -79,8 +89,13 @@ impl Session {
             Action::Step(steps) => self.player.step(self.engine.scene_mut(), steps),
             Action::NextClip(steps) => {
                 // The scene's own choice of clips comes before the first one.
-                let (count, current) = (self.scene().clips().len() + 1, self.scene().clip().map_or(0, |clip| clip + 1));
-                self.play_clip(((current + count).saturating_add_signed(steps.into()) % count).checked_sub(1));
+                let (count, current) = (
+                    self.scene().clips().len() + 1,
+                    self.scene().clip().map_or(0, |clip| clip + 1),
+                );
+                self.play_clip(
+                    ((current + count).saturating_add_signed(steps.into()) % count).checked_sub(1),
+                );
             }
             Action::Open => self.dialogs.ask(Errand::Open, self.files.folder()),
             Action::Reload => self.files.reload(),
@@ -128,9 +143,11 @@ impl Session {
     /// Whether the action has anything to work on.
     pub fn is_available(&self, action: Action) -> bool {
         match action {
-            Action::Hide | Action::Isolate | Action::Export | Action::SelectParent | Action::SelectNone => {
-                !self.selection.objects.is_empty()
-            }
+            Action::Hide
+            | Action::Isolate
+            | Action::Export
+            | Action::SelectParent
+            | Action::SelectNone => !self.selection.objects.is_empty(),
             Action::ShowAll => self.hidden > 0,
             Action::Undo => self.history.can_undo(),
             Action::Redo => self.history.can_redo(),
@@ -165,8 +182,15 @@ impl Session {
 
     /// Cuts away the half of the scene that `normal` points at.
     pub fn cut_through_middle(&mut self, normal: DVec3) {
-        let middle = if self.bounds.is_empty() { DVec3::ZERO } else { self.bounds.centre() };
-        self.set_sections(&[Section { normal, distance: normal.dot(middle) }]);
+        let middle = if self.bounds.is_empty() {
+            DVec3::ZERO
+        } else {
+            self.bounds.centre()
+        };
+        self.set_sections(&[Section {
+            normal,
+            distance: normal.dot(middle),
+        }]);
     }
 
     pub fn set_sections(&mut self, sections: &[Section]) {
@@ -180,15 +204,19 @@ impl Session {
     pub fn selection_bounds(&self) -> Bounds {
         let bounds = self.scene().bounds_of(&self.selection.objects);
         match &self.selection.hit {
-            Some(hit) if self.walks(hit.id) && self.selection.objects.len() == 1 => {
-                Bounds { min: hit.position - bounds.size(), max: hit.position + bounds.size() }
-            }
+            Some(hit) if self.walks(hit.id) && self.selection.objects.len() == 1 => Bounds {
+                min: hit.position - bounds.size(),
+                max: hit.position + bounds.size(),
+            },
             _ => bounds,
         }
     }
 
     pub fn walks(&self, id: ObjectId) -> bool {
-        self.scene().objects.slot(id).is_some_and(|slot| self.scene().is_walker(slot))
+        self.scene()
+            .objects
+            .slot(id)
+            .is_some_and(|slot| self.scene().is_walker(slot))
     }
 
     fn frame(&mut self, part: Bounds) {
@@ -200,7 +228,10 @@ impl Session {
 
     fn selectable(&self) -> Vec<ObjectId> {
         let objects = self.scene().objects();
-        objects.filter(|(_, object)| object.visible && object.picking == Picking::Pickable).map(|(id, _)| id).collect()
+        objects
+            .filter(|(_, object)| object.visible && object.picking == Picking::Pickable)
+            .map(|(id, _)| id)
+            .collect()
     }
 
     fn use_tool(&mut self, tool: Tool) {
@@ -219,7 +250,11 @@ impl Session {
             self.pointer(Input::Cancel);
         } else if self.files.progress().is_some() {
             self.files.cancel();
-        } else if self.notice.take().is_none_or(|notice| notice.until.is_some()) {
+        } else if self
+            .notice
+            .take()
+            .is_none_or(|notice| notice.until.is_some())
+        {
             self.ruler.points.clear();
             self.use_tool(Tool::Select);
         }

@@ -41,7 +41,10 @@ pub(super) struct App {
 
 impl App {
     pub fn new(options: ViewerOptions, wake: Wake) -> Result<Self, Error> {
-        let (mut session, started) = (Session::new(options, wake).map_err(Error::Open)?, Instant::now());
+        let (mut session, started) = (
+            Session::new(options, wake).map_err(Error::Open)?,
+            Instant::now(),
+        );
         while session.files.progress().is_some() && started.elapsed() < QUICK_LOAD {
             session.poll_files().map_err(Error::Open)?;
             std::thread::sleep(POLL_INTERVAL);
@@ -66,11 +69,15 @@ impl App {
 
     fn handle(&mut self, window: &Window, event: &WindowEvent) -> Result<(), Error> {
         self.session.mouse.gestures.scale_factor = window.scale_factor();
-        let is_key_press = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        let is_key_press =
+            matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
         let pointer_input = platform::pointer_input(event);
         // However slow the frames, the panels act on each press and release before the next input: it may have
         // focused a text field, or let go of a slider.
-        let has_backlog = self.panels.as_ref().is_some_and(|panels| panels.has_backlog(&self.session, pointer_input));
+        let has_backlog = self
+            .panels
+            .as_ref()
+            .is_some_and(|panels| panels.has_backlog(&self.session, pointer_input));
         if has_backlog && (is_key_press || pointer_input.is_some()) {
             platform::drawable_size(window).map_or(Ok(()), |size| self.lay_out(window, size))?;
             self.session.wishes.redraw = true;
@@ -79,16 +86,26 @@ impl App {
         match event {
             WindowEvent::RedrawRequested => return self.draw(window),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.wishes.quit = true,
-            WindowEvent::Occluded(occluded) => (self.occluded, self.session.wishes.redraw) = (*occluded, true),
+            WindowEvent::Occluded(occluded) => {
+                (self.occluded, self.session.wishes.redraw) = (*occluded, true)
+            }
             WindowEvent::DroppedFile(path) => self.session.files.dropped.push(path.clone()),
             WindowEvent::Resized(size) if size.width > 0 && size.height > 0 => {
                 // A click may come before the next frame.
                 self.lay_out(window, (*size).into())?;
                 self.session.wishes.redraw = true;
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if is_key_press => {
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } if is_key_press => {
                 let action = bindings::for_key(self.session.mouse.modifiers, event);
-                let panels_want = |action| self.panels.as_ref().is_some_and(|panels| panels.wants_key(action));
+                let panels_want = |action| {
+                    self.panels
+                        .as_ref()
+                        .is_some_and(|panels| panels.wants_key(action))
+                };
                 if let Some(action) = action.filter(|&action| !panels_want(action)) {
                     for_panels = false;
                     if !event.repeat || action.repeats() {
@@ -99,7 +116,9 @@ impl App {
             _ => {
                 if let Some(input) = pointer_input {
                     for_panels = self.route(window, input);
-                } else if let Some(factor) = platform::zoom_factor(event).filter(|_| self.scene_has_pointer) {
+                } else if let Some(factor) =
+                    platform::zoom_factor(event).filter(|_| self.scene_has_pointer)
+                {
                     self.session.wheel(factor);
                     for_panels = false;
                 }
@@ -123,19 +142,27 @@ impl App {
             }
         }
         let corner = self.corner();
-        let in_scene = self.cursor.map(|at| Pixel::new(at.x.saturating_sub(corner.x), at.y.saturating_sub(corner.y)));
+        let in_scene = self
+            .cursor
+            .map(|at| Pixel::new(at.x.saturating_sub(corner.x), at.y.saturating_sub(corner.y)));
         if let Some(panels) = self.panels.as_mut().filter(|panels| !panels.holds_button())
             && !self.session.mouse.is_held()
         {
-            let is_inside = in_scene.is_some_and(|at| self.session.engine.view().rect().contains(at));
+            let is_inside =
+                in_scene.is_some_and(|at| self.session.engine.view().rect().contains(at));
             self.scene_has_pointer = is_inside && self.cursor.is_some_and(|at| !panels.covers(at));
-            self.session.wishes.redraw |= panels.point_at(window, self.cursor.filter(|_| !self.scene_has_pointer));
+            self.session.wishes.redraw |=
+                panels.point_at(window, self.cursor.filter(|_| !self.scene_has_pointer));
             if self.scene_has_pointer && matches!(input, Input::Press(_)) {
                 panels.drop_focus();
             }
         }
         // Panels can open and close under a resting pointer, so each input says afresh where it is.
-        self.session.pointer(in_scene.filter(|_| self.scene_has_pointer).map_or(Input::Leave, Input::Move));
+        self.session.pointer(
+            in_scene
+                .filter(|_| self.scene_has_pointer)
+                .map_or(Input::Leave, Input::Move),
+        );
         if self.scene_has_pointer && matches!(input, Input::Press(_) | Input::Release(_)) {
             self.session.pointer(input);
         }
@@ -156,15 +183,23 @@ impl App {
     }
 
     fn draw(&mut self, window: &Window) -> Result<(), Error> {
-        let Some(size) = platform::drawable_size(window) else { return Ok(()) };
+        let Some(size) = platform::drawable_size(window) else {
+            return Ok(());
+        };
         let (session, started) = (&mut self.session, Instant::now());
         session.wishes.redraw = false;
         // A click's own frame shows the pose that was clicked.
-        let ticked = !session.picks.has_clicks() && session.player.tick(session.engine.scene_mut(), started);
+        let ticked =
+            !session.picks.has_clicks() && session.player.tick(session.engine.scene_mut(), started);
         // egui often needs another pass to settle, which costs far less than another frame.
         for _ in 0..3 {
             self.lay_out(window, size)?;
-            if self.panels.as_ref().and_then(Panels::repaint_at).is_none_or(|due| due > Instant::now()) {
+            if self
+                .panels
+                .as_ref()
+                .and_then(Panels::repaint_at)
+                .is_none_or(|due| due > Instant::now())
+            {
                 break;
             }
         }
@@ -182,7 +217,8 @@ impl App {
         }
         session.note_frame(started.elapsed());
         self.recovery.frame_shown();
-        self.session.announce_frame(size, self.corner(), self.recovery.survived);
+        self.session
+            .announce_frame(size, self.corner(), self.recovery.survived);
         Ok(())
     }
 
@@ -203,9 +239,16 @@ impl App {
         }
 
         let is_seen = !self.occluded && platform::drawable_size(window).is_some();
-        let animation = session.player.due(session.scene()).filter(|_| !session.picks.has_clicks());
+        let animation = session
+            .player
+            .due(session.scene())
+            .filter(|_| !session.picks.has_clicks());
         let repaint = self.panels.as_ref().and_then(Panels::repaint_at);
-        let next_frame = animation.into_iter().chain(repaint).min().filter(|_| is_seen);
+        let next_frame = animation
+            .into_iter()
+            .chain(repaint)
+            .min()
+            .filter(|_| is_seen);
         let is_due = session.wishes.redraw || next_frame.is_some_and(|due| due <= now);
         if is_due && !(session.pace.is_sluggish && session.picks.has_clicks()) {
             session.wishes.redraw = false;
@@ -215,12 +258,23 @@ impl App {
         if waiting.is_some_and(|waiting| waiting < SPIN_FOR_PICK) {
             return Ok(ControlFlow::Poll);
         }
-        let wakes = next_frame.filter(|&due| due > now).into_iter().chain(waiting.map(|_| now + POLL_INTERVAL));
-        Ok(wakes.min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
+        let wakes = next_frame
+            .filter(|&due| due > now)
+            .into_iter()
+            .chain(waiting.map(|_| now + POLL_INTERVAL));
+        Ok(wakes
+            .min()
+            .map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
 
-    fn step(&mut self, event_loop: &ActiveEventLoop, work: impl FnOnce(&mut Self, &Window) -> Result<(), Error>) {
-        let Some(window) = self.window.clone().filter(|_| !event_loop.exiting()) else { return };
+    fn step(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        work: impl FnOnce(&mut Self, &Window) -> Result<(), Error>,
+    ) {
+        let Some(window) = self.window.clone().filter(|_| !event_loop.exiting()) else {
+            return;
+        };
         self.end = work(self, &window);
         if self.end.is_err() || self.session.wishes.quit {
             event_loop.exit();
@@ -229,9 +283,17 @@ impl App {
 }
 
 /// Sizes the view to what the margins leave of the window, shrinking them until that is at least a pixel.
-fn fit(session: &mut Session, window: [u32; 2], [near, far]: &mut [[u32; 2]; 2]) -> Result<(), Error> {
+fn fit(
+    session: &mut Session,
+    window: [u32; 2],
+    [near, far]: &mut [[u32; 2]; 2],
+) -> Result<(), Error> {
     *near = [0, 1].map(|axis| near[axis].min(window[axis] - 1));
-    let size = [0, 1].map(|axis| (window[axis] - near[axis]).saturating_sub(far[axis]).clamp(1, MAX_IMAGE_SIDE));
+    let size = [0, 1].map(|axis| {
+        (window[axis] - near[axis])
+            .saturating_sub(far[axis])
+            .clamp(1, MAX_IMAGE_SIDE)
+    });
     Ok(session.engine.set_size(size)?)
 }
 
@@ -240,7 +302,12 @@ impl ApplicationHandler for App {
         if self.window.is_some() {
             return;
         }
-        match platform::open(event_loop, &self.title, &mut self.session.engine, &mut self.recovery) {
+        match platform::open(
+            event_loop,
+            &self.title,
+            &mut self.session.engine,
+            &mut self.recovery,
+        ) {
             Ok(window) => {
                 self.panels = self.session.has_ui.then(|| Panels::new(&window));
                 window.request_redraw();
@@ -258,14 +325,18 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.step(event_loop, |app, window| app.catch_up(window).map(|flow| event_loop.set_control_flow(flow)));
+        self.step(event_loop, |app, window| {
+            app.catch_up(window)
+                .map(|flow| event_loop.set_control_flow(flow))
+        });
     }
 
     /// The swapchain and the clipboard must go while the connection to the window system is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.session.files.cancel();
         self.panels = None;
-        let finished = std::mem::replace(&mut self.session.engine, Engine::new(Scene::new())).finish();
+        let finished =
+            std::mem::replace(&mut self.session.engine, Engine::new(Scene::new())).finish();
         if self.end.is_ok() {
             self.end = finished.map_err(Error::from);
         }

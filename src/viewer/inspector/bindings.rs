@@ -108,12 +108,28 @@ pub(super) struct Binding {
     pub label: &'static str,
 }
 
-const fn key(triggers: &'static [(Modifiers, Trigger)], action: Action, label: &'static str) -> Binding {
-    Binding { triggers, effect: Effect::Key(action), label }
+const fn key(
+    triggers: &'static [(Modifiers, Trigger)],
+    action: Action,
+    label: &'static str,
+) -> Binding {
+    Binding {
+        triggers,
+        effect: Effect::Key(action),
+        label,
+    }
 }
 
-const fn mouse(triggers: &'static [(Modifiers, Trigger)], action: MouseAction, label: &'static str) -> Binding {
-    Binding { triggers, effect: Effect::Mouse(action), label }
+const fn mouse(
+    triggers: &'static [(Modifiers, Trigger)],
+    action: MouseAction,
+    label: &'static str,
+) -> Binding {
+    Binding {
+        triggers,
+        effect: Effect::Mouse(action),
+        label,
+    }
 }
 
 const BARE: Modifiers = Modifiers::new(false, false, false);
@@ -127,7 +143,9 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
     use Action::*;
     use Button::{Left, Middle, Right};
     use MouseAction::*;
-    use NamedKey::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Escape, F1, F3, F5, F12, Home, Space};
+    use NamedKey::{
+        ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Escape, F1, F3, F5, F12, Home, Space,
+    };
     use SelectMode::{Add, Remove, Replace, Toggle};
     use Trigger::*;
     const CAMERA: &[Binding] = &[
@@ -135,7 +153,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         mouse(&[(BARE, Drag(Right)), (BARE, Drag(Middle))], Pan, "Pan"),
         mouse(&[(BARE, Wheel)], Zoom, "Zoom toward the cursor"),
         mouse(&[(BARE, DoubleClick)], SetPivot, "Orbit about this point"),
-        key(&[(BARE, Char('f')), (BARE, Char('.'))], FrameSelection, "Frame the selection"),
+        key(
+            &[(BARE, Char('f')), (BARE, Char('.'))],
+            FrameSelection,
+            "Frame the selection",
+        ),
         key(&[(BARE, Named(Home))], FrameAll, "Frame everything"),
         key(&[(BARE, Char('0'))], ResetCamera, "Reset the camera"),
         key(&[(BARE, Char('1'))], LookFrom(Side::Front), "Front"),
@@ -149,17 +171,45 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
     ];
     const SELECTION: &[Binding] = &[
         mouse(&[(BARE, Click)], Select(Replace), "Select"),
-        mouse(&[(SHIFT, Click), (CTRL, Click)], Select(Toggle), "Add or remove"),
+        mouse(
+            &[(SHIFT, Click), (CTRL, Click)],
+            Select(Toggle),
+            "Add or remove",
+        ),
         mouse(&[(ALT, Click)], StepThrough, "Select the next one behind"),
         mouse(&[(SHIFT, Drag(Left))], Region(Tool::Box, Add), "Add a box"),
-        mouse(&[(CTRL, Drag(Left))], Region(Tool::Box, Remove), "Remove a box"),
-        mouse(&[(CTRL, Drag(Right))], Region(Tool::Lasso, Add), "Add a lasso"),
-        mouse(&[(CTRL_SHIFT, Drag(Right))], Region(Tool::Lasso, Remove), "Remove a lasso"),
+        mouse(
+            &[(CTRL, Drag(Left))],
+            Region(Tool::Box, Remove),
+            "Remove a box",
+        ),
+        mouse(
+            &[(CTRL, Drag(Right))],
+            Region(Tool::Lasso, Add),
+            "Add a lasso",
+        ),
+        mouse(
+            &[(CTRL_SHIFT, Drag(Right))],
+            Region(Tool::Lasso, Remove),
+            "Remove a lasso",
+        ),
         key(&[(BARE, Char('b'))], Use(Tool::Box), "Select with a box"),
-        key(&[(BARE, Char('c'))], Use(Tool::Circle), "Select with a circle"),
-        key(&[(BARE, Char('l'))], Use(Tool::Lasso), "Select with a lasso"),
+        key(
+            &[(BARE, Char('c'))],
+            Use(Tool::Circle),
+            "Select with a circle",
+        ),
+        key(
+            &[(BARE, Char('l'))],
+            Use(Tool::Lasso),
+            "Select with a lasso",
+        ),
         key(&[(ALT, Char('z'))], XRay, "X-ray: regions reach through"),
-        key(&[(BARE, Char('e'))], Enclosed, "Only wholly enclosed objects"),
+        key(
+            &[(BARE, Char('e'))],
+            Enclosed,
+            "Only wholly enclosed objects",
+        ),
         key(&[(BARE, Char('a'))], SelectAll, "Select all"),
         key(&[(ALT, Char('a'))], SelectNone, "Select none"),
         key(&[(CTRL, Char('i'))], Invert, "Invert the selection"),
@@ -175,7 +225,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         key(&[(BARE, Char('x'))], Section, "Section plane"),
         key(&[(CTRL, Char('f'))], Search, "Search by name or ID"),
         key(&[(BARE, Char('p'))], NextMethod, "Next picking method"),
-        key(&[(BARE, Named(Escape))], Cancel, "Leave a tool, or stop a load"),
+        key(
+            &[(BARE, Named(Escape))],
+            Cancel,
+            "Leave a tool, or stop a load",
+        ),
     ];
     const DISPLAY: &[Binding] = &[
         key(&[(BARE, Char('d'))], DebugView, "ID view"),
@@ -187,7 +241,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         key(&[(BARE, Char('t'))], Tree, "Scene tree"),
         key(&[(BARE, Char('n'))], Sidebar, "Sidebar"),
         key(&[(BARE, Named(F3))], Stats, "Frame and pick times"),
-        key(&[(BARE, Named(F1)), (BARE, Char('?'))], Help, "Keys and mouse"),
+        key(
+            &[(BARE, Named(F1)), (BARE, Char('?'))],
+            Help,
+            "Keys and mouse",
+        ),
     ];
     const ANIMATION: &[Binding] = &[
         key(&[(BARE, Named(Space))], Play, "Play or pause"),
@@ -201,7 +259,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         key(&[(BARE, Named(F5))], Reload, "Reload"),
         key(&[(BARE, Named(F12))], Screenshot, "Save a screenshot"),
         key(&[(CTRL, Char('e'))], Export, "Export the selection…"),
-        key(&[(CTRL_SHIFT, Char('c'))], CopyView, "Copy the view as a command"),
+        key(
+            &[(CTRL_SHIFT, Char('c'))],
+            CopyView,
+            "Copy the view as a command",
+        ),
         key(&[(CTRL, Char('q'))], Quit, "Quit"),
     ];
     &[
@@ -219,29 +281,54 @@ fn all() -> impl Iterator<Item = &'static Binding> {
 }
 
 fn find(modifiers: Modifiers, trigger: Trigger) -> Option<Effect> {
-    all().find(|binding| binding.triggers.contains(&(modifiers, trigger))).map(|binding| binding.effect)
+    all()
+        .find(|binding| binding.triggers.contains(&(modifiers, trigger)))
+        .map(|binding| binding.effect)
 }
 
 pub(super) fn for_mouse(modifiers: Modifiers, trigger: Trigger) -> Option<MouseAction> {
-    if let Effect::Mouse(action) = find(modifiers, trigger)? { Some(action) } else { None }
+    if let Effect::Mouse(action) = find(modifiers, trigger)? {
+        Some(action)
+    } else {
+        None
+    }
 }
 
 pub(super) fn for_key(mut modifiers: Modifiers, event: &KeyEvent) -> Option<Action> {
     // Digits go by their place, as does a letter on a keyboard without Latin ones. winit names places "KeyH",
     // "Digit1" and "Numpad1".
-    let place = if let PhysicalKey::Code(code) = event.physical_key { format!("{code:?}") } else { String::new() };
-    let placed = |prefix| place.strip_prefix(prefix)?.to_lowercase().parse::<char>().ok();
-    let digit = placed("Digit").filter(|_| !modifiers.shift).or(placed("Numpad"));
+    let place = if let PhysicalKey::Code(code) = event.physical_key {
+        format!("{code:?}")
+    } else {
+        String::new()
+    };
+    let placed = |prefix| {
+        place
+            .strip_prefix(prefix)?
+            .to_lowercase()
+            .parse::<char>()
+            .ok()
+    };
+    let digit = placed("Digit")
+        .filter(|_| !modifiers.shift)
+        .or(placed("Numpad"));
     let trigger = match (&event.logical_key, digit) {
         (Key::Character(text), _) if text == "[" => Trigger::Char('['),
         (_, Some(digit)) => Trigger::Char(digit),
         (Key::Named(named), _) => Trigger::Named(*named),
-        (Key::Character(text), _) if text.is_ascii() => Trigger::Char(text.to_lowercase().parse().ok()?),
+        (Key::Character(text), _) if text.is_ascii() => {
+            Trigger::Char(text.to_lowercase().parse().ok()?)
+        }
         _ => Trigger::Char(placed("Key")?),
     };
     // Whether punctuation takes Shift depends on the layout.
-    modifiers.shift &= !matches!(trigger, Trigger::Char(character) if character.is_ascii_punctuation());
-    if let Effect::Key(action) = find(modifiers, trigger)? { Some(action) } else { None }
+    modifiers.shift &=
+        !matches!(trigger, Trigger::Char(character) if character.is_ascii_punctuation());
+    if let Effect::Key(action) = find(modifiers, trigger)? {
+        Some(action)
+    } else {
+        None
+    }
 }
 
 impl Action {
@@ -258,19 +345,31 @@ impl Action {
 impl Binding {
     /// Each way to trigger it, such as `Ctrl+Z`.
     pub fn shortcuts(&self) -> impl Iterator<Item = String> {
-        self.triggers.iter().map(|&(Modifiers { control, shift, alt }, trigger)| {
-            let held = [(control, "Ctrl+"), (shift, "Shift+"), (alt, "Alt+")];
-            let held: String = held.into_iter().filter_map(|(down, name)| down.then_some(name)).collect();
-            held + &match trigger {
-                Trigger::Char(character) => character.to_uppercase().to_string(),
-                Trigger::Named(named) => format!("{named:?}").replace("Arrow", ""),
-                Trigger::Click => "Click".into(),
-                Trigger::DoubleClick => "Double click".into(),
-                Trigger::Drag(Button::Left) => "Drag".into(),
-                Trigger::Drag(button) => format!("{button:?} drag"),
-                Trigger::Wheel => "Wheel".into(),
-            }
-        })
+        self.triggers.iter().map(
+            |&(
+                Modifiers {
+                    control,
+                    shift,
+                    alt,
+                },
+                trigger,
+            )| {
+                let held = [(control, "Ctrl+"), (shift, "Shift+"), (alt, "Alt+")];
+                let held: String = held
+                    .into_iter()
+                    .filter_map(|(down, name)| down.then_some(name))
+                    .collect();
+                held + &match trigger {
+                    Trigger::Char(character) => character.to_uppercase().to_string(),
+                    Trigger::Named(named) => format!("{named:?}").replace("Arrow", ""),
+                    Trigger::Click => "Click".into(),
+                    Trigger::DoubleClick => "Double click".into(),
+                    Trigger::Drag(Button::Left) => "Drag".into(),
+                    Trigger::Drag(button) => format!("{button:?} drag"),
+                    Trigger::Wheel => "Wheel".into(),
+                }
+            },
+        )
     }
 }
 
@@ -282,7 +381,12 @@ mod tests {
     fn no_trigger_is_bound_twice() {
         for binding in all() {
             for &(modifiers, trigger) in binding.triggers {
-                assert_eq!(find(modifiers, trigger), Some(binding.effect), "{}", binding.label);
+                assert_eq!(
+                    find(modifiers, trigger),
+                    Some(binding.effect),
+                    "{}",
+                    binding.label
+                );
             }
         }
     }
@@ -293,12 +397,22 @@ mod tests {
         for (heading, bindings) in GROUPS {
             expected += &format!("| {heading} | |\n|---|---|\n");
             for binding in *bindings {
-                let shortcuts: Vec<_> = binding.shortcuts().map(|shortcut| format!("`{shortcut}`")).collect();
-                expected += &format!("| {} | {} |\n", shortcuts.join(", "), binding.label.trim_end_matches('…'));
+                let shortcuts: Vec<_> = binding
+                    .shortcuts()
+                    .map(|shortcut| format!("`{shortcut}`"))
+                    .collect();
+                expected += &format!(
+                    "| {} | {} |\n",
+                    shortcuts.join(", "),
+                    binding.label.trim_end_matches('…')
+                );
             }
             expected += "\n";
         }
         let manual = include_str!("../../../docs/viewer.md").replace("\r\n", "\n");
-        assert!(manual.contains(&format!("{expected}## ")), "docs/viewer.md should have this section:\n{expected}");
+        assert!(
+            manual.contains(&format!("{expected}## ")),
+            "docs/viewer.md should have this section:\n{expected}"
+        );
     }
 }

@@ -26,7 +26,11 @@ pub(super) struct Dialogs {
 
 impl Dialogs {
     pub fn new(wake: Wake) -> Self {
-        Self { prompt: None, open: None, wake }
+        Self {
+            prompt: None,
+            open: None,
+            wake,
+        }
     }
 
     pub fn ask(&mut self, errand: Errand, folder: Option<PathBuf>) {
@@ -36,19 +40,30 @@ impl Dialogs {
         let ((sender, receiver), wake) = (mpsc::channel(), self.wake.clone());
         self.open = Some((errand, receiver));
         std::thread::spawn(move || {
-            let (dialog, asked) =
-                (folder.into_iter().fold(rfd::FileDialog::new(), |d, f| d.set_directory(f)), Instant::now());
+            let (dialog, asked) = (
+                folder
+                    .into_iter()
+                    .fold(rfd::FileDialog::new(), |d, f| d.set_directory(f)),
+                Instant::now(),
+            );
             let paths = match errand {
-                Errand::Open => {
-                    dialog.add_filter("Models", crate::formats::EXTENSIONS).add_filter("All files", &["*"]).pick_files()
-                }
+                Errand::Open => dialog
+                    .add_filter("Models", crate::formats::EXTENSIONS)
+                    .add_filter("All files", &["*"])
+                    .pick_files(),
                 Errand::Export => {
-                    let dialog = dialog.add_filter("JSON", &["json"]).add_filter("CSV", &["csv"]);
-                    dialog.set_file_name("selection.json").save_file().map(|path| vec![path])
+                    let dialog = dialog
+                        .add_filter("JSON", &["json"])
+                        .add_filter("CSV", &["csv"]);
+                    dialog
+                        .set_file_name("selection.json")
+                        .save_file()
+                        .map(|path| vec![path])
                 }
             };
             // Nobody listens once the window has closed.
-            _ = sender.send(paths.or_else(|| (asked.elapsed() > TOO_FAST_FOR_A_PERSON).then(Vec::new)));
+            _ = sender
+                .send(paths.or_else(|| (asked.elapsed() > TOO_FAST_FOR_A_PERSON).then(Vec::new)));
             wake();
         });
     }
@@ -56,13 +71,21 @@ impl Dialogs {
 
 impl Session {
     pub fn poll_dialog(&mut self) {
-        let answered = self.dialogs.open.as_ref().and_then(|(errand, answer)| Some((*errand, answer.try_recv().ok()?)));
-        let Some((errand, answer)) = answered else { return };
+        let answered = self
+            .dialogs
+            .open
+            .as_ref()
+            .and_then(|(errand, answer)| Some((*errand, answer.try_recv().ok()?)));
+        let Some((errand, answer)) = answered else {
+            return;
+        };
         (self.dialogs.open, self.wishes.redraw) = (None, true);
         match answer {
             Some(paths) => self.run_errand(errand, paths),
             None if self.has_ui => self.dialogs.prompt = Some((errand, String::new())),
-            None => self.complain("no file dialog is available: install a desktop portal or zenity"),
+            None => {
+                self.complain("no file dialog is available: install a desktop portal or zenity")
+            }
         }
     }
 

@@ -16,7 +16,11 @@ pub(super) struct Events {
 
 impl Events {
     pub fn new(prints: bool) -> Self {
-        Self { prints, traces: prints && std::env::var_os("VKPICK_TRACE_FRAMES").is_some(), is_ready: false }
+        Self {
+            prints,
+            traces: prints && std::env::var_os("VKPICK_TRACE_FRAMES").is_some(),
+            is_ready: false,
+        }
     }
 }
 
@@ -29,7 +33,10 @@ impl Session {
 
     /// `corner` is where the scene's part of the window starts, and `recoveries` counts the failures survived.
     pub fn announce_frame(&mut self, window_size: [u32; 2], corner: Pixel, recoveries: u32) {
-        if self.events.prints && self.files.generation > 0 && !std::mem::replace(&mut self.events.is_ready, true) {
+        if self.events.prints
+            && self.files.generation > 0
+            && !std::mem::replace(&mut self.events.is_ready, true)
+        {
             self.print(&json!({ "event": "ready" }));
         }
         if self.events.traces {
@@ -54,12 +61,19 @@ impl Session {
     }
 
     fn selected_numbers(&self) -> Vec<u32> {
-        self.selection.objects.iter().copied().map(ObjectId::get).collect()
+        self.selection
+            .objects
+            .iter()
+            .copied()
+            .map(ObjectId::get)
+            .collect()
     }
 
     /// When the reader has gone, the window closes quietly.
     fn print(&mut self, event: &Value) {
         let mut out = std::io::stdout().lock();
-        self.wishes.quit |= write_json_line(&mut out, event).and_then(|()| out.flush()).is_err();
+        self.wishes.quit |= write_json_line(&mut out, event)
+            .and_then(|()| out.flush())
+            .is_err();
     }
 }

@@ -14,9 +14,14 @@ impl Session {
     /// Saves the scene's part of the window in the working directory, under a name that is free.
     pub fn save_screenshot(&mut self) {
         let mut names = (1..).map(|number| PathBuf::from(format!("vkpick-{number}.png")));
-        let path = names.find(|path| path.symlink_metadata().is_err()).expect("the numbers never end");
+        let path = names
+            .find(|path| path.symlink_metadata().is_err())
+            .expect("the numbers never end");
         match self.engine.render().map(|image| image.save_png(&path)) {
-            Ok(Ok(())) => self.tell(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display())),
+            Ok(Ok(())) => self.tell(format!(
+                "Saved {}",
+                std::path::absolute(&path).unwrap_or(path).display()
+            )),
             Ok(Err(error)) => self.complain(error),
             Err(error) => self.fail(error),
         }
@@ -24,13 +29,17 @@ impl Session {
 
     /// Writes CSV if the name ends in `.csv`, and otherwise JSON as `vkpick select` prints it.
     pub fn export_selection(&mut self, path: &Path) {
-        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let is_csv = path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
         let (scene, objects) = (self.scene(), &self.selection.objects);
-        let written =
-            replace_file(
-                path,
-                |out| if is_csv { write_csv(out, scene, objects) } else { write_json(out, scene, objects) },
-            );
+        let written = replace_file(path, |out| {
+            if is_csv {
+                write_csv(out, scene, objects)
+            } else {
+                write_json(out, scene, objects)
+            }
+        });
         match written {
             Ok(()) => self.tell(format!("Exported the selection to {}", path.display())),
             Err(error) => self.complain(format!("cannot write {}: {error}", path.display())),
@@ -42,45 +51,90 @@ impl Session {
         let (scene, view, source) = (self.scene(), self.engine.view(), &self.files.source);
         let (camera, [width, height]) = (view.camera(), view.size());
         let vector = |DVec3 { x, y, z }| format!("{x},{y},{z}");
-        let paths = source.paths.iter().map(|path| std::path::absolute(path).unwrap_or(path.clone()));
-        let mut args: Vec<_> =
-            paths.map(|path| path.display().to_string()).chain(source.args.iter().cloned()).collect();
+        let paths = source
+            .paths
+            .iter()
+            .map(|path| std::path::absolute(path).unwrap_or(path.clone()));
+        let mut args: Vec<_> = paths
+            .map(|path| path.display().to_string())
+            .chain(source.args.iter().cloned())
+            .collect();
         args.push(format!("--size={width}x{height}"));
         // `--up` also sets the light and the grid, so a level camera gives the world's axis rather than its own.
-        let level = Camera { up: self.control.up, ..*camera };
-        let up = if level.axes()[0].abs_diff_eq(camera.axes()[0], 1e-6) { level.up } else { camera.up };
+        let level = Camera {
+            up: self.control.up,
+            ..*camera
+        };
+        let up = if level.axes()[0].abs_diff_eq(camera.axes()[0], 1e-6) {
+            level.up
+        } else {
+            camera.up
+        };
         let points = [("eye", camera.eye), ("target", camera.target), ("up", up)];
         args.extend(points.map(|(name, point)| format!("--{name}={}", vector(point))));
         args.push(match camera.projection {
             Projection::Perspective { fov_degrees } => format!("--fov={fov_degrees}"),
             Projection::Orthographic { height } => format!("--ortho={height}"),
-            Projection::Intrinsics { focal: f, centre: c } => format!("--intrinsics={},{},{},{}", f.x, f.y, c.x, c.y),
+            Projection::Intrinsics {
+                focal: f,
+                centre: c,
+            } => format!("--intrinsics={},{},{},{}", f.x, f.y, c.x, c.y),
         });
         if let Some(time) = scene.time() {
             args.push(format!("--time={time}"));
             args.extend(scene.clip().map(|clip| {
                 let name = &scene.clips()[clip].name;
                 let is_unique = !name.is_empty() && scene.find_clip(name) == Ok(clip);
-                format!("--animation={}", if is_unique { name.clone() } else { clip.to_string() })
+                format!(
+                    "--animation={}",
+                    if is_unique {
+                        name.clone()
+                    } else {
+                        clip.to_string()
+                    }
+                )
             }));
         }
-        args.extend(scene.sections().iter().map(|cut| format!("--section={},{}", vector(cut.normal), cut.distance)));
+        args.extend(
+            scene
+                .sections()
+                .iter()
+                .map(|cut| format!("--section={},{}", vector(cut.normal), cut.distance)),
+        );
         args
     }
 
     pub fn view_command(&self) -> String {
         let look = self.engine.look();
-        let flags = [(look.debug_view, "--debug-view"), (look.wireframe, "--wireframe"), (look.ssao, "--ssao")];
-        let flags = flags.into_iter().filter(|&(on, _)| on).map(|(_, flag)| flag.to_owned());
-        let words = self.view_args().into_iter().chain(flags).map(|word| shell_quoted(&word));
+        let flags = [
+            (look.debug_view, "--debug-view"),
+            (look.wireframe, "--wireframe"),
+            (look.ssao, "--ssao"),
+        ];
+        let flags = flags
+            .into_iter()
+            .filter(|&(on, _)| on)
+            .map(|(_, flag)| flag.to_owned());
+        let words = self
+            .view_args()
+            .into_iter()
+            .chain(flags)
+            .map(|word| shell_quoted(&word));
         words.fold("vkpick".into(), |line, word| line + " " + &word)
     }
 }
 
 /// The old file stays until the new one is whole.
-fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+fn replace_file(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
     let mut out = BufWriter::new(&mut file);
     write(&mut out)?;
     out.flush()?;
@@ -94,28 +148,55 @@ fn write_json(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::R
     struct Listing<'a> {
         objects: Vec<ObjectJson<'a>>,
     }
-    write_json_line(out, &Listing { objects: objects.iter().map(|&id| ObjectJson::new(scene, id)).collect() })
+    write_json_line(
+        out,
+        &Listing {
+            objects: objects
+                .iter()
+                .map(|&id| ObjectJson::new(scene, id))
+                .collect(),
+        },
+    )
 }
 
 fn write_csv(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::Result<()> {
     // The byte-order mark tells spreadsheets that this is UTF-8.
     out.write_all("\u{feff}id,name,node,instance\r\n".as_bytes())?;
-    for (id, object) in objects.iter().filter_map(|&id| Some((id, scene.object(id)?))) {
+    for (id, object) in objects
+        .iter()
+        .filter_map(|&id| Some((id, scene.object(id)?)))
+    {
         let node = object.node.and_then(|node| scene.node(node)?.source_index);
-        let [node, instance] = [node, object.instance].map(|number| number.map_or(String::new(), |n| n.to_string()));
-        write!(out, "{id},{},{node},{instance}\r\n", scene.name(id).map_or(String::new(), csv_text))?;
+        let [node, instance] =
+            [node, object.instance].map(|number| number.map_or(String::new(), |n| n.to_string()));
+        write!(
+            out,
+            "{id},{},{node},{instance}\r\n",
+            scene.name(id).map_or(String::new(), csv_text)
+        )?;
     }
     Ok(())
 }
 
 /// Quotes a name. One that a spreadsheet might take for a formula, a number or a date gets an apostrophe first.
 fn csv_text(name: &str) -> String {
-    let is_plain = name.chars().next().is_none_or(|first| first.is_alphabetic() || first == '_');
-    format!("\"{}{}\"", if is_plain { "" } else { "'" }, name.replace('"', "\"\""))
+    let is_plain = name
+        .chars()
+        .next()
+        .is_none_or(|first| first.is_alphabetic() || first == '_');
+    format!(
+        "\"{}{}\"",
+        if is_plain { "" } else { "'" },
+        name.replace('"', "\"\"")
+    )
 }
 
 fn shell_quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|character| character.is_alphanumeric() || "-_=.,/:+".contains(character)) {
+    if !word.is_empty()
+        && word
+            .chars()
+            .all(|character| character.is_alphanumeric() || "-_=.,/:+".contains(character))
+    {
         word.into()
     } else if cfg!(windows) {
         format!("\"{word}\"")
@@ -131,7 +212,9 @@ mod tests {
     #[test]
     fn names_stay_text_in_a_spreadsheet() {
         assert_eq!(csv_text("Bolt, 1\""), "\"Bolt, 1\"\"\"");
-        for name in ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "007", "1e5"] {
+        for name in [
+            "=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "007", "1e5",
+        ] {
             assert_eq!(csv_text(name), format!("\"'{name}\""));
         }
     }
@@ -141,7 +224,11 @@ mod tests {
     fn a_shell_reads_a_quoted_word_back() {
         for word in ["--eye=-1,2.5,3", "it's a $HOME `model`.glb", "*", ""] {
             let echo = format!("printf '[%s]' {}", shell_quoted(word));
-            let printed = std::process::Command::new("sh").args(["-c", &echo]).output().unwrap().stdout;
+            let printed = std::process::Command::new("sh")
+                .args(["-c", &echo])
+                .output()
+                .unwrap()
+                .stdout;
             assert_eq!(String::from_utf8(printed).unwrap(), format!("[{word}]"));
         }
     }
@@ -151,7 +238,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("selection.csv");
         replace_file(&path, |out| out.write_all(b"old")).unwrap();
-        replace_file(&path, |out| out.write_all(b"new").and(Err(io::ErrorKind::StorageFull.into()))).unwrap_err();
+        replace_file(&path, |out| {
+            out.write_all(b"new")
+                .and(Err(io::ErrorKind::StorageFull.into()))
+        })
+        .unwrap_err();
         assert_eq!(std::fs::read(&path).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

@@ -63,7 +63,14 @@ pub(super) struct Files {
 impl Files {
     pub fn new(options: ViewerOptions, wake: Wake) -> Result<Self, AnyError> {
         let cannot_watch = |error| format!("cannot watch the files ({error}): run without --watch");
-        let ViewerOptions { scene, files: paths, loader, prepare, scene_args: args, .. } = options;
+        let ViewerOptions {
+            scene,
+            files: paths,
+            loader,
+            prepare,
+            scene_args: args,
+            ..
+        } = options;
         let mut files = Self {
             source: Source::default(),
             generation: 0,
@@ -72,16 +79,32 @@ impl Files {
             first_camera: options.camera,
             awaits_camera: None,
             side_files: HashSet::new(),
-            watch: options.watch.then(|| Watch::new(wake.clone())).transpose().map_err(cannot_watch)?,
+            watch: options
+                .watch
+                .then(|| Watch::new(wake.clone()))
+                .transpose()
+                .map_err(cannot_watch)?,
             wake,
         };
-        let source = Source { paths, args, loader, prepare: Some(prepare.into()) };
+        let source = Source {
+            paths,
+            args,
+            loader,
+            prepare: Some(prepare.into()),
+        };
         files.start(source, Occasion::Start, scene);
         Ok(files)
     }
 
     pub fn open(&mut self, paths: Vec<PathBuf>) {
-        self.start(Source { paths, ..Source::default() }, Occasion::Open, None);
+        self.start(
+            Source {
+                paths,
+                ..Source::default()
+            },
+            Occasion::Open,
+            None,
+        );
     }
 
     pub fn reload(&mut self) {
@@ -97,7 +120,10 @@ impl Files {
     /// What is being loaded, and the share of it that is done.
     pub fn progress(&self) -> Option<(String, f32)> {
         let load = self.load.as_ref()?;
-        Some((name_of(&load.source.paths).unwrap_or("the demo".into()), load.progress.lock().unwrap().done))
+        Some((
+            name_of(&load.source.paths).unwrap_or("the demo".into()),
+            load.progress.lock().unwrap().done,
+        ))
     }
 
     pub fn name(&self) -> Option<String> {
@@ -105,7 +131,12 @@ impl Files {
     }
 
     pub fn folder(&self) -> Option<PathBuf> {
-        Some(std::path::absolute(self.source.paths.first()?).ok()?.parent()?.to_owned())
+        Some(
+            std::path::absolute(self.source.paths.first()?)
+                .ok()?
+                .parent()?
+                .to_owned(),
+        )
     }
 
     /// Replaces the load under way. A `ready` scene is only prepared.
@@ -114,31 +145,57 @@ impl Files {
         let ((sender, result), progress) = (mpsc::channel(), Arc::<Mutex<Progress>>::default());
         // The load is cancelled by dropping its progress.
         let [for_share, for_files] = [(); 2].map(|()| Arc::downgrade(&progress));
-        let loader = source.loader.clone().on_progress(move |done| match for_share.upgrade() {
-            Some(progress) => {
-                progress.lock().unwrap().done = done;
-                ControlFlow::Continue(())
-            }
-            None => ControlFlow::Break(()),
-        });
+        let loader = source
+            .loader
+            .clone()
+            .on_progress(move |done| match for_share.upgrade() {
+                Some(progress) => {
+                    progress.lock().unwrap().done = done;
+                    ControlFlow::Continue(())
+                }
+                None => ControlFlow::Break(()),
+            });
         let loader = loader.on_side_file(move |path| {
-            for_files.upgrade().inspect(|progress| progress.lock().unwrap().side_files.push(path.to_owned()));
+            for_files
+                .upgrade()
+                .inspect(|progress| progress.lock().unwrap().side_files.push(path.to_owned()));
         });
-        let (paths, prepare, wake) = (source.paths.clone(), source.prepare.clone(), self.wake.clone());
-        self.load = Some(Load { source, occasion, progress, result });
+        let (paths, prepare, wake) = (
+            source.paths.clone(),
+            source.prepare.clone(),
+            self.wake.clone(),
+        );
+        self.load = Some(Load {
+            source,
+            occasion,
+            progress,
+            result,
+        });
         std::thread::spawn(move || {
-            let loaded = ready.map_or_else(|| loader.load(&paths), Ok).map_err(AnyError::from);
+            let loaded = ready
+                .map_or_else(|| loader.load(&paths), Ok)
+                .map_err(AnyError::from);
             // Nobody listens once the load has been cancelled.
-            _ = sender.send(loaded.and_then(|scene| prepare.iter().try_fold(scene, |scene, step| step(scene))));
+            _ = sender.send(
+                loaded.and_then(|scene| prepare.iter().try_fold(scene, |scene, step| step(scene))),
+            );
             wake();
         });
     }
 }
 
 fn name_of(paths: &[PathBuf]) -> Option<String> {
-    let first =
-        printable(&paths.first().map(|path| path.file_name().map_or(path.as_path(), Path::new))?.to_string_lossy());
-    Some(if paths.len() > 1 { format!("{first} and {} more", paths.len() - 1) } else { first })
+    let first = printable(
+        &paths
+            .first()
+            .map(|path| path.file_name().map_or(path.as_path(), Path::new))?
+            .to_string_lossy(),
+    );
+    Some(if paths.len() > 1 {
+        format!("{first} and {} more", paths.len() - 1)
+    } else {
+        first
+    })
 }
 
 impl Session {
@@ -149,23 +206,36 @@ impl Session {
             self.files.open(dropped);
             self.wishes.redraw |= self.has_ui;
         }
-        let is_opening = self.files.load.as_ref().is_some_and(|load| load.occasion != Occasion::Reload);
+        let is_opening = self
+            .files
+            .load
+            .as_ref()
+            .is_some_and(|load| load.occasion != Occasion::Reload);
         if !is_opening && self.files.watch.as_ref().is_some_and(Watch::take_change) {
             self.files.reload();
         }
         let loaded = match self.files.load.as_ref().map(|load| load.result.try_recv()) {
             None | Some(Err(mpsc::TryRecvError::Empty)) => return Ok(()),
-            Some(Err(mpsc::TryRecvError::Disconnected)) => Err("the loader stopped without a result".into()),
+            Some(Err(mpsc::TryRecvError::Disconnected)) => {
+                Err("the loader stopped without a result".into())
+            }
             Some(Ok(loaded)) => loaded,
         };
-        let Load { source, occasion, progress, .. } = self.files.load.take().expect("a load has just ended");
+        let Load {
+            source,
+            occasion,
+            progress,
+            ..
+        } = self.files.load.take().expect("a load has just ended");
         let shown = loaded.and_then(|scene| self.show(scene, occasion));
         if shown.is_ok() {
             (self.files.source, self.files.side_files) = (source, HashSet::new());
         }
         // A reload that failed may have named a side file that is still to be written.
         if shown.is_ok() || occasion == Occasion::Reload {
-            self.files.side_files.extend(progress.lock().unwrap().side_files.drain(..));
+            self.files
+                .side_files
+                .extend(progress.lock().unwrap().side_files.drain(..));
             self.watch();
         }
         match shown {
@@ -177,8 +247,19 @@ impl Session {
     }
 
     fn watch(&mut self) {
-        let paths = self.files.source.paths.iter().chain(&self.files.side_files).cloned();
-        if let Some(Err(error)) = self.files.watch.as_mut().map(|watch| watch.set_files(paths)) {
+        let paths = self
+            .files
+            .source
+            .paths
+            .iter()
+            .chain(&self.files.side_files)
+            .cloned();
+        if let Some(Err(error)) = self
+            .files
+            .watch
+            .as_mut()
+            .map(|watch| watch.set_files(paths))
+        {
             self.complain(format!("changes to the files will go unnoticed: {error}"));
         }
     }
@@ -200,10 +281,17 @@ impl Session {
             self.wishes.resend_textures = true;
             return Err(error.into());
         }
-        self.scene().warnings().iter().for_each(|warning| log::warn!("{}", printable(warning)));
+        self.scene()
+            .warnings()
+            .iter()
+            .for_each(|warning| log::warn!("{}", printable(warning)));
         self.bounds = bounds;
         self.triangles = self.scene().triangle_count();
-        self.hidden = self.scene().objects().filter(|(_, object)| !object.visible).count();
+        self.hidden = self
+            .scene()
+            .objects()
+            .filter(|(_, object)| !object.visible)
+            .count();
         self.selection = Selection::default().changed(SelectMode::Replace, selected, None);
         self.send_selection();
         (self.history, self.outline, self.notice) = (History::default(), None, None);
@@ -229,21 +317,35 @@ impl Session {
     fn carry_over(&self, scene: &mut Scene) -> Result<Vec<ObjectId>, AnyError> {
         let old = self.scene();
         scene.set_sections(old.sections())?;
-        let clip = old.clip().and_then(|clip| scene.clips().iter().position(|new| new.name == old.clips()[clip].name));
+        let clip = old.clip().and_then(|clip| {
+            scene
+                .clips()
+                .iter()
+                .position(|new| new.name == old.clips()[clip].name)
+        });
         scene.set_clip(clip)?;
         scene.set_time(old.time());
-        let is_same = |scene: &Scene, id| scene.object(id).is_some() && scene.name(id) == old.name(id);
+        let is_same =
+            |scene: &Scene, id| scene.object(id).is_some() && scene.name(id) == old.name(id);
         for (id, _) in old.objects().filter(|(_, object)| !object.visible) {
             if is_same(scene, id) {
                 scene.update(id, |object| object.visible = false)?;
             }
         }
-        Ok(self.selection.objects.iter().copied().filter(|&id| is_same(scene, id)).collect())
+        Ok(self
+            .selection
+            .objects
+            .iter()
+            .copied()
+            .filter(|&id| is_same(scene, id))
+            .collect())
     }
 
     /// Gives a new scene its camera, now that the size of its part of the window is known.
     pub fn aim_at_new_scene(&mut self, window_size: [u32; 2]) -> Result<(), AnyError> {
-        let Some(occasion) = self.files.awaits_camera.take() else { return Ok(()) };
+        let Some(occasion) = self.files.awaits_camera.take() else {
+            return Ok(());
+        };
         let (scene, size) = (self.scene(), self.engine.view().size());
         let mut camera = match (occasion, scene.cameras().first()) {
             (Occasion::Start, _) => (self.files.first_camera)(scene, size)?,
@@ -257,7 +359,10 @@ impl Session {
             let widening = aspect(window_size) / aspect(size);
             match &mut camera.projection {
                 Projection::Perspective { fov_degrees: fov } if widening > 1.0 => {
-                    *fov = 2.0 * ((fov.to_radians() / 2.0).tan() * widening).atan().to_degrees();
+                    *fov = 2.0
+                        * ((fov.to_radians() / 2.0).tan() * widening)
+                            .atan()
+                            .to_degrees();
                 }
                 Projection::Orthographic { height } => *height *= widening.max(1.0),
                 _ => {}

@@ -23,7 +23,10 @@ pub(super) struct Ruler {
 
 impl Default for Ruler {
     fn default() -> Self {
-        Self { points: Vec::new(), snaps: true }
+        Self {
+            points: Vec::new(),
+            snaps: true,
+        }
     }
 }
 
@@ -45,30 +48,54 @@ impl Ruler {
 impl Session {
     /// The point that a measuring click on `hit` gives.
     pub fn snapped(&self, hit: &Hit, view: &View) -> Point {
-        let depth = if view.is_orthographic() { 1.0 } else { (hit.position - view.camera().eye).dot(view.forward) };
+        let depth = if view.is_orthographic() {
+            1.0
+        } else {
+            (hit.position - view.camera().eye).dot(view.forward)
+        };
         let reach = SNAP_RADIUS * self.mouse.gestures.scale_factor * depth / view.focal.y;
-        let vertex =
-            (self.ruler.snaps && !self.walks(hit.id)).then(|| nearest_vertex(self.scene(), hit, reach)).flatten();
-        Point { position: vertex.unwrap_or(hit.position), on_vertex: vertex.is_some() }
+        let vertex = (self.ruler.snaps && !self.walks(hit.id))
+            .then(|| nearest_vertex(self.scene(), hit, reach))
+            .flatten();
+        Point {
+            position: vertex.unwrap_or(hit.position),
+            on_vertex: vertex.is_some(),
+        }
     }
 }
 
 /// Looks at the whole object, as the nearest vertex is often not one of a long thin triangle's own.
 fn nearest_vertex(scene: &Scene, hit: &Hit, reach: f64) -> Option<DVec3> {
     let posed = scene.posed(scene.object(hit.id)?);
-    let around = Bounds { min: hit.position - reach, max: hit.position + reach };
+    let around = Bounds {
+        min: hit.position - reach,
+        max: hit.position + reach,
+    };
     let local = around.transformed(&posed.world_from_local.inverse());
     let may_hold = |bounds: Bounds| {
-        posed.deformation.is_some() || !(bounds.min.cmpgt(local.max).any() || bounds.max.cmplt(local.min).any())
+        posed.deformation.is_some()
+            || !(bounds.min.cmpgt(local.max).any() || bounds.max.cmplt(local.min).any())
     };
     let posed = &posed;
-    let vertices = posed.mesh.clusters.iter().filter(|cluster| may_hold(cluster.bounds.to_f64())).flat_map(|cluster| {
-        let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
-        let indices = cluster.elements.clone().flat_map(|element| primitive.element(element as usize));
-        indices.map(move |&index| posed.world_vertex(primitive, index))
-    });
-    let near = vertices.filter(|&vertex| vertex.distance(hit.position) <= reach && !scene.is_cut(vertex));
-    near.min_by(|a, b| a.distance(hit.position).total_cmp(&b.distance(hit.position)))
+    let vertices = posed
+        .mesh
+        .clusters
+        .iter()
+        .filter(|cluster| may_hold(cluster.bounds.to_f64()))
+        .flat_map(|cluster| {
+            let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
+            let indices = cluster
+                .elements
+                .clone()
+                .flat_map(|element| primitive.element(element as usize));
+            indices.map(move |&index| posed.world_vertex(primitive, index))
+        });
+    let near =
+        vertices.filter(|&vertex| vertex.distance(hit.position) <= reach && !scene.is_cut(vertex));
+    near.min_by(|a, b| {
+        a.distance(hit.position)
+            .total_cmp(&b.distance(hit.position))
+    })
 }
 
 #[cfg(test)]
@@ -81,12 +108,31 @@ mod tests {
     #[test]
     fn a_point_snaps_to_a_placed_vertex_that_is_near_and_not_cut_away() {
         let mut scene = Scene::new();
-        let mesh = scene.add_mesh(Primitive::triangles(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2])).unwrap();
-        let placed = Object::new(mesh).with_transform(DAffine3::from_scale(DVec3::splat(10.0))).at([1e6, 0.0, 0.0]);
-        let hit = Hit::new(scene.add(placed).unwrap(), DVec3::new(1e6 + 9.5, 0.1, 0.0), 1.0);
-        assert_eq!(nearest_vertex(&scene, &hit, 1.0), Some(DVec3::new(1e6 + 10.0, 0.0, 0.0)));
+        let mesh = scene
+            .add_mesh(Primitive::triangles(
+                vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+                vec![0, 1, 2],
+            ))
+            .unwrap();
+        let placed = Object::new(mesh)
+            .with_transform(DAffine3::from_scale(DVec3::splat(10.0)))
+            .at([1e6, 0.0, 0.0]);
+        let hit = Hit::new(
+            scene.add(placed).unwrap(),
+            DVec3::new(1e6 + 9.5, 0.1, 0.0),
+            1.0,
+        );
+        assert_eq!(
+            nearest_vertex(&scene, &hit, 1.0),
+            Some(DVec3::new(1e6 + 10.0, 0.0, 0.0))
+        );
         assert_eq!(nearest_vertex(&scene, &hit, 0.5), None);
-        scene.set_sections(&[Section { normal: DVec3::X, distance: 1e6 + 9.9 }]).unwrap();
+        scene
+            .set_sections(&[Section {
+                normal: DVec3::X,
+                distance: 1e6 + 9.9,
+            }])
+            .unwrap();
         assert_eq!(nearest_vertex(&scene, &hit, 1.0), None);
     }
 }

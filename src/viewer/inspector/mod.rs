@@ -67,6 +67,8 @@ pub(crate) fn run(options: ViewerOptions) -> Result<(), Error> {
     let proxy = event_loop.create_proxy();
     // Sending fails only once the loop has ended.
     let mut app = app::App::new(options, Arc::new(move || _ = proxy.send_event(())))?;
-    event_loop.run_app(&mut app).map_err(|error| Error::WindowSystem(error.to_string()))?;
+    event_loop
+        .run_app(&mut app)
+        .map_err(|error| Error::WindowSystem(error.to_string()))?;
     app.end
 }

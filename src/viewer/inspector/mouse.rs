@@ -30,11 +30,16 @@ impl Mouse {
 
     /// The region that is being drawn.
     pub fn region(&self) -> Option<Region> {
-        let (MouseAction::Region(tool, _), path) = self.drag.as_ref()? else { return None };
+        let (MouseAction::Region(tool, _), path) = self.drag.as_ref()? else {
+            return None;
+        };
         let point = |pixel: &Pixel| DVec2::new(pixel.x.into(), pixel.y.into());
         let (first, last) = (path.first()?, path.last()?);
         Some(match tool {
-            Tool::Circle => Region::Circle { centre: point(first), radius: point(first).distance(point(last)) },
+            Tool::Circle => Region::Circle {
+                centre: point(first),
+                radius: point(first).distance(point(last)),
+            },
             // A stroke with no area still needs three corners.
             Tool::Lasso => Region::Lasso(path.iter().chain([last]).map(point).collect()),
             _ => Rect::new(*first, *last).into(),
@@ -68,19 +73,24 @@ impl Session {
     }
 
     pub fn wheel(&mut self, factor: f64) {
-        let Some(at) = self.mouse.hovering() else { return };
+        let Some(at) = self.mouse.hovering() else {
+            return;
+        };
         if bindings::for_mouse(Modifiers::default(), Trigger::Wheel) == Some(MouseAction::Zoom) {
             // A hover from before the camera moved, or of something beside the pointer, would pull the view aside.
             let view = self.engine.view();
-            let is_under_pointer = |seen: DVec2| seen.distance(DVec2::new(at.x.into(), at.y.into()) + 0.5) < 2.0;
+            let is_under_pointer =
+                |seen: DVec2| seen.distance(DVec2::new(at.x.into(), at.y.into()) + 0.5) < 2.0;
             let hovered = self.picks.hovered.as_ref().map(|(_, hit)| hit.position);
-            let surface = hovered.filter(|&point| view.project(point).is_some_and(is_under_pointer));
+            let surface =
+                hovered.filter(|&point| view.project(point).is_some_and(is_under_pointer));
             self.set_camera(self.control.zoom(view, at, surface, factor));
         }
     }
 
     fn left_click(&mut self, at: Pixel, modifiers: Modifiers, double: bool) {
-        let sets_pivot = double && bindings::for_mouse(modifiers, Trigger::DoubleClick) == Some(MouseAction::SetPivot);
+        let sets_pivot = double
+            && bindings::for_mouse(modifiers, Trigger::DoubleClick) == Some(MouseAction::SetPivot);
         match bindings::for_mouse(modifiers, Trigger::Click) {
             _ if self.tool == Tool::Measure => self.click(at, Purpose::Measure),
             Some(MouseAction::Select(mode)) => self.click(at, Purpose::Select { mode, sets_pivot }),
@@ -94,10 +104,17 @@ impl Session {
         let bound = bindings::for_mouse(grip.modifiers, Trigger::Drag(grip.button));
         match (self.tool, grip.button, bound) {
             (tool @ (Tool::Box | Tool::Circle | Tool::Lasso), Button::Left, bound) => {
-                let mode = if let Some(MouseAction::Region(_, mode)) = bound { mode } else { SelectMode::Replace };
+                let mode = if let Some(MouseAction::Region(_, mode)) = bound {
+                    mode
+                } else {
+                    SelectMode::Replace
+                };
                 Some(MouseAction::Region(tool, mode))
             }
-            _ => bound.or(bindings::for_mouse(Modifiers::default(), Trigger::Drag(grip.button))),
+            _ => bound.or(bindings::for_mouse(
+                Modifiers::default(),
+                Trigger::Drag(grip.button),
+            )),
         }
     }
 
@@ -120,7 +137,9 @@ impl Session {
 
     fn end_drag(&mut self) {
         let region = self.mouse.region();
-        if let (Some((MouseAction::Region(_, mode), _)), Some(region)) = (self.mouse.drag.take(), region) {
+        if let (Some((MouseAction::Region(_, mode), _)), Some(region)) =
+            (self.mouse.drag.take(), region)
+        {
             self.select_region(region, mode);
             if self.tool != Tool::Measure {
                 self.tool = Tool::Select;

@@ -38,7 +38,8 @@ pub(super) struct Outline {
 
 impl Session {
     pub fn outline(&mut self) -> &mut Outline {
-        self.outline.get_or_insert_with(|| Outline::new(self.engine.scene()))
+        self.outline
+            .get_or_insert_with(|| Outline::new(self.engine.scene()))
     }
 
     pub fn search(&mut self, text: &str) {
@@ -55,7 +56,9 @@ impl Outline {
         let place = |node: Option<NodeId>| node.map_or(0, |node| node.index() + 1);
         let mut sizes = vec![0u32; scene.nodes.len() + 1];
         let mut own = sizes.clone();
-        scene.objects().for_each(|(_, object)| own[place(object.node)] += 1);
+        scene
+            .objects()
+            .for_each(|(_, object)| own[place(object.node)] += 1);
         let mut is_group = vec![false; sizes.len()];
         for (index, node) in scene.nodes.iter().enumerate().rev() {
             is_group[index + 1] = sizes[index + 1] > 0 || own[index + 1] > 1;
@@ -73,23 +76,56 @@ impl Outline {
             spots[index] = (start, start, parent, depth);
             if is_group[index] {
                 let end = start + sizes[index];
-                entries[start as usize] = Some(Entry { item: Item::Group(id), depth, open: false, parent, end });
+                entries[start as usize] = Some(Entry {
+                    item: Item::Group(id),
+                    depth,
+                    open: false,
+                    parent,
+                    end,
+                });
                 spots[index] = (start + 1, start + 1 + own[index], Some(start), depth + 1);
             }
         }
         for (id, object) in scene.objects() {
             let (next, _, parent, depth) = &mut spots[place(object.node)];
-            let entry = Entry { item: Item::Object(id), depth: *depth, open: false, parent: *parent, end: *next + 1 };
+            let entry = Entry {
+                item: Item::Object(id),
+                depth: *depth,
+                open: false,
+                parent: *parent,
+                end: *next + 1,
+            };
             entries[*next as usize] = Some(entry);
             *next += 1;
         }
 
-        let mut outline = Self { entries: entries.into_iter().flatten().collect(), ..Self::default() };
-        let rows_down_to = |depth| outline.entries.iter().filter(|entry| entry.depth <= depth).count();
-        let open_levels = (1..8).take_while(|&depth| depth == 1 || rows_down_to(depth) <= FIRST_ROWS).count() as u32;
-        let has_one_root = outline.entries.first().is_some_and(|first| first.end as usize == outline.entries.len());
-        let open_levels = if has_one_root || rows_down_to(1) <= FIRST_ROWS { open_levels } else { 0 };
-        outline.entries.iter_mut().for_each(|entry| entry.open = entry.depth < open_levels);
+        let mut outline = Self {
+            entries: entries.into_iter().flatten().collect(),
+            ..Self::default()
+        };
+        let rows_down_to = |depth| {
+            outline
+                .entries
+                .iter()
+                .filter(|entry| entry.depth <= depth)
+                .count()
+        };
+        let open_levels = (1..8)
+            .take_while(|&depth| depth == 1 || rows_down_to(depth) <= FIRST_ROWS)
+            .count() as u32;
+        let has_one_root = outline
+            .entries
+            .first()
+            .is_some_and(|first| first.end as usize == outline.entries.len());
+        let open_levels = if has_one_root || rows_down_to(1) <= FIRST_ROWS {
+            open_levels
+        } else {
+            0
+        };
+        outline
+            .entries
+            .iter_mut()
+            .for_each(|entry| entry.open = entry.depth < open_levels);
         outline.list_open_rows();
         outline
     }
@@ -117,16 +153,31 @@ impl Outline {
         if self.search.is_empty() {
             return self.list_open_rows();
         }
-        let (wanted, wanted_id) = (self.search.as_str(), self.search.parse().ok().and_then(ObjectId::new));
+        let (wanted, wanted_id) = (
+            self.search.as_str(),
+            self.search.parse().ok().and_then(ObjectId::new),
+        );
         let holds = |name: &str| match name.is_ascii() {
-            true => name.as_bytes().windows(wanted.len()).any(|part| part.eq_ignore_ascii_case(wanted.as_bytes())),
+            true => name
+                .as_bytes()
+                .windows(wanted.len())
+                .any(|part| part.eq_ignore_ascii_case(wanted.as_bytes())),
             false => name.to_lowercase().contains(wanted),
         };
         let matches = |entry: &Entry| match entry.item {
-            Item::Group(node) => scene.node(node).and_then(|node| node.name.as_deref()).is_some_and(holds),
-            Item::Object(id) => Some(id) == wanted_id || super::session::name_of(scene, id).is_some_and(holds),
+            Item::Group(node) => scene
+                .node(node)
+                .and_then(|node| node.name.as_deref())
+                .is_some_and(holds),
+            Item::Object(id) => {
+                Some(id) == wanted_id || super::session::name_of(scene, id).is_some_and(holds)
+            }
         };
-        self.rows = (0..).zip(&self.entries).filter(|(_, entry)| matches(entry)).map(|(index, _)| index).collect();
+        self.rows = (0..)
+            .zip(&self.entries)
+            .filter(|(_, entry)| matches(entry))
+            .map(|(index, _)| index)
+            .collect();
     }
 
     pub fn toggle(&mut self, entry: u32) {
@@ -138,8 +189,15 @@ impl Outline {
 
     /// The objects at and below an entry.
     pub fn objects(&self, entry: u32) -> impl Iterator<Item = ObjectId> {
-        let entries = self.entries[entry as usize..self.entries[entry as usize].end as usize].iter();
-        entries.filter_map(|entry| if let Item::Object(id) = entry.item { Some(id) } else { None })
+        let entries =
+            self.entries[entry as usize..self.entries[entry as usize].end as usize].iter();
+        entries.filter_map(|entry| {
+            if let Item::Object(id) = entry.item {
+                Some(id)
+            } else {
+                None
+            }
+        })
     }
 
     /// The objects at and below some rows, each once.
@@ -156,20 +214,37 @@ impl Outline {
 
     /// The entry that stands for a selection: its group, its clicked object, or else its first.
     fn entry_of(&self, selection: &Selection) -> Option<u32> {
-        let object = selection.hit.as_ref().map(|hit| hit.id).or(selection.objects.first().copied());
-        let item = selection.node.map(Item::Group).or(object.map(Item::Object))?;
-        self.entries.iter().position(|entry| entry.item == item).map(|index| index as u32)
+        let object = selection
+            .hit
+            .as_ref()
+            .map(|hit| hit.id)
+            .or(selection.objects.first().copied());
+        let item = selection
+            .node
+            .map(Item::Group)
+            .or(object.map(Item::Object))?;
+        self.entries
+            .iter()
+            .position(|entry| entry.item == item)
+            .map(|index| index as u32)
     }
 
     fn ancestors(&self, entry: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(self.entries[entry as usize].parent, |&above| self.entries[above as usize].parent)
+        std::iter::successors(self.entries[entry as usize].parent, |&above| {
+            self.entries[above as usize].parent
+        })
     }
 
     /// Opens the groups above the selection, and returns its row.
     pub fn reveal(&mut self, selection: &Selection) -> Option<usize> {
         let entry = self.entry_of(selection)?;
-        let closed: Vec<_> = self.ancestors(entry).filter(|&above| !self.entries[above as usize].open).collect();
-        closed.iter().for_each(|&above| self.entries[above as usize].open = true);
+        let closed: Vec<_> = self
+            .ancestors(entry)
+            .filter(|&above| !self.entries[above as usize].open)
+            .collect();
+        closed
+            .iter()
+            .for_each(|&above| self.entries[above as usize].open = true);
         if !closed.is_empty() && !self.is_searching() {
             self.list_open_rows();
         }
@@ -178,10 +253,16 @@ impl Outline {
 
     /// The nearest group above the selection that holds all of it, with that group's objects.
     pub fn group_above(&self, selection: &Selection) -> Option<(NodeId, Vec<ObjectId>)> {
-        let selected_below = |group| self.objects(group).filter(|&id| selection.contains(id)).count();
+        let selected_below = |group| {
+            self.objects(group)
+                .filter(|&id| selection.contains(id))
+                .count()
+        };
         let mut groups = self.ancestors(self.entry_of(selection)?);
         let group = groups.find(|&group| selected_below(group) == selection.objects.len())?;
-        let Item::Group(node) = self.entries[group as usize].item else { return None };
+        let Item::Group(node) = self.entries[group as usize].item else {
+            return None;
+        };
         Some((node, self.objects(group).collect()))
     }
 }
@@ -198,22 +279,34 @@ mod tests {
         let mesh = scene.add_mesh(Primitive::default()).unwrap();
         let car = scene.add_node(Node::named("car")).unwrap();
         scene.add_node(Node::named("joint").under(car)).unwrap();
-        scene.add_named("Körper", Object::new(mesh).with_node(car)).unwrap();
+        scene
+            .add_named("Körper", Object::new(mesh).with_node(car))
+            .unwrap();
         let wheel = scene.add_node(Node::named("wheel").under(car)).unwrap();
         for number in 0..100 {
-            scene.add_named(&format!("Bolt {number}"), Object::new(mesh).with_node(wheel)).unwrap();
+            scene
+                .add_named(
+                    &format!("Bolt {number}"),
+                    Object::new(mesh).with_node(wheel),
+                )
+                .unwrap();
         }
         scene.add(Object::new(mesh)).unwrap();
         scene
     }
 
     fn rows(scene: &Scene, outline: &Outline) -> Vec<String> {
-        let entries = outline.rows.iter().map(|&row| &outline.entries[row as usize]);
+        let entries = outline
+            .rows
+            .iter()
+            .map(|&row| &outline.entries[row as usize]);
         let name = |item| match item {
             Item::Group(node) => scene.node(node).unwrap().name.as_deref(),
             Item::Object(id) => scene.name(id),
         };
-        entries.map(|entry| "-".repeat(entry.depth as usize) + name(entry.item).unwrap_or("?")).collect()
+        entries
+            .map(|entry| "-".repeat(entry.depth as usize) + name(entry.item).unwrap_or("?"))
+            .collect()
     }
 
     fn select(scene: &Scene, names: &[&str]) -> Selection {
@@ -234,7 +327,12 @@ mod tests {
     fn a_search_finds_names_in_any_case_and_ids() {
         let scene = car();
         let mut outline = Outline::new(&scene);
-        for (text, found) in [("bolt 99", "--Bolt 99"), (" KÖR", "-Körper"), ("102", "?"), ("WHEEL", "-wheel")] {
+        for (text, found) in [
+            ("bolt 99", "--Bolt 99"),
+            (" KÖR", "-Körper"),
+            ("102", "?"),
+            ("WHEEL", "-wheel"),
+        ] {
             outline.search(&scene, text);
             assert_eq!(rows(&scene, &outline), [found]);
         }
@@ -246,12 +344,32 @@ mod tests {
     fn the_parent_holds_the_whole_selection() {
         let scene = car();
         let outline = Outline::new(&scene);
-        let (wheel, bolts) = outline.group_above(&select(&scene, &["Bolt 1", "Bolt 7"])).unwrap();
+        let (wheel, bolts) = outline
+            .group_above(&select(&scene, &["Bolt 1", "Bolt 7"]))
+            .unwrap();
         assert_eq!(bolts.len(), 100);
-        let (car, parts) =
-            outline.group_above(&Selection { objects: bolts.into(), node: Some(wheel), hit: None }).unwrap();
+        let (car, parts) = outline
+            .group_above(&Selection {
+                objects: bolts.into(),
+                node: Some(wheel),
+                hit: None,
+            })
+            .unwrap();
         assert_eq!(parts.len(), 101);
-        assert_eq!(outline.group_above(&select(&scene, &["Bolt 1", "Körper"])).unwrap().0, car);
-        assert_eq!(outline.group_above(&Selection { objects: parts.into(), node: Some(car), hit: None }), None);
+        assert_eq!(
+            outline
+                .group_above(&select(&scene, &["Bolt 1", "Körper"]))
+                .unwrap()
+                .0,
+            car
+        );
+        assert_eq!(
+            outline.group_above(&Selection {
+                objects: parts.into(),
+                node: Some(car),
+                hit: None
+            }),
+            None
+        );
     }
 }

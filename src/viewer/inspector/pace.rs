@@ -22,13 +22,30 @@ pub(super) struct Pace {
 
 impl Session {
     pub fn note_frame(&mut self, cost: Duration) {
-        let shown = (*self.engine.view(), self.scene().time(), self.engine.hovered(), self.revision);
+        let shown = (
+            *self.engine.view(),
+            self.scene().time(),
+            self.engine.hovered(),
+            self.revision,
+        );
         // A scene's first frame includes its upload.
-        if self.pace.shown.replace(shown).is_some_and(|before| before != shown) {
+        if self
+            .pace
+            .shown
+            .replace(shown)
+            .is_some_and(|before| before != shown)
+        {
             self.pace.is_sluggish = cost > SLUGGISH_FRAME && self.triangles > HEAVY_SCENE;
         }
-        if self.pace.is_sluggish && self.has_ui && !std::mem::replace(&mut self.pace.has_warned, true) {
-            let off = if self.player.due(self.scene()).is_some() { " and the animation is paused" } else { "" };
+        if self.pace.is_sluggish
+            && self.has_ui
+            && !std::mem::replace(&mut self.pace.has_warned, true)
+        {
+            let off = if self.player.due(self.scene()).is_some() {
+                " and the animation is paused"
+            } else {
+                ""
+            };
             self.player.pause();
             self.complain(format!(
                 "A frame takes {:.1} s on this device, so hovering is off{off}.",

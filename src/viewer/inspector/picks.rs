@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use super::bindings::Tool;
 use super::session::Session;
 use crate::scene::View;
-use crate::{Error, Highlight, Hit, Method, Pixel, Query, Region, Reply, SelectMode, Status, Ticket};
+use crate::{
+    Error, Highlight, Hit, Method, Pixel, Query, Region, Reply, SelectMode, Status, Ticket,
+};
 
 /// How far from a corner a measuring click may land, in logical pixels.
 const MEASURE_RADIUS: f64 = 6.0;
@@ -81,20 +83,46 @@ impl Session {
     pub fn select_region(&mut self, region: Region, mode: SelectMode) {
         let query = Query::region(region);
         let query = if self.x_ray { query.through() } else { query };
-        self.ask(if self.enclosed { query.enclosed() } else { query }, Purpose::Select { mode, sets_pivot: false });
+        self.ask(
+            if self.enclosed {
+                query.enclosed()
+            } else {
+                query
+            },
+            Purpose::Select {
+                mode,
+                sets_pivot: false,
+            },
+        );
     }
 
     fn nearest(&self, at: Pixel) -> Query {
-        let measuring = (self.tool == Tool::Measure).then_some(MEASURE_RADIUS * self.mouse.gestures.scale_factor);
-        measuring.or(self.radius).into_iter().fold(Query::pixel(at), Query::radius)
+        let measuring = (self.tool == Tool::Measure)
+            .then_some(MEASURE_RADIUS * self.mouse.gestures.scale_factor);
+        measuring
+            .or(self.radius)
+            .into_iter()
+            .fold(Query::pixel(at), Query::radius)
     }
 
     /// What the chosen method cannot answer goes to the default one.
     fn ask(&mut self, query: Query, purpose: Purpose) {
         let chosen = query.clone().method(self.method);
-        let query = if chosen.conflict().is_none() { chosen } else { query.method(Method::Ssbo) };
+        let query = if chosen.conflict().is_none() {
+            chosen
+        } else {
+            query.method(Method::Ssbo)
+        };
         let (view, time, made) = (*self.engine.view(), self.scene().time(), Instant::now());
-        self.picks.queue.push_back(Pick { purpose, query, view, time, ticket: None, attempts: 0, made });
+        self.picks.queue.push_back(Pick {
+            purpose,
+            query,
+            view,
+            time,
+            ticket: None,
+            attempts: 0,
+            made,
+        });
         // A click's highlight is in the very next frame. Most hovers change nothing, so they need none.
         self.wishes.redraw |= purpose != Purpose::Hover;
         self.submit();
@@ -102,7 +130,12 @@ impl Session {
 
     /// Hands the engine each pick that has no ticket, and stops at the first that must be tried again.
     fn submit(&mut self) {
-        while let Some(index) = self.picks.queue.iter().position(|pick| pick.ticket.is_none()) {
+        while let Some(index) = self
+            .picks
+            .queue
+            .iter()
+            .position(|pick| pick.ticket.is_none())
+        {
             let pick = &mut self.picks.queue[index];
             let highlight = match pick.purpose {
                 Purpose::Hover => Highlight::Hover,
@@ -132,7 +165,11 @@ impl Session {
         let (purpose, attempts) = (pick.purpose, pick.attempts);
         if may_pass {
             // The device took the other picks with it. They are asked again in order, and it counts as one failure.
-            let tickets = self.picks.queue.iter_mut().filter_map(|pick| pick.ticket.take());
+            let tickets = self
+                .picks
+                .queue
+                .iter_mut()
+                .filter_map(|pick| pick.ticket.take());
             tickets.for_each(|ticket| _ = self.engine.wait(ticket));
         }
         if !may_pass || attempts >= MAX_ATTEMPTS {
@@ -153,12 +190,18 @@ impl Session {
         while self.finish_oldest(crate::Engine::poll) {}
         let hovering = self.mouse.hovering().filter(|_| !self.pace.is_sluggish);
         let asked = hovering.map(|at| (at, *self.engine.view(), self.scene().time()));
-        let in_flight = self.picks.queue.iter().any(|pick| pick.purpose == Purpose::Hover);
+        let in_flight = self
+            .picks
+            .queue
+            .iter()
+            .any(|pick| pick.purpose == Purpose::Hover);
         if in_flight || self.mouse.is_held() {
             return;
         }
         match asked {
-            Some((at, ..)) if asked != self.picks.hover_asked => self.ask(self.nearest(at).hover(), Purpose::Hover),
+            Some((at, ..)) if asked != self.picks.hover_asked => {
+                self.ask(self.nearest(at).hover(), Purpose::Hover)
+            }
             None if self.picks.hovered.take().is_some() => {
                 self.engine.set_hovered(None);
                 self.wishes.redraw = true;
@@ -172,7 +215,11 @@ impl Session {
     pub fn settle(&mut self) {
         while self.picks.has_clicks() {
             self.submit();
-            self.finish_oldest(|engine, ticket| engine.wait(ticket).map_or_else(Status::Failed, Status::Done));
+            self.finish_oldest(|engine, ticket| {
+                engine
+                    .wait(ticket)
+                    .map_or_else(Status::Failed, Status::Done)
+            });
         }
     }
 
@@ -187,7 +234,15 @@ impl Session {
     }
 
     fn finish_oldest(&mut self, status: impl FnOnce(&mut crate::Engine, Ticket) -> Status) -> bool {
-        let Some(&Pick { ticket: Some(ticket), purpose, made, .. }) = self.picks.queue.front() else { return false };
+        let Some(&Pick {
+            ticket: Some(ticket),
+            purpose,
+            made,
+            ..
+        }) = self.picks.queue.front()
+        else {
+            return false;
+        };
         match status(&mut self.engine, ticket) {
             Status::Pending => return false,
             Status::Failed(error) => self.pick_failed(0, error),
@@ -210,12 +265,17 @@ impl Session {
         self.wishes.redraw |= purpose != Purpose::Hover;
         match purpose {
             Purpose::Hover => {
-                let changed = hit.as_ref().map(|hit| hit.id) != self.picks.hovered.as_ref().map(|(_, hit)| hit.id);
+                let changed = hit.as_ref().map(|hit| hit.id)
+                    != self.picks.hovered.as_ref().map(|(_, hit)| hit.id);
                 self.wishes.redraw |= changed || (self.has_ui && self.tool == Tool::Measure);
                 self.picks.hovered = answer.at.zip(hit);
             }
             Purpose::Select { mode, sets_pivot } => {
-                let objects = if answer.at.is_some() { hit.iter().map(|hit| hit.id).collect() } else { answer.objects };
+                let objects = if answer.at.is_some() {
+                    hit.iter().map(|hit| hit.id).collect()
+                } else {
+                    answer.objects
+                };
                 self.note_selection(self.selection.changed(mode, objects, hit.clone()));
                 self.stack.clear();
                 self.announce_selection(hit.as_ref());
@@ -224,10 +284,21 @@ impl Session {
                 }
             }
             Purpose::StepThrough => {
-                let current = answer.hits.iter().position(|hit| *self.selection.objects == [hit.id]);
-                let next = answer.hits.iter().cycle().nth(current.map_or(0, |current| current + 1));
+                let current = answer
+                    .hits
+                    .iter()
+                    .position(|hit| *self.selection.objects == [hit.id]);
+                let next = answer
+                    .hits
+                    .iter()
+                    .cycle()
+                    .nth(current.map_or(0, |current| current + 1));
                 let objects = next.iter().map(|hit| hit.id).collect();
-                self.note_selection(self.selection.changed(SelectMode::Replace, objects, next.cloned()));
+                self.note_selection(self.selection.changed(
+                    SelectMode::Replace,
+                    objects,
+                    next.cloned(),
+                ));
                 self.picks.must_send_selection = true;
                 self.announce_selection(next);
                 self.stack = answer.hits;

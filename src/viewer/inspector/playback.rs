@@ -20,7 +20,13 @@ pub(super) struct Player {
 
 impl Player {
     pub fn new(autoplay: bool) -> Self {
-        Self { speed: 1.0, autoplay, playing: autoplay, last_tick: None, next_tick: Instant::now() }
+        Self {
+            speed: 1.0,
+            autoplay,
+            playing: autoplay,
+            last_tick: None,
+            next_tick: Instant::now(),
+        }
     }
 
     pub fn is_playing(&self) -> bool {
@@ -60,9 +66,17 @@ impl Player {
     pub fn tick(&mut self, scene: &mut Scene, now: Instant) -> bool {
         let is_due = self.due(scene).is_some_and(|due| due <= now);
         if is_due {
-            let passed = self.last_tick.replace(now).map_or(0.0, |last| (now - last).as_secs_f64()) * self.speed;
+            let passed = self
+                .last_tick
+                .replace(now)
+                .map_or(0.0, |last| (now - last).as_secs_f64())
+                * self.speed;
             // Catching up costs a flock more steps, which would put it further behind with each frame.
-            let passed = if scene.flock.is_some() { passed.min(3.0 * FLOCK_STEP) } else { passed };
+            let passed = if scene.flock.is_some() {
+                passed.min(3.0 * FLOCK_STEP)
+            } else {
+                passed
+            };
             scene.set_time(Some(scene.time().unwrap_or(0.0) + passed));
         }
         is_due
@@ -76,8 +90,18 @@ impl Player {
 
 /// How long the animation that is playing lasts; `None` for a flock, which never repeats.
 pub(super) fn loop_length(scene: &Scene) -> Option<f64> {
-    let frames = scene.meshes.iter().map(|mesh| mesh.frames).max().filter(|&frames| frames > 0);
-    let all_frames = frames.filter(|_| scene.clip().is_none()).map(|n| f64::from(n) / f64::from(KEYFRAMES_PER_SECOND));
-    let length = all_frames.or(scene.clips().get(scene.clip().unwrap_or(0)).map(|clip| clip.duration));
+    let frames = scene
+        .meshes
+        .iter()
+        .map(|mesh| mesh.frames)
+        .max()
+        .filter(|&frames| frames > 0);
+    let all_frames = frames
+        .filter(|_| scene.clip().is_none())
+        .map(|n| f64::from(n) / f64::from(KEYFRAMES_PER_SECOND));
+    let length = all_frames.or(scene
+        .clips()
+        .get(scene.clip().unwrap_or(0))
+        .map(|clip| clip.duration));
     length.filter(|&length| length > 0.0 && scene.flock.is_none())
 }

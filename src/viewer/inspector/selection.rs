@@ -26,16 +26,27 @@ impl Selection {
 
     pub fn changed(&self, mode: SelectMode, mut given: Vec<ObjectId>, hit: Option<Hit>) -> Self {
         given.sort_unstable();
-        let others = || self.objects.iter().copied().filter(|id| given.binary_search(id).is_err());
+        let others = || {
+            self.objects
+                .iter()
+                .copied()
+                .filter(|id| given.binary_search(id).is_err())
+        };
         let mut objects: Vec<_> = match mode {
             SelectMode::Replace => given,
             SelectMode::Add => others().chain(given.iter().copied()).collect(),
             SelectMode::Remove => others().collect(),
-            SelectMode::Toggle => others().chain(given.iter().copied().filter(|&id| !self.contains(id))).collect(),
+            SelectMode::Toggle => others()
+                .chain(given.iter().copied().filter(|&id| !self.contains(id)))
+                .collect(),
         };
         objects.sort();
         let hit = hit.filter(|hit| objects.binary_search(&hit.id).is_ok());
-        Self { objects: objects.into(), node: None, hit }
+        Self {
+            objects: objects.into(),
+            node: None,
+            hit,
+        }
     }
 }
 
@@ -68,9 +79,14 @@ impl History {
     fn record(&mut self, step: Step) {
         self.future.clear();
         self.past.push_back(step);
-        let ids =
-            |past: &VecDeque<Step>| past.iter().map(|s| s.selection.objects.len() + s.flipped.len()).sum::<usize>();
-        while self.past.len() > Self::MAX_STEPS || (self.past.len() > 1 && ids(&self.past) > Self::MAX_IDS) {
+        let ids = |past: &VecDeque<Step>| {
+            past.iter()
+                .map(|s| s.selection.objects.len() + s.flipped.len())
+                .sum::<usize>()
+        };
+        while self.past.len() > Self::MAX_STEPS
+            || (self.past.len() > 1 && ids(&self.past) > Self::MAX_IDS)
+        {
             self.past.pop_front();
         }
     }
@@ -79,19 +95,32 @@ impl History {
 impl Session {
     /// Follows a pick that the engine has applied by itself.
     pub fn note_selection(&mut self, selection: Selection) {
-        self.commit(Step { selection, flipped: Vec::new() });
+        self.commit(Step {
+            selection,
+            flipped: Vec::new(),
+        });
     }
 
     /// Selects from the tree, a list or a key. `node` is the group that `objects` make up.
-    pub fn select(&mut self, mode: SelectMode, objects: Vec<ObjectId>, node: Option<NodeId>, hit: Option<Hit>) {
+    pub fn select(
+        &mut self,
+        mode: SelectMode,
+        objects: Vec<ObjectId>,
+        node: Option<NodeId>,
+        hit: Option<Hit>,
+    ) {
         self.settle();
         let node = node.filter(|_| mode == SelectMode::Replace);
-        self.note_selection(Selection { node, ..self.selection.changed(mode, objects, hit) });
+        self.note_selection(Selection {
+            node,
+            ..self.selection.changed(mode, objects, hit)
+        });
         self.send_selection();
     }
 
     pub fn send_selection(&mut self) {
-        self.engine.select(SelectMode::Replace, &self.selection.objects);
+        self.engine
+            .select(SelectMode::Replace, &self.selection.objects);
         self.wishes.redraw = true;
     }
 
@@ -106,9 +135,18 @@ impl Session {
     /// Shows or hides each object for which `wanted` has an answer. What is hidden leaves the selection.
     pub fn set_visible(&mut self, wanted: impl Fn(ObjectId) -> Option<bool>) {
         self.settle();
-        let changing = self.scene().objects().filter(|&(id, object)| wanted(id) == Some(!object.visible));
+        let changing = self
+            .scene()
+            .objects()
+            .filter(|&(id, object)| wanted(id) == Some(!object.visible));
         let flipped: Vec<_> = changing.map(|(id, _)| id).collect();
-        let going: Vec<_> = self.selection.objects.iter().copied().filter(|&id| wanted(id) == Some(false)).collect();
+        let going: Vec<_> = self
+            .selection
+            .objects
+            .iter()
+            .copied()
+            .filter(|&id| wanted(id) == Some(false))
+            .collect();
         let mut selection = self.selection.clone();
         if !going.is_empty() {
             selection = selection.changed(SelectMode::Remove, going, selection.hit.clone());
@@ -147,19 +185,25 @@ impl Session {
     fn apply(&mut self, Step { selection, flipped }: Step) -> Step {
         for &id in &flipped {
             let mut shown = false;
-            let flip = self
-                .engine
-                .scene_mut()
-                .update(id, |object| (shown, object.visible) = (!object.visible, !object.visible));
+            let flip = self.engine.scene_mut().update(id, |object| {
+                (shown, object.visible) = (!object.visible, !object.visible)
+            });
             flip.expect("the history is cleared with each new scene");
-            self.hidden = if shown { self.hidden - 1 } else { self.hidden + 1 };
+            self.hidden = if shown {
+                self.hidden - 1
+            } else {
+                self.hidden + 1
+            };
         }
         if !flipped.is_empty() {
             self.picks.look_again();
         }
         self.revision += 1;
         self.wishes.redraw = true;
-        Step { selection: std::mem::replace(&mut self.selection, selection), flipped }
+        Step {
+            selection: std::mem::replace(&mut self.selection, selection),
+            flipped,
+        }
     }
 }
 
@@ -169,9 +213,19 @@ mod tests {
 
     #[test]
     fn each_mode_leaves_a_sorted_set() {
-        let ids = |numbers: &[u32]| numbers.iter().filter_map(|&number| ObjectId::new(number)).collect::<Vec<_>>();
+        let ids = |numbers: &[u32]| {
+            numbers
+                .iter()
+                .filter_map(|&number| ObjectId::new(number))
+                .collect::<Vec<_>>()
+        };
         let selection = Selection::default().changed(SelectMode::Replace, ids(&[5, 2]), None);
-        let after = |mode| selection.changed(mode, ids(&[5, 3, 1]), None).objects.to_vec();
+        let after = |mode| {
+            selection
+                .changed(mode, ids(&[5, 3, 1]), None)
+                .objects
+                .to_vec()
+        };
         assert_eq!(after(SelectMode::Replace), ids(&[1, 3, 5]));
         assert_eq!(after(SelectMode::Add), ids(&[1, 2, 3, 5]));
         assert_eq!(after(SelectMode::Remove), ids(&[2]));

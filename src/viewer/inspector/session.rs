@@ -97,7 +97,10 @@ impl Session {
         *engine.look_mut() = options.look;
         // The demos bring their own ground.
         engine.look_mut().grid |= has_ui && options.scene.is_none();
-        let control = CameraControl { up: options.look.up, ..CameraControl::default() };
+        let control = CameraControl {
+            up: options.look.up,
+            ..CameraControl::default()
+        };
         Ok(Self {
             engine,
             bounds: Bounds::EMPTY,
@@ -124,7 +127,13 @@ impl Session {
             dialogs: Dialogs::new(wake.clone()),
             events: Events::new(options.print_events),
             has_ui,
-            shown: Shown { tree: true, sidebar: true, stats: false, help: false, proxies: options.show_proxies },
+            shown: Shown {
+                tree: true,
+                sidebar: true,
+                stats: false,
+                help: false,
+                proxies: options.show_proxies,
+            },
             notice: None,
             wishes: Wishes::default(),
             files: Files::new(options, wake)?,
@@ -147,8 +156,12 @@ impl Session {
 
     pub fn group_label(&self, node: NodeId) -> String {
         let node = self.scene().node(node);
-        let name = node.and_then(|node| node.name.as_deref()).filter(|name| !name.is_empty());
-        let numbered = node.and_then(|node| node.source_index).map(|index| format!("Node {index}"));
+        let name = node
+            .and_then(|node| node.name.as_deref())
+            .filter(|name| !name.is_empty());
+        let numbered = node
+            .and_then(|node| node.source_index)
+            .map(|index| format!("Node {index}"));
         name.map(printable).or(numbered).unwrap_or("Group".into())
     }
 
@@ -158,7 +171,10 @@ impl Session {
             [id] => Some(format!("{} (ID {id})", self.label(id))),
             ref many => Some(format!("{} objects", many.len())),
         };
-        let parts: Vec<_> = [Some("vkpick".into()), self.files.name(), selected].into_iter().flatten().collect();
+        let parts: Vec<_> = [Some("vkpick".into()), self.files.name(), selected]
+            .into_iter()
+            .flatten()
+            .collect();
         parts.join(" - ")
     }
 
@@ -170,7 +186,10 @@ impl Session {
     pub fn tell(&mut self, text: impl Into<String>) {
         let text = printable(&text.into());
         log::info!("{text}");
-        self.notice = Some(Notice { text, until: Some(Instant::now() + Duration::from_secs(4)) });
+        self.notice = Some(Notice {
+            text,
+            until: Some(Instant::now() + Duration::from_secs(4)),
+        });
         self.wishes.redraw |= self.has_ui;
     }
 
@@ -194,5 +213,9 @@ impl Session {
 /// An object's name, or else its mesh's: CAD exports often name only those.
 pub(super) fn name_of(scene: &Scene, id: ObjectId) -> Option<&str> {
     let mesh_name = || scene.mesh(scene.object(id)?.mesh)?.name.as_deref();
-    scene.name(id).filter(|name| !name.is_empty()).or_else(mesh_name).filter(|name| !name.is_empty())
+    scene
+        .name(id)
+        .filter(|name| !name.is_empty())
+        .or_else(mesh_name)
+        .filter(|name| !name.is_empty())
 }

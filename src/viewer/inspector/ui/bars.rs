@@ -14,14 +14,25 @@ pub fn status(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let objects = counted(session.scene().object_count() as u64, "object");
-            ui.weak(format!("{objects}  ·  {}", counted(session.triangles, "triangle")));
+            ui.weak(format!(
+                "{objects}  ·  {}",
+                counted(session.triangles, "triangle")
+            ));
             if session.hidden > 0 {
-                let text = RichText::new(format!("{} hidden: show all", thousands(session.hidden as u64)));
-                if ui.add(Button::new(text.color(theme::ACCENT)).small()).clicked() {
+                let text = RichText::new(format!(
+                    "{} hidden: show all",
+                    thousands(session.hidden as u64)
+                ));
+                if ui
+                    .add(Button::new(text.color(theme::ACCENT)).small())
+                    .clicked()
+                {
                     session.perform(Action::ShowAll);
                 }
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(hint(session)).truncate()));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(hint(session)).truncate())
+            });
         });
     });
 }
@@ -29,13 +40,19 @@ pub fn status(ui: &mut Ui, session: &mut Session) {
 fn hint(session: &Session) -> RichText {
     let leave = shortcut(Action::Cancel);
     let text = match (session.tool, &session.picks.hovered) {
-        (Tool::Select, Some((_, hit))) => return RichText::new(format!("{}   ID {}", session.label(hit.id), hit.id)),
+        (Tool::Select, Some((_, hit))) => {
+            return RichText::new(format!("{}   ID {}", session.label(hit.id), hit.id));
+        }
         (Tool::Select, None) => {
             let help = shortcut(Action::Help);
-            let text = format!("Click to select  ·  Drag to orbit  ·  Right drag to pan  ·  {help} for all keys");
+            let text = format!(
+                "Click to select  ·  Drag to orbit  ·  Right drag to pan  ·  {help} for all keys"
+            );
             return RichText::new(text).weak();
         }
-        (Tool::Measure, _) if session.ruler.points.len() == 1 => format!("Click the second point  ·  {leave} to stop"),
+        (Tool::Measure, _) if session.ruler.points.len() == 1 => {
+            format!("Click the second point  ·  {leave} to stop")
+        }
         (Tool::Measure, _) => format!("Click the first point  ·  {leave} to stop"),
         _ => format!("Drag to select  ·  Shift adds  ·  Ctrl removes  ·  {leave} to stop"),
     };
@@ -44,9 +61,21 @@ fn hint(session: &Session) -> RichText {
 
 pub fn animation(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
-        let (length, time) = (loop_length(session.scene()), session.scene().time().unwrap_or(0.0));
-        let play = Button::new(if session.player.is_playing() { "⏸" } else { "▶" }).min_size(vec2(32.0, 0.0));
-        if ui.add(play).on_hover_text(format!("Play or pause  ({})", shortcut(Action::Play))).clicked() {
+        let (length, time) = (
+            loop_length(session.scene()),
+            session.scene().time().unwrap_or(0.0),
+        );
+        let play = Button::new(if session.player.is_playing() {
+            "⏸"
+        } else {
+            "▶"
+        })
+        .min_size(vec2(32.0, 0.0));
+        if ui
+            .add(play)
+            .on_hover_text(format!("Play or pause  ({})", shortcut(Action::Play)))
+            .clicked()
+        {
             session.perform(Action::Play);
         }
         if ui.button("⏮").on_hover_text("Back to the start").clicked() {
@@ -56,7 +85,10 @@ pub fn animation(ui: &mut Ui, session: &mut Session) {
             clips(ui, session);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let speed = DragValue::new(&mut session.player.speed).range(0.05..=8.0).speed(0.01).fixed_decimals(2);
+            let speed = DragValue::new(&mut session.player.speed)
+                .range(0.05..=8.0)
+                .speed(0.01)
+                .fixed_decimals(2);
             ui.add(speed.suffix("×")).on_hover_text("Speed");
             let Some(length) = length else {
                 ui.monospace(format!("{time:.2} s"));
@@ -66,7 +98,14 @@ pub fn animation(ui: &mut Ui, session: &mut Session) {
             ui.monospace(format!("{time:5.2} / {length:.2} s"));
             ui.spacing_mut().slider_width = ui.available_width().max(20.0);
             // The very end is the start again.
-            if ui.add(Slider::new(&mut time, 0.0..=length * 0.9999).show_value(false).trailing_fill(true)).dragged() {
+            if ui
+                .add(
+                    Slider::new(&mut time, 0.0..=length * 0.9999)
+                        .show_value(false)
+                        .trailing_fill(true),
+                )
+                .dragged()
+            {
                 session.player.pause();
                 session.engine.scene_mut().set_time(Some(time));
             }
@@ -75,20 +114,29 @@ pub fn animation(ui: &mut Ui, session: &mut Session) {
 }
 
 fn clips(ui: &mut Ui, session: &mut Session) {
-    let name = |scene: &Scene, clip: Option<usize>| match clip.map(|clip| (clip, scene.clips()[clip].name.as_str())) {
+    let name = |scene: &Scene, clip: Option<usize>| match clip
+        .map(|clip| (clip, scene.clips()[clip].name.as_str()))
+    {
         None => "Default clip".into(),
         Some((clip, "")) => format!("Clip {clip}"),
         Some((_, name)) => printable(name),
     };
     let current = session.scene().clip();
-    ComboBox::from_id_salt("clip").width(120.0).truncate().selected_text(name(session.scene(), current)).show_ui(
-        ui,
-        |ui| {
-            for clip in [None].into_iter().chain((0..session.scene().clips().len()).map(Some)) {
-                if ui.selectable_label(clip == current, name(session.scene(), clip)).clicked() {
+    ComboBox::from_id_salt("clip")
+        .width(120.0)
+        .truncate()
+        .selected_text(name(session.scene(), current))
+        .show_ui(ui, |ui| {
+            for clip in [None]
+                .into_iter()
+                .chain((0..session.scene().clips().len()).map(Some))
+            {
+                if ui
+                    .selectable_label(clip == current, name(session.scene(), clip))
+                    .clicked()
+                {
                     session.play_clip(clip);
                 }
             }
-        },
-    );
+        });
 }

@@ -14,17 +14,41 @@ const MENUS: &[(&str, &[&[Action]])] = {
     use Action::*;
     use Side::*;
     &[
-        ("File", &[&[Open, Reload], &[Screenshot, Export, CopyView], &[Quit]]),
-        ("Edit", &[&[Undo, Redo], &[SelectAll, SelectNone, Invert, SelectParent, Search], &[Hide, Isolate, ShowAll]]),
+        (
+            "File",
+            &[&[Open, Reload], &[Screenshot, Export, CopyView], &[Quit]],
+        ),
+        (
+            "Edit",
+            &[
+                &[Undo, Redo],
+                &[SelectAll, SelectNone, Invert, SelectParent, Search],
+                &[Hide, Isolate, ShowAll],
+            ],
+        ),
         (
             "Camera",
             &[
                 &[FrameSelection, FrameAll, ResetCamera],
-                &[LookFrom(Front), LookFrom(Back), LookFrom(Right), LookFrom(Left), LookFrom(Top), LookFrom(Bottom)],
+                &[
+                    LookFrom(Front),
+                    LookFrom(Back),
+                    LookFrom(Right),
+                    LookFrom(Left),
+                    LookFrom(Top),
+                    LookFrom(Bottom),
+                ],
                 &[Orthographic, Arcball],
             ],
         ),
-        ("View", &[&[Grid, Wireframe, Ssao], &[DebugView, IdInset, Proxies, Stats], &[Tree, Sidebar]]),
+        (
+            "View",
+            &[
+                &[Grid, Wireframe, Ssao],
+                &[DebugView, IdInset, Proxies, Stats],
+                &[Tree, Sidebar],
+            ],
+        ),
     ]
 };
 
@@ -42,7 +66,10 @@ const TOOLS: &[&[(&str, Action)]] = &[
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     egui::MenuBar::new().ui(ui, |ui| {
-        (ui.spacing_mut().button_padding.x, ui.spacing_mut().item_spacing.x) = (8.0, 2.0);
+        (
+            ui.spacing_mut().button_padding.x,
+            ui.spacing_mut().item_spacing.x,
+        ) = (8.0, 2.0);
         for &(title, runs) in MENUS {
             ui.menu_button(title, |ui| {
                 ui.set_min_width(210.0);
@@ -63,18 +90,26 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
                 break;
             }
             ui.add(egui::Separator::default().spacing(18.0));
-            run.iter().for_each(|&(text, action)| action_button(ui, session, text, action));
+            run.iter()
+                .for_each(|&(text, action)| action_button(ui, session, text, action));
         }
         if ui.available_width() > 170.0 {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| method(ui, session));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                method(ui, session)
+            });
         }
     });
 }
 
 fn entry(ui: &mut Ui, session: &mut Session, action: Action) {
     let label = action.binding().map_or("", |binding| binding.label);
-    let button = Button::new(label).shortcut_text(shortcut(action)).selected(session.is_on(action) == Some(true));
-    if ui.add_enabled(session.is_available(action), button).clicked() {
+    let button = Button::new(label)
+        .shortcut_text(shortcut(action))
+        .selected(session.is_on(action) == Some(true));
+    if ui
+        .add_enabled(session.is_available(action), button)
+        .clicked()
+    {
         session.perform(action);
     }
 }
@@ -88,7 +123,15 @@ fn file_cameras(ui: &mut Ui, session: &mut Session) {
     ui.menu_button("The scene's cameras", |ui| {
         egui::ScrollArea::vertical().show(ui, |ui| {
             for (index, named) in cameras.iter().enumerate() {
-                if ui.button(named.name.as_deref().map_or(format!("Camera {index}"), printable)).clicked() {
+                if ui
+                    .button(
+                        named
+                            .name
+                            .as_deref()
+                            .map_or(format!("Camera {index}"), printable),
+                    )
+                    .clicked()
+                {
                     session.control.pivot = None;
                     session.set_camera(aimed_into(named.camera, session.bounds));
                 }
@@ -99,15 +142,22 @@ fn file_cameras(ui: &mut Ui, session: &mut Session) {
 
 fn method(ui: &mut Ui, session: &mut Session) {
     ui.style_mut().visuals.widgets.inactive.weak_bg_fill = super::theme::RAISED;
-    ComboBox::from_id_salt("method").width(96.0).height(400.0).selected_text(session.method.name()).show_ui(ui, |ui| {
-        for &method in Method::ALL {
-            let button = Button::selectable(method == session.method, method.name());
-            let response = ui.add_enabled(session.can_use(method), button);
-            if response.on_disabled_hover_text("A flock's positions are known only to the GPU").clicked() {
-                session.use_method(method);
+    ComboBox::from_id_salt("method")
+        .width(96.0)
+        .height(400.0)
+        .selected_text(session.method.name())
+        .show_ui(ui, |ui| {
+            for &method in Method::ALL {
+                let button = Button::selectable(method == session.method, method.name());
+                let response = ui.add_enabled(session.can_use(method), button);
+                if response
+                    .on_disabled_hover_text("A flock's positions are known only to the GPU")
+                    .clicked()
+                {
+                    session.use_method(method);
+                }
             }
-        }
-    });
+        });
     ui.add_space(6.0);
     ui.weak("Pick by");
 }

@@ -14,7 +14,9 @@ mod widgets;
 use std::time::{Duration, Instant};
 
 use egui::epaint::{ImageDelta, TextureAtlas};
-use egui::{ClippedPrimitive, Context, Order, Rect, TextureId, TexturesDelta, Ui, ViewportId, pos2, vec2};
+use egui::{
+    ClippedPrimitive, Context, Order, Rect, TextureId, TexturesDelta, Ui, ViewportId, pos2, vec2,
+};
 use winit::dpi::PhysicalPosition;
 use winit::event::{DeviceId, WindowEvent};
 use winit::window::Window;
@@ -53,7 +55,14 @@ impl Panels {
         theme::apply(&context);
         let scale = Some(window.scale_factor() as f32);
         Self {
-            input: egui_winit::State::new(context.clone(), ViewportId::ROOT, window, scale, None, None),
+            input: egui_winit::State::new(
+                context.clone(),
+                ViewportId::ROOT,
+                window,
+                scale,
+                None,
+                None,
+            ),
             context,
             tree: tree::Tree::default(),
             details: properties::Details::default(),
@@ -75,18 +84,24 @@ impl Panels {
             _ => self.held,
         };
         let repaint = self.input.on_window_event(window, event).repaint;
-        let is_idle = matches!(event, WindowEvent::Moved(_) | WindowEvent::CursorEntered { .. });
+        let is_idle = matches!(
+            event,
+            WindowEvent::Moved(_) | WindowEvent::CursorEntered { .. }
+        );
         repaint && !is_idle
     }
 
     /// Tells egui where the pointer is, or that it is not its own. Returns whether that is news.
     pub fn point_at(&mut self, window: &Window, at: Option<Pixel>) -> bool {
         let device_id = DeviceId::dummy();
-        let event = at.map_or(WindowEvent::CursorLeft { device_id }, |at| WindowEvent::CursorMoved {
-            device_id,
-            position: PhysicalPosition::new(at.x, at.y).cast(),
+        let event = at.map_or(WindowEvent::CursorLeft { device_id }, |at| {
+            WindowEvent::CursorMoved {
+                device_id,
+                position: PhysicalPosition::new(at.x, at.y).cast(),
+            }
         });
-        std::mem::replace(&mut self.pointer, at).is_some() != at.is_some() && self.take_event(window, &event)
+        std::mem::replace(&mut self.pointer, at).is_some() != at.is_some()
+            && self.take_event(window, &event)
     }
 
     /// Whether the panels have yet to act on a button or a key, or on the last move of a drag that `next` ends.
@@ -108,12 +123,18 @@ impl Panels {
     pub fn covers(&self, at: Pixel) -> bool {
         let point = pos2(at.x as f32, at.y as f32) / self.context.pixels_per_point();
         self.context.any_popup_open()
-            || self.context.layer_id_at(point).is_some_and(|layer| layer.order != Order::Background)
+            || self
+                .context
+                .layer_id_at(point)
+                .is_some_and(|layer| layer.order != Order::Background)
     }
 
     /// Whether a key belongs to a text field or a menu rather than to its binding.
     pub fn wants_key(&self, action: Action) -> bool {
-        let works_anywhere = matches!(action, Action::Quit | Action::Open | Action::Screenshot | Action::Reload);
+        let works_anywhere = matches!(
+            action,
+            Action::Quit | Action::Open | Action::Screenshot | Action::Reload
+        );
         (self.context.text_edit_focused() && !works_anywhere)
             || (self.context.any_popup_open() && action == Action::Cancel)
     }
@@ -142,10 +163,17 @@ impl Panels {
         let output = self.context.clone().run_ui(input, |ui| {
             let (whole, scale) = (ui.max_rect(), ui.pixels_per_point());
             let free = self.frame_panels(ui, session);
-            let margins = [free.min - whole.min, whole.max - free.max].map(|margin| (margin * scale).round());
-            placed = place(session, margins.map(|margin| [margin.x as u32, margin.y as u32]));
+            let margins =
+                [free.min - whole.min, whole.max - free.max].map(|margin| (margin * scale).round());
+            placed = place(
+                session,
+                margins.map(|margin| [margin.x as u32, margin.y as u32]),
+            );
             let [width, height] = session.engine.view().size();
-            let scene = Rect::from_min_size((margins[0] / scale).to_pos2(), vec2(width as f32, height as f32) / scale);
+            let scene = Rect::from_min_size(
+                (margins[0] / scale).to_pos2(),
+                vec2(width as f32, height as f32) / scale,
+            );
             overlays::show(ui, session, scene, self.frame_cost);
             if scene.size().min_elem() >= SMALLEST_WITH_BARS.y {
                 gizmo::show(ui, session, scene);
@@ -156,14 +184,23 @@ impl Panels {
             }
         });
         session.wishes.focus_search = false;
-        self.input.handle_platform_output(window, output.platform_output);
-        self.primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
+        self.input
+            .handle_platform_output(window, output.platform_output);
+        self.primitives = self
+            .context
+            .tessellate(output.shapes, output.pixels_per_point);
         self.textures.append(output.textures_delta);
         if std::mem::take(&mut session.wishes.resend_textures) {
             let atlas = self.context.fonts(|fonts| fonts.image());
-            self.textures.push(TextureId::default(), ImageDelta::full(atlas, TextureAtlas::texture_options()));
+            self.textures.push(
+                TextureId::default(),
+                ImageDelta::full(atlas, TextureAtlas::texture_options()),
+            );
         }
-        let delay = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        let delay = output
+            .viewport_output
+            .get(&ViewportId::ROOT)
+            .map(|viewport| viewport.repaint_delay);
         self.repaint_at = delay.and_then(|delay| Instant::now().checked_add(delay));
         placed
     }
@@ -172,19 +209,36 @@ impl Panels {
     fn frame_panels(&mut self, ui: &mut Ui, session: &mut Session) -> Rect {
         let size = ui.max_rect().size();
         if size.x >= SMALLEST_WITH_BARS.x && size.y >= SMALLEST_WITH_BARS.y {
-            egui::Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, session));
-            egui::Panel::bottom("status").frame(theme::bar()).show(ui, |ui| bars::status(ui, session));
+            egui::Panel::top("menu")
+                .frame(theme::bar())
+                .show(ui, |ui| menu::show(ui, session));
+            egui::Panel::bottom("status")
+                .frame(theme::bar())
+                .show(ui, |ui| bars::status(ui, session));
             let side = |panel: egui::Panel, width| {
-                panel.frame(theme::side()).default_size(width).size_range(180.0..=(size.x * 0.4).max(180.0))
+                panel
+                    .frame(theme::side())
+                    .default_size(width)
+                    .size_range(180.0..=(size.x * 0.4).max(180.0))
             };
-            if session.shown.tree && size.x >= if session.shown.sidebar { WIDTH_FOR_TREE } else { WIDTH_FOR_SIDEBAR } {
+            if session.shown.tree
+                && size.x
+                    >= if session.shown.sidebar {
+                        WIDTH_FOR_TREE
+                    } else {
+                        WIDTH_FOR_SIDEBAR
+                    }
+            {
                 side(egui::Panel::left("tree"), 230.0).show(ui, |ui| self.tree.show(ui, session));
             }
             if session.shown.sidebar && size.x >= WIDTH_FOR_SIDEBAR {
-                side(egui::Panel::right("sidebar"), 290.0).show(ui, |ui| sidebar::show(ui, session, &mut self.details));
+                side(egui::Panel::right("sidebar"), 290.0)
+                    .show(ui, |ui| sidebar::show(ui, session, &mut self.details));
             }
             if session.scene().is_animated() {
-                egui::Panel::bottom("animation").frame(theme::bar()).show(ui, |ui| bars::animation(ui, session));
+                egui::Panel::bottom("animation")
+                    .frame(theme::bar())
+                    .show(ui, |ui| bars::animation(ui, session));
             }
         }
         ui.available_rect_before_wrap()
@@ -198,7 +252,11 @@ impl Panels {
         corner: [u32; 2],
     ) -> Result<(), crate::Error> {
         let (started, pixels_per_point) = (Instant::now(), self.context.pixels_per_point());
-        let frame = UiFrame { primitives: &self.primitives, textures: &self.textures, pixels_per_point };
+        let frame = UiFrame {
+            primitives: &self.primitives,
+            textures: &self.textures,
+            pixels_per_point,
+        };
         let presented = engine.present_with_ui(window_size, corner, Some(frame));
         self.textures.clear();
         self.frame_cost = started.elapsed();

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use egui::{
-    Align, Align2, Color32, FontId, Key, Layout, Rect, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui, pos2, vec2,
+    Align, Align2, Color32, FontId, Key, Layout, Rect, ScrollArea, Sense, Shape, Stroke, TextEdit,
+    Ui, pos2, vec2,
 };
 
 use super::theme;
@@ -35,21 +36,36 @@ impl Tree {
         if session.selection != self.followed || was_searching != session.outline().is_searching() {
             self.followed = session.selection.clone();
             let row = session.outline().reveal(&self.followed);
-            if let Some(row) = row.filter(|&row| row <= self.on_screen.start || row + 2 >= self.on_screen.end) {
-                area = area.vertical_scroll_offset((row as f32 * ROW_HEIGHT - ui.available_height() / 2.0).max(0.0));
+            if let Some(row) =
+                row.filter(|&row| row <= self.on_screen.start || row + 2 >= self.on_screen.end)
+            {
+                area = area.vertical_scroll_offset(
+                    (row as f32 * ROW_HEIGHT - ui.available_height() / 2.0).max(0.0),
+                );
             }
         }
         ui.spacing_mut().item_spacing.y = 0.0;
         area.show_rows(ui, ROW_HEIGHT, session.outline().rows.len(), |ui, rows| {
             self.on_screen = rows.clone();
             // A click can fold rows away while they are being drawn.
-            let entries: Vec<_> = session.outline().rows.iter().copied().skip(rows.start).take(rows.len()).collect();
-            entries.into_iter().for_each(|entry| self.row(ui, session, entry));
+            let entries: Vec<_> = session
+                .outline()
+                .rows
+                .iter()
+                .copied()
+                .skip(rows.start)
+                .take(rows.len())
+                .collect();
+            entries
+                .into_iter()
+                .for_each(|entry| self.row(ui, session, entry));
         });
     }
 
     fn search_field(&mut self, ui: &mut Ui, session: &mut Session) {
-        let field = TextEdit::singleline(&mut self.search).hint_text("Search by name or ID").margin(vec2(8.0, 4.0));
+        let field = TextEdit::singleline(&mut self.search)
+            .hint_text("Search by name or ID")
+            .margin(vec2(8.0, 4.0));
         let field = ui.add(field.desired_width(ui.available_width()));
         if session.wishes.focus_search {
             field.request_focus();
@@ -67,7 +83,9 @@ impl Tree {
         ui.horizontal(|ui| {
             ui.weak(counted(found as u64, "result"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                wants_all |= ui.add_enabled(found > 0, egui::Button::new("Select all").small()).clicked();
+                wants_all |= ui
+                    .add_enabled(found > 0, egui::Button::new("Select all").small())
+                    .clicked();
             });
         });
         if wants_all {
@@ -80,34 +98,90 @@ impl Tree {
         let entry = session.outline().entries[index as usize].clone();
         let is_flat = session.outline().is_searching();
         let (_, rect) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-        let indent = if is_flat { 0.0 } else { (entry.depth as f32 * INDENT).min(rect.width() / 2.0) };
-        let square = |left: f32| Rect::from_min_size(pos2(left, rect.top()), vec2(18.0, ROW_HEIGHT));
+        let indent = if is_flat {
+            0.0
+        } else {
+            (entry.depth as f32 * INDENT).min(rect.width() / 2.0)
+        };
+        let square =
+            |left: f32| Rect::from_min_size(pos2(left, rect.top()), vec2(18.0, ROW_HEIGHT));
         let (fold, eye) = (square(rect.left() + indent), square(rect.right() - 30.0));
         let sense = |rect, part| ui.interact(rect, ui.id().with((index, part)), Sense::CLICK);
         let (row, eye_button) = (sense(rect, "row"), sense(eye, "eye"));
 
         let (name, node, is_selected) = match entry.item {
             Item::Object(id) => (session.label(id), None, session.selection.contains(id)),
-            Item::Group(node) => (session.group_label(node), Some(node), session.selection.node == Some(node)),
+            Item::Group(node) => (
+                session.group_label(node),
+                Some(node),
+                session.selection.node == Some(node),
+            ),
         };
-        let is_shown = |id| session.scene().object(id).is_some_and(|object| object.visible);
-        let is_visible = session.outline.iter().any(|outline| outline.objects(index).any(is_shown));
+        let is_shown = |id| {
+            session
+                .scene()
+                .object(id)
+                .is_some_and(|object| object.visible)
+        };
+        let is_visible = session
+            .outline
+            .iter()
+            .any(|outline| outline.objects(index).any(is_shown));
         let is_hovered = row.contains_pointer();
         if is_selected || is_hovered {
-            ui.painter().rect_filled(rect, 4.0, if is_selected { theme::CHOSEN } else { theme::RAISED });
+            ui.painter().rect_filled(
+                rect,
+                4.0,
+                if is_selected {
+                    theme::CHOSEN
+                } else {
+                    theme::RAISED
+                },
+            );
         }
-        let color = if is_visible { theme::TEXT } else { theme::FAINT.gamma_multiply(0.7) };
-        let mut text = egui::text::LayoutJob::simple_singleline(name, FontId::proportional(13.0), color);
+        let color = if is_visible {
+            theme::TEXT
+        } else {
+            theme::FAINT.gamma_multiply(0.7)
+        };
+        let mut text =
+            egui::text::LayoutJob::simple_singleline(name, FontId::proportional(13.0), color);
         text.wrap = egui::text::TextWrapping::truncate_at_width(eye.left() - fold.right());
         let text = ui.painter().layout_job(text);
-        let row = if text.elided { row.on_hover_text(text.text()) } else { row };
-        ui.painter().galley(pos2(fold.right(), rect.center().y - text.size().y / 2.0), text, color);
+        let row = if text.elided {
+            row.on_hover_text(text.text())
+        } else {
+            row
+        };
+        ui.painter().galley(
+            pos2(fold.right(), rect.center().y - text.size().y / 2.0),
+            text,
+            color,
+        );
         if is_hovered || !is_visible {
-            draw_eye(ui, eye, is_visible, if eye_button.hovered() { Color32::WHITE } else { theme::FAINT });
+            draw_eye(
+                ui,
+                eye,
+                is_visible,
+                if eye_button.hovered() {
+                    Color32::WHITE
+                } else {
+                    theme::FAINT
+                },
+            );
         } else if let Item::Object(id) = entry.item {
             // Parts often share a name.
-            let (at, faint) = (pos2(rect.right() - 6.0, rect.center().y), theme::FAINT.gamma_multiply(0.7));
-            ui.painter().text(at, Align2::RIGHT_CENTER, id, FontId::proportional(10.0), faint);
+            let (at, faint) = (
+                pos2(rect.right() - 6.0, rect.center().y),
+                theme::FAINT.gamma_multiply(0.7),
+            );
+            ui.painter().text(
+                at,
+                Align2::RIGHT_CENTER,
+                id,
+                FontId::proportional(10.0),
+                faint,
+            );
         }
         if node.is_some() {
             draw_fold(ui, fold, entry.open && !is_flat);
@@ -118,7 +192,10 @@ impl Tree {
             ui.painter().circle_filled(fold.center(), 1.5, theme::FAINT);
         }
 
-        if eye_button.on_hover_text(if is_visible { "Hide" } else { "Show" }).clicked() {
+        if eye_button
+            .on_hover_text(if is_visible { "Hide" } else { "Show" })
+            .clicked()
+        {
             let objects: HashSet<_> = session.outline().objects(index).collect();
             session.set_visible(|id| objects.contains(&id).then_some(!is_visible));
         } else if row.double_clicked() {
@@ -126,14 +203,22 @@ impl Tree {
         } else if row.clicked() {
             let (modifiers, outline) = (ui.input(|input| input.modifiers), session.outline());
             let place = |entry| outline.rows.binary_search(&entry).ok();
-            match self.anchor.filter(|_| modifiers.shift).and_then(place).zip(place(index)) {
+            match self
+                .anchor
+                .filter(|_| modifiers.shift)
+                .and_then(place)
+                .zip(place(index))
+            {
                 Some((from, to)) => {
                     let objects = outline.objects_in_rows(from.min(to)..from.max(to) + 1);
                     session.select(SelectMode::Replace, objects, None, None);
                 }
                 None => {
-                    let mode =
-                        if modifiers.command || modifiers.shift { SelectMode::Toggle } else { SelectMode::Replace };
+                    let mode = if modifiers.command || modifiers.shift {
+                        SelectMode::Toggle
+                    } else {
+                        SelectMode::Replace
+                    };
                     let objects = outline.objects(index).collect();
                     session.select(mode, objects, node, None);
                     self.anchor = Some(index);
@@ -147,13 +232,36 @@ impl Tree {
 
 fn draw_fold(ui: &Ui, rect: Rect, open: bool) {
     let corners = [vec2(-2.0, -4.0), vec2(3.0, 0.0), vec2(-2.0, 4.0)];
-    let corners = corners.map(|corner| rect.center() + if open { vec2(-corner.y, corner.x) } else { corner });
-    ui.painter().add(Shape::convex_polygon(corners.to_vec(), theme::FAINT, Stroke::NONE));
+    let corners = corners.map(|corner| {
+        rect.center()
+            + if open {
+                vec2(-corner.y, corner.x)
+            } else {
+                corner
+            }
+    });
+    ui.painter().add(Shape::convex_polygon(
+        corners.to_vec(),
+        theme::FAINT,
+        Stroke::NONE,
+    ));
 }
 
 fn draw_eye(ui: &Ui, rect: Rect, open: bool, color: Color32) {
-    ui.painter().text(rect.center(), Align2::CENTER_CENTER, "👁", FontId::proportional(14.0), color);
+    ui.painter().text(
+        rect.center(),
+        Align2::CENTER_CENTER,
+        "👁",
+        FontId::proportional(14.0),
+        color,
+    );
     if !open {
-        ui.painter().line_segment([rect.center() + vec2(-6.0, 6.0), rect.center() + vec2(6.0, -6.0)], (1.2, color));
+        ui.painter().line_segment(
+            [
+                rect.center() + vec2(-6.0, 6.0),
+                rect.center() + vec2(6.0, -6.0),
+            ],
+            (1.2, color),
+        );
     }
 }

@@ -25,13 +25,21 @@ pub fn action_button(ui: &mut Ui, session: &mut Session, text: &str, action: Act
 }
 
 pub fn shortcut(action: Action) -> String {
-    action.binding().and_then(|binding| binding.shortcuts().next()).unwrap_or_default()
+    action
+        .binding()
+        .and_then(|binding| binding.shortcuts().next())
+        .unwrap_or_default()
 }
 
 /// A part of the sidebar that folds away.
 pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    let heading = RichText::new(title.to_uppercase()).small().extra_letter_spacing(0.8).color(theme::FAINT);
-    egui::CollapsingHeader::new(heading).default_open(true).show_unindented(ui, contents);
+    let heading = RichText::new(title.to_uppercase())
+        .small()
+        .extra_letter_spacing(0.8)
+        .color(theme::FAINT);
+    egui::CollapsingHeader::new(heading)
+        .default_open(true)
+        .show_unindented(ui, contents);
     ui.separator();
 }
 
@@ -48,18 +56,34 @@ impl Field {
     pub fn text(key: &'static str, value: impl ToString) -> Self {
         const LONGEST_SHOWN: usize = 600;
         let copied = value.to_string();
-        let cut = copied.char_indices().nth(LONGEST_SHOWN).map(|(at, _)| format!("{}…", &copied[..at]));
-        Self { key, shown: cut.unwrap_or(copied.clone()), copied }
+        let cut = copied
+            .char_indices()
+            .nth(LONGEST_SHOWN)
+            .map(|(at, _)| format!("{}…", &copied[..at]));
+        Self {
+            key,
+            shown: cut.unwrap_or(copied.clone()),
+            copied,
+        }
     }
 
     pub fn count(key: &'static str, value: u64) -> Self {
-        Self { key, shown: thousands(value), copied: value.to_string() }
+        Self {
+            key,
+            shown: thousands(value),
+            copied: value.to_string(),
+        }
     }
 
     /// Numbers, rounded to a few millionths of `scale`.
     pub fn numbers(key: &'static str, values: &[f64], scale: f64) -> Self {
-        let join = |text: &dyn Fn(&f64) -> String| values.iter().map(text).collect::<Vec<_>>().join(", ");
-        Self { key, shown: join(&|&value| rounded(value, scale)), copied: join(&f64::to_string) }
+        let join =
+            |text: &dyn Fn(&f64) -> String| values.iter().map(text).collect::<Vec<_>>().join(", ");
+        Self {
+            key,
+            shown: join(&|&value| rounded(value, scale)),
+            copied: join(&f64::to_string),
+        }
     }
 
     pub fn vector(key: &'static str, value: DVec3, scale: f64) -> Self {
@@ -86,18 +110,34 @@ pub fn fields(ui: &mut Ui, session: &mut Session, fields: &[Field]) {
 
 /// Five digits of something as large as `scale`, with no zeros at the end.
 pub fn rounded(value: f64, scale: f64) -> String {
-    let magnitude = if scale.is_normal() { scale.abs().log10().floor() } else { 0.0 };
+    let magnitude = if scale.is_normal() {
+        scale.abs().log10().floor()
+    } else {
+        0.0
+    };
     let text = format!("{value:.*}", (4.0 - magnitude).clamp(0.0, 15.0) as usize);
-    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    let text = if text.contains('.') {
+        text.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        &text
+    };
     if text == "-0" { "0" } else { text }.into()
 }
 
 pub fn thousands(number: u64) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", thousands(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", thousands(number / 1000), number % 1000)
+    }
 }
 
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", thousands(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        thousands(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 #[cfg(test)]
