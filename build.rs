@@ -1,4 +1,4 @@
-//! Puts the shaders' SPIR-V in `OUT_DIR`.
+//! Puts the shaders' SPIR-V in `OUT_DIR`, with the constants that Rust shares with them.
 //!
 //! A plain build copies it from `shaders/spirv`, so that users need no shader compiler, and stops if the GLSL has
 //! changed since. With the `compile-shaders` feature, shaderc compiles it afresh; `VKPICK_WRITE_SPIRV=1` then also
@@ -12,7 +12,18 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const STAGES: [&str; 3] = ["vert", "frag", "comp"];
 /// Their modules all go into one folder, so file names must differ.
-const FOLDERS: [&str; 3] = ["shaders", "shaders/embed", "shaders/tests"];
+const FOLDERS: [&str; 10] = [
+    "shaders",
+    "shaders/abi",
+    "shaders/crowd",
+    "shaders/embed",
+    "shaders/gpu_scene",
+    "shaders/include",
+    "shaders/passes",
+    "shaders/queries",
+    "shaders/tests",
+    "shaders/visibility",
+];
 
 fn main() {
     if let Err(error) = run() {
@@ -26,12 +37,10 @@ fn run() -> Result<()> {
     println!("cargo::rerun-if-env-changed=VKPICK_WRITE_SPIRV");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let committed = Path::new("shaders/spirv");
-    let stages = FOLDERS
-        .iter()
-        .map(|folder| files(folder, &STAGES))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let hash = hash(stages.iter().chain(&files("shaders/include", &["glsl"])?))?;
+    let stages = shader_files(&STAGES)?;
+    let hash = hash(stages.iter().chain(&shader_files(&["glsl"])?))?;
+    let constants = fs::read_to_string("shaders/abi/constants.glsl")?;
+    fs::write(out.join("constants.rs"), rust_constants(&constants))?;
 
     // A shader that has gone would otherwise linger there, and be tested.
     files(&out, &["spv"])?
@@ -67,6 +76,24 @@ fn run() -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Turns each line `const uint NAME = VALUE;` into Rust, which has no `u` after a number.
+fn rust_constants(glsl: &str) -> String {
+    let translate = |line: &str| {
+        let (definition, _comment) = line.strip_prefix("const uint ")?.split_once(';')?;
+        let (name, value) = definition.split_once(" = ")?;
+        Some(format!(
+            "pub const {name}: u32 = {};\n",
+            value.replace('u', "")
+        ))
+    };
+    glsl.lines().filter_map(translate).collect()
+}
+
+fn shader_files(extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let folders = FOLDERS.iter().map(|folder| files(folder, extensions));
+    Ok(folders.collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn files(folder: impl AsRef<Path>, extensions: &[&str]) -> Result<Vec<PathBuf>> {
@@ -112,6 +139,9 @@ mod compile {
         (".atomic64.debug", &["VKPICK_ATOMIC64", "VKPICK_DEBUG"]),
     ];
 
+    /// The same for a shader of the engine's that writes keys or picks.
+    const KEY_VARIANTS: [(&str, &[&str]); 2] = [("", &[]), (".atomic64", &["VKPICK_ATOMIC64"])];
+
     /// The same for a shader that reads picks in the main pass only.
     const HIGHLIGHT_VARIANTS: [(&str, &[&str]); 2] =
         [("", &[]), (".highlight", &["VKPICK_READ_ONLY"])];
@@ -127,7 +157,16 @@ mod compile {
                 Some("frag") => (ShaderKind::Fragment, "FRAGMENT_STAGE"),
                 _ => (ShaderKind::Compute, "COMPUTE_STAGE"),
             };
+            let writes_keys = [
+                "visibility/keys.glsl",
+                "visibility/fragment.glsl",
+                "vkpick_claim(",
+            ]
+            .iter()
+            .any(|text| source.contains(text));
+            let is_engines = source.contains("#version 460");
             let variants: &[_] = match kind {
+                _ if is_engines && writes_keys => &KEY_VARIANTS,
                 ShaderKind::Fragment if source.contains("\"vkpick.glsl\"") => &PICK_VARIANTS,
                 ShaderKind::Vertex if source.contains("#ifdef VKPICK_READ_ONLY") => {
                     &HIGHLIGHT_VARIANTS
@@ -140,40 +179,11 @@ mod compile {
                     compiler.compile_into_spirv(&source, kind, &name, "main", Some(&options))?;
                 modules.push((
                     format!("{name}{suffix}.spv"),
-                    with_exact_fma(module.as_binary()),
+                    module.as_binary_u8().to_vec(),
                 ));
             }
         }
         Ok(modules)
-    }
-
-    /// glslang ignores `precise` on `fma()`, which leaves drivers free to round it differently in each shader.
-    /// The passes must agree bit for bit, so this adds the `NoContraction` that it left out.
-    fn with_exact_fma(words: &[u32]) -> Vec<u8> {
-        const OP_EXT_INST: u32 = 12;
-        const OP_DECORATE: u32 = 71;
-        const FMA: u32 = 50;
-        const NO_CONTRACTION: u32 = 42;
-        let starts = std::iter::successors(Some(5), |&at| {
-            Some(at + (words[at] >> 16) as usize).filter(|&next| next < words.len())
-        });
-        let with_opcode = |opcode| {
-            starts
-                .clone()
-                .filter(move |&at| words[at] & 0xffff == opcode)
-        };
-        let fmas = with_opcode(OP_EXT_INST).filter(|at| words[at + 4] == FMA);
-        let decorations =
-            fmas.flat_map(|at| [3 << 16 | OP_DECORATE, words[at + 2], NO_CONTRACTION]);
-        let (before, after) =
-            words.split_at(with_opcode(OP_DECORATE).next().unwrap_or(words.len()));
-        before
-            .iter()
-            .copied()
-            .chain(decorations)
-            .chain(after.iter().copied())
-            .flat_map(u32::to_le_bytes)
-            .collect()
     }
 
     /// Unoptimised: drivers do that work anyway, and the layout test needs the names.
@@ -185,8 +195,14 @@ mod compile {
             .iter()
             .for_each(|name| options.add_macro_definition(name, None));
         options.set_include_callback(|name, _, _, _| {
-            let content = fs::read_to_string(Path::new("shaders/include").join(name))
-                .map_err(|e| e.to_string())?;
+            // The core's header is included by its bare name, as users include it.
+            let folder = if name.contains('/') {
+                "shaders"
+            } else {
+                "shaders/include"
+            };
+            let content = fs::read_to_string(Path::new(folder).join(name))
+                .map_err(|e| format!("{name}: {e}"))?;
             Ok(ResolvedInclude {
                 resolved_name: name.into(),
                 content,

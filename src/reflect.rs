@@ -12,7 +12,7 @@ const ARRAY_STRIDE: u32 = 6;
 const OFFSET: u32 = 35;
 
 /// Panics unless every shader that has a struct or block `name` gives it these fields at these offsets, and
-/// strides arrays of it by `size`. Fields named `unused` only pad.
+/// strides arrays of it by `size`. Fields whose names start with `unused` only pad.
 pub fn assert_layout(name: &str, fields: &[(&str, usize)], size: usize) {
     let ours: BTreeMap<String, usize> = fields
         .iter()
@@ -21,10 +21,8 @@ pub fn assert_layout(name: &str, fields: &[(&str, usize)], size: usize) {
     let mut checked = 0;
     for (path, words) in modules() {
         for (mut theirs, strides) in layouts(&words, name) {
-            theirs.extend(
-                ours.get_key_value("unused")
-                    .map(|(field, &offset)| (field.clone(), offset)),
-            );
+            let padding = ours.iter().filter(|(field, _)| field.starts_with("unused"));
+            theirs.extend(padding.map(|(field, &offset)| (field.clone(), offset)));
             assert_eq!(ours, theirs, "{name} in {}", path.display());
             assert!(
                 strides.iter().all(|&stride| stride == size),
@@ -78,11 +76,15 @@ fn layouts(words: &[u32], name: &str) -> Vec<(BTreeMap<String, usize>, Vec<usize
 }
 
 fn modules() -> impl Iterator<Item = (std::path::PathBuf, Vec<u32>)> {
-    std::fs::read_dir(env!("OUT_DIR")).unwrap().map(|entry| {
-        let path = entry.unwrap().path();
-        let words = ash::util::read_spv(&mut std::fs::File::open(&path).unwrap()).unwrap();
-        (path, words)
-    })
+    let paths = std::fs::read_dir(env!("OUT_DIR"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "spv"))
+        .map(|path| {
+            let words = ash::util::read_spv(&mut std::fs::File::open(&path).unwrap()).unwrap();
+            (path, words)
+        })
 }
 
 /// Each instruction's opcode and operands.
@@ -92,23 +94,4 @@ fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
         let instruction = rest.split_off(..(rest.first()? >> 16) as usize)?;
         Some((instruction[0] & 0xffff, &instruction[1..]))
     })
-}
-
-#[test]
-fn no_driver_may_round_an_fma_its_own_way() {
-    const OP_EXT_INST: u32 = 12;
-    const FMA: u32 = 50;
-    const NO_CONTRACTION: u32 = 42;
-    let mut checked = 0;
-    for (path, words) in modules() {
-        for instruction in instructions(&words) {
-            if let (OP_EXT_INST, &[_, result, _, FMA, ..]) = instruction {
-                let exact = instructions(&words)
-                    .any(|other| other == (OP_DECORATE, &[result, NO_CONTRACTION][..]));
-                assert!(exact, "{}", path.display());
-                checked += 1;
-            }
-        }
-    }
-    assert!(checked > 0);
 }

@@ -84,9 +84,9 @@ layout(std140, set = VKPICK_SET, binding = 1) uniform VkpickRound {
     uint depth_flip;
 } vkpick_round;
 
-// The first half of vkpick_write, for a payload that is costly to compute:
-// if this returns anything but 0, pass that to vkpick_store.
-uint vkpick_claim(uint id, uint rank) {
+// The first half of vkpick_write, for a payload that is costly to compute: if this returns anything but 0, pass that
+// to vkpick_store. This form is for a shader that finds its own depth, which can be any float from 0 up.
+uint vkpick_claim(uint id, uint rank, float fragment_depth) {
 #ifdef VKPICK_DEBUG
     vkpick_debug_id = id;
 #endif
@@ -95,7 +95,7 @@ uint vkpick_claim(uint id, uint rank) {
     if (any(greaterThanEqual(pixel, vkpick_round.size)) || gl_HelperInvocation) return 0u;
 
     // Floats from 0 up sort as their bits do. After the flip, nearer is greater.
-    uint depth = floatBitsToUint(abs(gl_FragCoord.z)) ^ vkpick_round.depth_flip;
+    uint depth = (floatBitsToUint(fragment_depth) & 0x7fffffffu) ^ vkpick_round.depth_flip;
     uint at = vkpick_round.slot + (pixel.y * vkpick_round.size.x + pixel.x) * vkpick_round.cells_per_pixel;
     // Adding a zero keeps lavapipe in Mesa 22 from compiling the shader again, and leaking it, for every round.
     uint step = vkpick_round.step | floatBitsToUint(gl_FragCoord.x) >> 31;
@@ -118,6 +118,11 @@ uint vkpick_claim(uint id, uint rank) {
     }
     vkpick_cells[at].id = id;
     return vkpick_round.cells_per_pixel == VKPICK_RECORD_CELLS ? at + 1u : 0u;
+}
+
+// The same at the rasteriser's depth. Depth clamping does not apply to gl_FragCoord, so it is done here.
+uint vkpick_claim(uint id, uint rank) {
+    return vkpick_claim(id, rank, clamp(gl_FragCoord.z, 0.0, 1.0));
 }
 
 void vkpick_store(uint at, VkpickPayload payload) {

@@ -33,6 +33,19 @@ struct Device {
     /// Draw every triangle of every frame; no ID changes
     #[arg(long)]
     no_frame_culling: bool,
+    /// Who rasterises; by default, what suits the device; no ID changes
+    #[arg(long, value_enum)]
+    raster: Option<Raster>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Raster {
+    /// Compute shaders for everything
+    Compute,
+    /// Compute shaders for small triangles, and the hardware rasteriser for large ones
+    Hardware,
+    /// The CPU for opaque triangles, and as `hardware` for the rest
+    Cpu,
 }
 
 /// The options that change the picture, but no pick or mask.
@@ -95,12 +108,15 @@ impl Setup {
             validate,
             no_atomics64,
             no_frame_culling,
+            raster,
         } = self.device.clone();
         Options {
             device,
             validate,
             atomics64: !no_atomics64,
             frame_culling: !no_frame_culling,
+            cpu_culling: raster.map(|raster| raster == Raster::Cpu),
+            hardware_raster: raster.map(|raster| raster != Raster::Compute),
             ..Options::default()
         }
     }

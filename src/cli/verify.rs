@@ -5,8 +5,9 @@ use serde::Serialize;
 
 use super::setup::Setup;
 use super::{output, progress};
+use crate::render::{Counters, SurfaceKey};
 use crate::scene::Scene;
-use crate::{Answer, Engine, Highlight, Options, Pixel, Query};
+use crate::{Engine, Options, Pixel};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,12 +15,11 @@ Examples:
   vkpick verify --demo crowd --flock --time 2 --every 97
   vkpick verify --every 10 --no-atomics64 --validate";
 
-/// How many requests are in flight at once.
-const WAVE: usize = 256;
-const BATCH: usize = 16 * WAVE;
+/// How many picks are in flight at once.
+const BATCH: usize = 2048;
 const EXAMPLES_KEPT: usize = 10;
 
-/// Check that picks equal the drawn IDs at every pixel, and that culling changes none
+/// Check that picks equal the frame in object, triangle and depth at every pixel, and that culling changes none
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Verify {
@@ -38,9 +38,13 @@ struct Report {
     pick: Comparison,
     request: Comparison,
     unculled_frame: Comparison,
+    /// The frame again, now culled by what showed in the first.
+    second_frame: Comparison,
+    /// What the two culled frames dropped and drew.
+    work: Counters,
 }
 
-/// How one source of IDs compares with the frame's.
+/// How one source of surfaces compares with the frame's.
 #[derive(Default, Serialize)]
 struct Comparison {
     pixels: usize,
@@ -53,18 +57,34 @@ struct Difference {
     at: [i32; 2],
     drawn: u32,
     found: u32,
+    /// Within the mesh, in the order that it is drawn.
+    elements: [u32; 2],
+    /// As the integers that are compared.
+    depths: [u32; 2],
 }
 
 impl Comparison {
-    fn note(&mut self, (at, drawn): (Pixel, u32), found: u32) {
+    fn note_all(
+        &mut self,
+        drawn: impl Iterator<Item = (Pixel, SurfaceKey)>,
+        found: Vec<SurfaceKey>,
+    ) {
+        for (sample, found) in drawn.zip(found) {
+            self.note(sample, found);
+        }
+    }
+
+    fn note(&mut self, (at, drawn): (Pixel, SurfaceKey), found: SurfaceKey) {
         self.pixels += 1;
         if found != drawn {
             self.different += 1;
             self.first
                 .extend((self.first.len() < EXAMPLES_KEPT).then_some(Difference {
                     at: [at.x, at.y],
-                    drawn,
-                    found,
+                    drawn: drawn.id,
+                    found: found.id,
+                    elements: [drawn.element_index, found.element_index],
+                    depths: [drawn.depth, found.depth],
                 }));
         }
     }
@@ -72,81 +92,77 @@ impl Comparison {
 
 impl Report {
     fn verdict(&self) -> Result<()> {
-        let [pick, request, frame] =
-            [&self.pick, &self.request, &self.unculled_frame].map(|found| found.different);
+        let [pick, request] = [self.pick.different, self.request.different];
+        let frame = self.unculled_frame.different + self.second_frame.different;
         ensure!(
             pick + request + frame == 0,
-            "{pick} picks, {request} requests and {frame} pixels of the unculled frame differ from the drawn IDs"
+            "{pick} picks, {request} requests and {frame} pixels of other frames differ from the frame"
         );
         Ok(())
     }
 }
 
-fn id_of(answer: &Answer) -> u32 {
-    answer.hit().map_or(0, |hit| hit.id.get())
-}
-
 impl Verify {
     pub fn run(self) -> Result<()> {
-        let mut engine = self.setup.engine()?;
-        let (image, ids) = (engine.view().rect(), engine.ids()?);
-        let drawn = || image.pixels().zip(ids.iter().copied());
+        let counting = Options {
+            counters: true,
+            ..self.setup.options()
+        };
+        let mut engine = self.setup.engine_for(self.setup.scene()?, counting)?;
+        let image = engine.view().rect();
+        let surfaces = engine.surfaces()?;
+        let drawn = || image.pixels().zip(surfaces.iter().copied());
         // Each row starts somewhere else, or a step that divides the width would test only some columns.
         let is_sampled =
-            |(at, _): &(Pixel, u32)| (at.x as u32 + 7919 * at.y as u32).is_multiple_of(self.every);
+            |(at, _): &(Pixel, _)| (at.x as u32 + 7919 * at.y as u32).is_multiple_of(self.every);
         let samples: Vec<_> = drawn().filter(is_sampled).collect();
         let (pick, request) = compare_picks(&mut engine, &samples)?;
+        let mut second_frame = Comparison::default();
+        second_frame.note_all(drawn(), engine.surfaces()?);
+        let work = engine.counters()?;
         let device = engine.device_name().map(str::to_owned);
         let scene = engine.set_scene(Scene::new());
         engine.finish()?;
 
-        let mut plain = self.setup.engine_for(
-            scene,
-            Options {
-                frame_culling: false,
-                ..self.setup.options()
-            },
-        )?;
+        let unculled = Options {
+            frame_culling: false,
+            ..self.setup.options()
+        };
+        let mut plain = self.setup.engine_for(scene, unculled)?;
         let mut unculled_frame = Comparison::default();
-        drawn()
-            .zip(plain.ids()?)
-            .for_each(|(sample, found)| unculled_frame.note(sample, found));
+        unculled_frame.note_all(drawn(), plain.surfaces()?);
         plain.finish()?;
 
-        let hits = samples.iter().filter(|&&(_, id)| id != 0).count();
+        let hits = samples
+            .iter()
+            .filter(|(_, surface)| surface.id != 0)
+            .count();
         let report = Report {
             device,
             hits,
             pick,
             request,
             unculled_frame,
+            second_frame,
+            work,
         };
         let printed = output::print_json(&report);
         report.verdict().and(printed)
     }
 }
 
-/// Compares blocking picks, and asynchronous ones.
+/// Compares the pick pass in the rounds of a blocking pick, and in those of a request.
 fn compare_picks(
     engine: &mut Engine,
-    samples: &[(Pixel, u32)],
+    samples: &[(Pixel, SurfaceKey)],
 ) -> Result<(Comparison, Comparison)> {
-    let (mut pick, mut request) = (Comparison::default(), Comparison::default());
+    let mut pick = Comparison::default();
+    let mut request = Comparison::default();
     let bar = progress::Bar::new("Picking", Some(samples.len() as u64));
     for batch in samples.chunks(BATCH) {
-        let queries: Vec<_> = batch.iter().map(|&(at, _)| Query::pixel(at)).collect();
-        batch
-            .iter()
-            .zip(engine.pick_many(&queries)?)
-            .for_each(|(&sample, answer)| pick.note(sample, id_of(&answer)));
-        for (wave, queries) in batch.chunks(WAVE).zip(queries.chunks(WAVE)) {
-            let tickets = queries
-                .iter()
-                .map(|query| engine.request(query, Highlight::None));
-            for (&sample, ticket) in wave.iter().zip(tickets.collect::<Result<Vec<_>, _>>()?) {
-                request.note(sample, id_of(&engine.wait(ticket)?.answer));
-            }
-        }
+        let pixels: Vec<_> = batch.iter().map(|&(at, _)| at).collect();
+        pick.note_all(batch.iter().copied(), engine.surfaces_by_picks(&pixels)?);
+        request.note_all(batch.iter().copied(), engine.surfaces_by_requests(&pixels)?);
         bar.set(pick.pixels as u64);
     }
     Ok((pick, request))
@@ -159,7 +175,29 @@ mod tests {
     #[test]
     fn differences_are_counted_sampled_and_fail_the_run() {
         let mut request = Comparison::default();
-        (0..50).for_each(|x| request.note((Pixel::new(x, 3), 7), if x % 2 == 0 { 7 } else { 0 }));
+        let drawn = SurfaceKey {
+            id: 7,
+            element_index: 5,
+            depth: 9,
+        };
+        let wrong = [
+            SurfaceKey { id: 0, ..drawn },
+            SurfaceKey {
+                element_index: 6,
+                ..drawn
+            },
+            SurfaceKey { depth: 8, ..drawn },
+        ];
+        for x in 0..50 {
+            request.note(
+                (Pixel::new(x, 3), drawn),
+                if x % 2 == 0 {
+                    drawn
+                } else {
+                    wrong[x as usize / 2 % 3]
+                },
+            );
+        }
         assert_eq!(
             (request.pixels, request.different, request.first.len()),
             (50, 25, EXAMPLES_KEPT)
@@ -172,13 +210,15 @@ mod tests {
             ),
             ([1, 3], 7, 0)
         );
-        let (pick, unculled_frame) = Default::default();
+        let (pick, unculled_frame, second_frame, work) = Default::default();
         let verdict = Report {
             device: None,
             hits: 50,
             pick,
             request,
             unculled_frame,
+            second_frame,
+            work,
         }
         .verdict();
         assert!(verdict.unwrap_err().to_string().contains("25 requests"));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
-use super::jobs::Job;
+use super::jobs::PendingQuery;
 use crate::pick::{self, Status};
 use crate::query::{Answer, Hit, ObjectId, Pixel, Query, Rect};
 use crate::render::{HitRecord, KeyWindows, Renderer};
@@ -12,14 +12,14 @@ use crate::scene::{MeshId, Scene, View};
 
 /// How things stood when a query was made. The scene may have changed since.
 #[derive(Clone, Copy)]
-pub(super) struct Moment {
+pub(super) struct QuerySnapshot {
     pub view: View,
     pub time: Option<f64>,
     pub scene_identity: u64,
     pub removals: u32,
 }
 
-impl Moment {
+impl QuerySnapshot {
     pub fn now(scene: &Scene, view: &View) -> Self {
         Self {
             view: *view,
@@ -34,18 +34,18 @@ impl Moment {
         renderer: &mut Renderer,
         scene: &Scene,
         query: &Query,
-        job: &Job,
+        job: &PendingQuery,
     ) -> Result<Answer, pick::Error> {
         let Some(at) = query.at() else {
-            return Ok(Answer::of_region(if let Job::Region(bits) = job {
+            return Ok(Answer::of_region(if let PendingQuery::Region(bits) = job {
                 self.objects(scene, bits.values())
             } else {
                 Vec::new()
             }));
         };
         let hits = match job {
-            Job::Nothing | Job::Region(_) => Vec::new(),
-            Job::Pick { ticket, .. } => {
+            PendingQuery::Nothing | PendingQuery::Region(_) => Vec::new(),
+            PendingQuery::Pick { ticket, .. } => {
                 let found = match renderer.pick_result(*ticket) {
                     Status::Hit(hit) => vec![hit],
                     Status::Hits(hits) => hits,
@@ -59,7 +59,7 @@ impl Moment {
                     .map_while(|found| self.hit(scene, &bytemuck::cast(found.payload)))
                     .collect()
             }
-            Job::Hits {
+            PendingQuery::Hits {
                 records,
                 first,
                 area,
@@ -77,7 +77,7 @@ impl Moment {
                     }
                 }
             }
-            Job::Keys {
+            PendingQuery::Keys {
                 windows,
                 first,
                 window,
@@ -108,7 +108,7 @@ impl Moment {
         scene.describe_surface(
             &mut hit,
             MeshId::new(record.mesh as usize),
-            record.address,
+            record.element_index,
             barycentric,
             normal,
         );

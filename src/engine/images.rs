@@ -5,10 +5,12 @@ use std::path::Path;
 
 use bytemuck::Pod;
 use image::ImageEncoder;
+use rayon::prelude::*;
 
 use super::state::Gpu;
 use super::{Engine, Error};
 use crate::render::{self, Readback};
+use crate::scene::View;
 
 /// A finished picture.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -68,7 +70,7 @@ impl Image {
     }
 }
 
-/// What the main pass shows at each pixel, row by row from the top. Nothing in it is blended.
+/// What the frame shows at each pixel, row by row from the top. Nothing in it is blended.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Masks {
@@ -82,14 +84,32 @@ pub struct Masks {
     pub normals: Vec<[f32; 3]>,
 }
 
+impl Masks {
+    /// From each pixel's ID, then the bits of its depth and of its normal.
+    fn of(size: [u32; 2], pixels: &[[u32; 5]]) -> Self {
+        Self {
+            size,
+            ids: pixels.iter().map(|&[id, ..]| id).collect(),
+            depth: pixels
+                .iter()
+                .map(|&[_, depth, ..]| f32::from_bits(depth))
+                .collect(),
+            normals: pixels
+                .iter()
+                .map(|&[_, _, x, y, z]| [x, y, z].map(f32::from_bits))
+                .collect(),
+        }
+    }
+}
+
 impl Engine {
     /// Draws the picture, just as a window would show it.
     pub fn render(&mut self) -> Result<Image, Error> {
         let rgba = self.read(
             |gpu| {
                 gpu.renderer.read_picture(
-                    gpu.stage,
-                    &gpu.ledger.highlights(gpu.selection, gpu.stage.scene),
+                    gpu.inputs,
+                    &gpu.requests.highlights(gpu.selection, gpu.inputs.scene),
                 )
             },
             |pixels| pixels.as_flattened().to_vec(),
@@ -100,35 +120,43 @@ impl Engine {
         })
     }
 
-    /// The main pass's IDs, depths and normals.
+    /// The frame's IDs, depths and normals.
     pub fn masks(&mut self) -> Result<Masks, Error> {
         let size = self.view.size();
         self.read(
-            |gpu| gpu.renderer.read_masks(gpu.stage),
-            |pixels| Masks {
-                size,
-                ids: pixels.iter().map(|pixel| pixel[0]).collect(),
-                depth: pixels
-                    .iter()
-                    .map(|pixel| f32::from_bits(pixel[1]))
-                    .collect(),
-                normals: pixels
-                    .iter()
-                    .map(|&[_, _, x, y, z]| [x, y, z].map(f32::from_bits))
-                    .collect(),
-            },
+            |gpu| gpu.renderer.read_all(gpu.inputs),
+            |pixels| Masks::of(size, pixels),
         )
+    }
+
+    /// The [`masks`](Self::masks) of other views, in order. Neighbours with one size and one kind of projection are
+    /// drawn together, which makes small views many times cheaper. The engine's own view stays as it is.
+    pub fn masks_of(&mut self, mut views: &[View]) -> Result<Vec<Masks>, Error> {
+        let mut masks = Vec::with_capacity(views.len());
+        while let [first, ..] = views {
+            let count = self.on_gpu(|gpu| Ok(gpu.renderer.views_at_once(views)))?;
+            let together;
+            (together, views) = views.split_at(count);
+            self.read(
+                |gpu| gpu.renderer.read_views(gpu.inputs, together),
+                |pixels| {
+                    let each = pixels.par_chunks(first.rect().pixel_count());
+                    masks.par_extend(each.map(|pixels| Masks::of(first.size(), pixels)));
+                },
+            )?;
+        }
+        Ok(masks)
     }
 
     /// Only the IDs of [`masks`](Self::masks).
     pub fn ids(&mut self) -> Result<Vec<u32>, Error> {
-        self.read(|gpu| gpu.renderer.read_ids(gpu.stage), <[u32]>::to_vec)
+        self.read(|gpu| gpu.renderer.read_all(gpu.inputs), <[u32]>::to_vec)
     }
 
     /// The integers in the pick pass's R32 debug attachment.
     pub fn debug_ids(&mut self) -> Result<Vec<u32>, Error> {
         self.read(
-            |gpu| gpu.renderer.read_debug_ids(gpu.stage),
+            |gpu| gpu.renderer.read_debug_ids(gpu.inputs),
             <[u32]>::to_vec,
         )
     }
@@ -137,28 +165,25 @@ impl Engine {
     pub fn draw(&mut self) -> Result<(), Error> {
         self.on_gpu(|gpu| {
             let serial = gpu.renderer.draw(
-                gpu.stage,
-                &gpu.ledger.highlights(gpu.selection, gpu.stage.scene),
+                gpu.inputs,
+                &gpu.requests.highlights(gpu.selection, gpu.inputs.scene),
             )?;
             gpu.renderer.wait(serial)?;
-            gpu.ledger
-                .collect(gpu.renderer, gpu.stage.scene, gpu.selection)
+            gpu.requests
+                .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)
         })
     }
 
-    fn read<T: Pod + Send, R>(
+    pub(super) fn read<T: Pod + Send, R>(
         &mut self,
         submit: impl FnOnce(&mut Gpu) -> render::Result<Readback<T>>,
         convert: impl FnOnce(&[T]) -> R,
     ) -> Result<R, Error> {
         self.on_gpu(|mut gpu| {
             let readback = submit(&mut gpu)?;
-            if let Err(failure) = gpu.renderer.wait(gpu.renderer.submitted()) {
-                gpu.renderer.retire(readback);
-                return Err(failure);
-            }
-            gpu.ledger
-                .collect(gpu.renderer, gpu.stage.scene, gpu.selection)?;
+            gpu.renderer.wait(gpu.renderer.submitted())?;
+            gpu.requests
+                .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)?;
             Ok(convert(readback.values()))
         })
     }

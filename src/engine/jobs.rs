@@ -6,9 +6,11 @@ use glam::DVec2;
 
 use crate::pick::{self, Request};
 use crate::query::{Method, Pixel, PixelSet, Query, Rect, Region, Target};
-use crate::render::{Extent, HitRecord, KeyWindows, Readback, Renderer, Result, Source, Stage};
+use crate::render::{
+    Extent, FrameInputs, HitRecord, KeyWindows, Readback, Renderer, Result, Source,
+};
 
-pub(super) enum Job {
+pub(super) enum PendingQuery {
     /// The query lies outside the image.
     Nothing,
     Pick {
@@ -16,7 +18,7 @@ pub(super) enum Job {
         submission: u64,
         readable_by_frames: bool,
     },
-    /// The main pass's hits at every pixel of `area`, from the record `first` on.
+    /// The visibility buffer's hits at every pixel of `area`, from the record `first` on.
     Hits {
         records: Arc<Readback<HitRecord>>,
         first: usize,
@@ -33,7 +35,7 @@ pub(super) enum Job {
     Region(Readback<u32>),
 }
 
-impl Job {
+impl PendingQuery {
     /// Where a frame can read the result before the CPU can.
     pub fn source(&self) -> Option<Source<'static>> {
         match self {
@@ -82,10 +84,10 @@ pub(super) fn pixels_of(query: &Query, image: Rect) -> Option<PixelSet> {
 /// Submits queries that [go together](go_together), or a single one, and returns a job for each.
 pub(super) fn submit(
     renderer: &mut Renderer,
-    stage: Stage,
+    inputs: FrameInputs,
     queries: &[Query],
     overflow: Overflow,
-) -> Result<Vec<Job>> {
+) -> Result<Vec<PendingQuery>> {
     let query = &queries[0];
     let extent = match query.method {
         Method::Mrt => Extent::Image,
@@ -93,17 +95,21 @@ pub(super) fn submit(
         _ => Extent::Area,
     };
     if !go_together(query, query) {
-        let Some(pixels) = pixels_of(query, stage.view.rect()) else {
-            return Ok(vec![Job::Nothing]);
+        let Some(pixels) = pixels_of(query, inputs.view.rect()) else {
+            return Ok(vec![PendingQuery::Nothing]);
         };
         let job = match query.target {
             Target::Region(_) => {
-                Job::Region(renderer.find_in_region(stage, query, &pixels, extent)?)
+                PendingQuery::Region(renderer.find_in_region(inputs, query, &pixels, extent)?)
             }
             Target::Pixel(_) => {
-                let records =
-                    Arc::new(renderer.read_hits(stage, &query.filter, &[pixels.bounds], extent)?);
-                Job::Hits {
+                let records = Arc::new(renderer.read_hits(
+                    inputs,
+                    &query.filter,
+                    &[pixels.bounds],
+                    extent,
+                )?);
+                PendingQuery::Hits {
                     records,
                     first: 0,
                     area: pixels.bounds,
@@ -119,56 +125,53 @@ pub(super) fn submit(
     match query.method {
         Method::Mrt => {
             let areas: Vec<_> = pixels
-                .map(|(_, at)| Rect::from(at).intersection(stage.view.rect()))
+                .map(|(_, at)| Rect::from(at).intersection(inputs.view.rect()))
                 .collect();
             let records =
-                Arc::new(renderer.read_hits(stage, &query.filter, &inside(&areas), extent)?);
-            let jobs = in_turn(&areas, |_, first, area| Job::Hits {
+                Arc::new(renderer.read_hits(inputs, &query.filter, &inside(&areas), extent)?);
+            Ok(in_turn(&areas, |_, first, area| PendingQuery::Hits {
                 records: records.clone(),
                 first,
                 area,
-            });
-            renderer.retire(records);
-            Ok(jobs)
+            }))
         }
         Method::Color => {
-            let view = stage.view.scaled(query.scale);
+            let view = inputs.view.scaled(query.scale);
             let scaled = |value: i32| ((f64::from(value) + 0.5) * query.scale).floor() as i32;
             let (centres, areas): (Vec<_>, Vec<_>) = pixels
                 .map(|(query, at)| {
                     let centre = Pixel::new(scaled(at.x), scaled(at.y));
                     let window =
                         Rect::around(centre, query.dominant.unwrap_or(0)).intersection(view.rect());
-                    (centre, window.filter(|_| stage.view.rect().contains(at)))
+                    (centre, window.filter(|_| inputs.view.rect().contains(at)))
                 })
                 .unzip();
             let windows = Arc::new(renderer.read_keys(
-                Stage {
+                FrameInputs {
                     view: &view,
-                    ..stage
+                    ..inputs
                 },
                 &query.filter,
                 &inside(&areas),
             )?);
-            let jobs = in_turn(&areas, |index, first, window| Job::Keys {
+            Ok(in_turn(&areas, |index, first, window| PendingQuery::Keys {
                 windows: windows.clone(),
                 first,
                 window,
                 centre: centres[index],
-            });
-            renderer.retire(windows);
-            Ok(jobs)
+            }))
         }
         method => {
             let requests: Vec<_> = pixels
                 .map(|(query, at)| request(query, at, overflow))
                 .collect();
-            let tickets = renderer.pick(stage, &query.filter, method == Method::Ssbo, &requests)?;
+            let tickets =
+                renderer.pick(inputs, &query.filter, method == Method::Ssbo, &requests)?;
             let readable = |query: &Query| overflow == Overflow::Final && !query.all;
             Ok(tickets
                 .into_iter()
                 .zip(queries)
-                .map(|((ticket, submission), query)| Job::Pick {
+                .map(|((ticket, submission), query)| PendingQuery::Pick {
                     ticket,
                     submission,
                     readable_by_frames: readable(query),
@@ -178,7 +181,7 @@ pub(super) fn submit(
     }
 }
 
-fn request(query: &Query, at: Pixel, overflow: Overflow) -> Request {
+pub(super) fn request(query: &Query, at: Pixel, overflow: Overflow) -> Request {
     match overflow {
         Overflow::Retried => Request::all(at, 39),
         Overflow::Final if query.all => Request::all(at, query.capacity.unwrap_or(1024)),
@@ -191,12 +194,15 @@ fn inside(areas: &[Option<Rect>]) -> Vec<Rect> {
 }
 
 /// Makes a job of each area that is in the image, from its index and the number of pixels before it.
-fn in_turn(areas: &[Option<Rect>], job: impl Fn(usize, usize, Rect) -> Job) -> Vec<Job> {
+fn in_turn(
+    areas: &[Option<Rect>],
+    job: impl Fn(usize, usize, Rect) -> PendingQuery,
+) -> Vec<PendingQuery> {
     let mut pixels = 0;
     let next = |(index, area): (usize, &Option<Rect>)| {
         let first = pixels;
         pixels += area.map_or(0, Rect::pixel_count);
-        area.map_or(Job::Nothing, |area| job(index, first, area))
+        area.map_or(PendingQuery::Nothing, |area| job(index, first, area))
     };
     areas.iter().enumerate().map(next).collect()
 }

@@ -7,6 +7,8 @@ mod images;
 mod jobs;
 mod options;
 mod pointer;
+#[cfg(feature = "cli")]
+mod proof;
 mod queries;
 mod selection;
 mod state;

@@ -15,14 +15,18 @@ pub struct Options {
     pub validate: bool,
     /// Whether to use 64-bit atomics where the device has them. The answers are the same without.
     pub atomics64: bool,
-    /// Whether frames drop the triangles that no pixel shows before drawing. Each pixel shows the same
-    /// triangle without.
+    /// Whether frames cull the clusters that no pixel shows. Each pixel shows the same triangle without.
     pub frame_culling: bool,
-    /// Whether a dense scene's frames are culled on the CPU rather than in compute, where the scene allows it.
-    /// By default they are on a software device.
+    /// Whether the CPU culls and rasterises a frame's opaque triangles, rather than compute shaders.
+    /// By default it does on a software device. The answers are the same either way.
     pub cpu_culling: Option<bool>,
+    /// Whether large triangles go through the hardware rasteriser, rather than compute shaders. By default they do,
+    /// except on datacentre cards, where that is slow. The answers are the same either way.
+    pub hardware_raster: Option<bool>,
     /// Whether to time each pass of a frame on the GPU, for `vkpick bench`.
     pub(crate) timestamps: bool,
+    /// Whether shaders count what they cull and draw, for `vkpick verify`.
+    pub(crate) counters: bool,
 }
 
 impl Default for Options {
@@ -33,7 +37,9 @@ impl Default for Options {
             atomics64: true,
             frame_culling: true,
             cpu_culling: None,
+            hardware_raster: None,
             timestamps: false,
+            counters: false,
         }
     }
 }

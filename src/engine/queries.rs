@@ -1,11 +1,11 @@
 //! Blocking queries.
 
-use super::decode::Moment;
-use super::jobs::{self, Job, Overflow};
+use super::decode::QuerySnapshot;
+use super::jobs::{self, Overflow, PendingQuery};
 use super::state::Gpu;
 use super::{Engine, Error};
 use crate::pick;
-use crate::query::{Answer, Query};
+use crate::query::{Answer, Method, Query};
 use crate::render;
 
 /// How many queries of a batch are on the GPU at once.
@@ -24,7 +24,8 @@ impl Engine {
     }
 
     /// Answers many queries, in order. Neighbours with the same method and filter share submissions, which makes
-    /// each many times cheaper than a [`pick`](Self::pick) of its own.
+    /// each many times cheaper than a [`pick`](Self::pick) of its own. Where one frame would cost less than all of
+    /// their pick passes, they are answered from that frame. The answers are the same.
     pub fn pick_many(&mut self, queries: &[Query]) -> Result<Vec<Answer>, Error> {
         queries.iter().try_for_each(|query| self.check(query))?;
         let mut answers = Vec::with_capacity(queries.len());
@@ -32,11 +33,7 @@ impl Engine {
             if batch[0].method.runs_on_cpu() {
                 self.caster().answer_all(batch, &mut answers);
             } else {
-                self.on_gpu(|mut gpu| {
-                    batch
-                        .chunks(WAVE)
-                        .try_for_each(|wave| gpu.answer(wave, &mut answers))
-                })?;
+                self.on_gpu(|mut gpu| gpu.answer_batch(batch, &mut answers))?;
             }
         }
         Ok(answers)
@@ -52,6 +49,25 @@ impl Engine {
 }
 
 impl Gpu<'_> {
+    /// Answers queries that [go together](jobs::go_together), in whichever way is cheaper.
+    fn answer_batch(&mut self, batch: &[Query], answers: &mut Vec<Answer>) -> render::Result<()> {
+        let wants_nearest = |query: &Query| query.method == Method::Ssbo && !query.all;
+        let by_frame = batch.iter().all(wants_nearest)
+            && self.renderer.prefers_frame(self.inputs.view, batch.len());
+        for wave in batch.chunks(WAVE) {
+            if by_frame {
+                let wave: Vec<_> = wave
+                    .iter()
+                    .map(|query| query.clone().method(Method::Mrt))
+                    .collect();
+                self.answer(&wave, answers)?;
+            } else {
+                self.answer(wave, answers)?;
+            }
+        }
+        Ok(())
+    }
+
     fn answer(&mut self, queries: &[Query], answers: &mut Vec<Answer>) -> render::Result<()> {
         let first = answers.len();
         let mut overflowed = Vec::new();
@@ -85,16 +101,16 @@ impl Gpu<'_> {
         overflow: Overflow,
         mut take: impl FnMut(usize, Result<Answer, pick::Error>) -> render::Result<()>,
     ) -> render::Result<()> {
-        let jobs = jobs::submit(self.renderer, self.stage, queries, overflow)?;
-        let moment = Moment::now(self.stage.scene, self.stage.view);
+        let jobs = jobs::submit(self.renderer, self.inputs, queries, overflow)?;
+        let snapshot = QuerySnapshot::now(self.inputs.scene, self.inputs.view);
         let (last, mut finished) = (self.renderer.submitted(), None);
-        let taken = queries
+        queries
             .iter()
             .zip(&jobs)
             .enumerate()
             .try_for_each(|(index, (query, job))| {
                 // Early picks are read while the GPU works on later ones.
-                let submission = if let Job::Pick { submission, .. } = job {
+                let submission = if let PendingQuery::Pick { submission, .. } = job {
                     *submission
                 } else {
                     last
@@ -104,12 +120,8 @@ impl Gpu<'_> {
                 }
                 take(
                     index,
-                    moment.answer(self.renderer, self.stage.scene, query, job),
+                    snapshot.answer(self.renderer, self.inputs.scene, query, job),
                 )
-            });
-        if taken.is_err() {
-            self.renderer.retire(jobs);
-        }
-        taken
+            })
     }
 }

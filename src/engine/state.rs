@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::selection::Selection;
-use super::tickets::Ledger;
+use super::tickets::Requests;
 use super::{Error, Options};
 use crate::gpu::Validation;
 use crate::query::{Filter, Method, Query};
-use crate::render::{self, Look, Renderer, Settings, Stage};
+use crate::render::{self, FrameInputs, Look, Renderer, Settings};
 use crate::scene::{Camera, Changes, Scene, View};
 use crate::spatial::Spatial;
 
@@ -33,9 +33,8 @@ const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 /// # Ok::<(), vkpick::Error>(())
 /// ```
 pub struct Engine {
-    /// First, so that it waits for the GPU before the ledger's buffers go.
     pub(super) renderer: Option<Renderer>,
-    pub(super) ledger: Ledger,
+    pub(super) requests: Requests,
     pub(super) selection: Selection,
     pub(super) scene: Scene,
     pub(super) spatial: Spatial,
@@ -63,8 +62,8 @@ impl std::fmt::Debug for Engine {
 /// What work on the GPU has at hand.
 pub(super) struct Gpu<'a> {
     pub renderer: &'a mut Renderer,
-    pub stage: Stage<'a>,
-    pub ledger: &'a mut Ledger,
+    pub inputs: FrameInputs<'a>,
+    pub requests: &'a mut Requests,
     pub selection: &'a mut Selection,
 }
 
@@ -82,7 +81,7 @@ impl Engine {
         scene.changes = Changes::everything();
         Self {
             renderer: None,
-            ledger: Ledger::default(),
+            requests: Requests::default(),
             selection: Selection::default(),
             identity: scene.identity.0,
             scene,
@@ -235,7 +234,7 @@ impl Engine {
             self.renderer = Some(self.open()?);
         }
         let renderer = self.renderer.as_mut().expect("it was just opened");
-        let stage = Stage {
+        let inputs = FrameInputs {
             scene: &self.scene,
             spatial: &self.spatial,
             view: &self.view,
@@ -245,8 +244,8 @@ impl Engine {
         let result = updated.and_then(|()| {
             work(Gpu {
                 renderer,
-                stage,
-                ledger: &mut self.ledger,
+                inputs,
+                requests: &mut self.requests,
                 selection: &mut self.selection,
             })
         });
@@ -261,7 +260,7 @@ impl Engine {
 
     pub(super) fn close(&mut self, failure: &render::Failure) {
         self.renderer = None;
-        self.ledger.fail_all(failure, &mut self.selection);
+        self.requests.fail_all(failure, &mut self.selection);
     }
 
     fn open(&self) -> render::Result<Renderer> {
@@ -270,7 +269,9 @@ impl Engine {
             atomics64,
             frame_culling,
             cpu_culling,
+            hardware_raster,
             timestamps,
+            counters,
             ..
         } = self.options;
         let settings = Settings {
@@ -279,7 +280,9 @@ impl Engine {
             atomics64,
             frame_culling,
             cpu_culling,
+            hardware_raster,
             timestamps,
+            counters,
         };
         #[cfg(feature = "viewer")]
         if let Some(window) = &self.window {

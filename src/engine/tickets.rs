@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::decode::Moment;
-use super::jobs::{self, Job, Overflow};
+use super::decode::QuerySnapshot;
+use super::jobs::{self, Overflow, PendingQuery};
 use super::selection::Selection;
 use super::{Engine, Error};
 use crate::pick;
@@ -59,20 +59,20 @@ struct Running {
     ticket: Ticket,
     query: Query,
     highlight: Highlight,
-    moment: Moment,
-    job: Job,
+    snapshot: QuerySnapshot,
+    job: PendingQuery,
     serial: u64,
 }
 
 #[derive(Default)]
-pub(super) struct Ledger {
+pub(super) struct Requests {
     /// Oldest first.
     running: VecDeque<Running>,
     unclaimed: HashMap<Ticket, Result<Reply, Error>>,
     issued: u64,
 }
 
-impl Ledger {
+impl Requests {
     fn issue(&mut self, highlight: Highlight, selection: &mut Selection) -> Ticket {
         self.issued += 1;
         let ticket = Ticket(self.issued);
@@ -126,19 +126,19 @@ impl Ledger {
             ticket,
             query,
             highlight,
-            moment,
+            snapshot,
             job,
             ..
         }) = self
             .running
             .pop_front_if(|running| running.serial <= finished)
         {
-            let result = if moment.scene_identity == scene.identity.0 {
-                moment
+            let result = if snapshot.scene_identity == scene.identity.0 {
+                snapshot
                     .answer(renderer, scene, &query, &job)
                     .map_err(Error::from)
             } else {
-                if let Job::Pick { ticket, .. } = job {
+                if let PendingQuery::Pick { ticket, .. } = job {
                     renderer.pick_result(ticket);
                 }
                 Err(Error::Unsupported(
@@ -151,16 +151,12 @@ impl Ledger {
                 highlight,
                 result.map(|answer| Reply {
                     answer,
-                    view: moment.view,
-                    time: moment.time,
+                    view: snapshot.view,
+                    time: snapshot.time,
                 }),
                 selection,
-                |id| scene.objects.survivor(id, moment.removals).is_some(),
+                |id| scene.objects.survivor(id, snapshot.removals).is_some(),
             );
-            // A later frame may still be reading a region's bits.
-            if matches!(job, Job::Region(_)) {
-                renderer.retire(job);
-            }
         }
         Ok(())
     }
@@ -181,7 +177,7 @@ impl Ledger {
         selection.highlights(|ticket| {
             let running = self.find(ticket)?;
             // A region's bits name slots, which a removal may have passed on.
-            let same_slots = running.moment.removals == scene.objects.removals;
+            let same_slots = running.snapshot.removals == scene.objects.removals;
             running
                 .job
                 .source()
@@ -225,33 +221,33 @@ impl Engine {
                 view: self.view,
                 time: self.scene.time(),
             };
-            let ticket = self.ledger.issue(highlight, &mut self.selection);
-            self.ledger
+            let ticket = self.requests.issue(highlight, &mut self.selection);
+            self.requests
                 .end(ticket, highlight, Ok(reply), &mut self.selection, |_| true);
             return Ok(ticket);
         }
         self.on_gpu(|gpu| {
-            if gpu.ledger.running.len() >= MAX_TICKETS {
+            if gpu.requests.running.len() >= MAX_TICKETS {
                 gpu.renderer.wait(gpu.renderer.submitted())?;
-                gpu.ledger
-                    .collect(gpu.renderer, gpu.stage.scene, gpu.selection)?;
+                gpu.requests
+                    .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)?;
             }
             let job = jobs::submit(
                 gpu.renderer,
-                gpu.stage,
+                gpu.inputs,
                 std::slice::from_ref(query),
                 Overflow::Final,
             )?
             .remove(0);
-            let (ticket, moment) = (
-                gpu.ledger.issue(highlight, gpu.selection),
-                Moment::now(gpu.stage.scene, gpu.stage.view),
+            let (ticket, snapshot) = (
+                gpu.requests.issue(highlight, gpu.selection),
+                QuerySnapshot::now(gpu.inputs.scene, gpu.inputs.view),
             );
-            gpu.ledger.running.push_back(Running {
+            gpu.requests.running.push_back(Running {
                 ticket,
                 query: query.clone(),
                 highlight,
-                moment,
+                snapshot,
                 job,
                 serial: gpu.renderer.submitted(),
             });
@@ -262,18 +258,18 @@ impl Engine {
     /// A request's result if it is ready. It never waits, and needs no frame to be drawn.
     pub fn poll(&mut self, ticket: Ticket) -> Status {
         self.collect(None);
-        match self.ledger.unclaimed.remove(&ticket) {
+        match self.requests.unclaimed.remove(&ticket) {
             Some(Ok(reply)) => Status::Done(reply),
             Some(Err(error)) => Status::Failed(error),
-            None if self.ledger.find(ticket).is_some() => Status::Pending,
+            None if self.requests.find(ticket).is_some() => Status::Pending,
             None => Status::Failed(pick::Error::UnknownTicket.into()),
         }
     }
 
     /// Waits for a request's result.
     pub fn wait(&mut self, ticket: Ticket) -> Result<Reply, Error> {
-        self.collect(self.ledger.find(ticket).map(|running| running.serial));
-        self.ledger
+        self.collect(self.requests.find(ticket).map(|running| running.serial));
+        self.requests
             .unclaimed
             .remove(&ticket)
             .unwrap_or(Err(pick::Error::UnknownTicket.into()))
@@ -281,7 +277,7 @@ impl Engine {
 
     /// Answers every request that is under way.
     pub(super) fn settle(&mut self) {
-        self.collect(self.ledger.running.back().map(|running| running.serial));
+        self.collect(self.requests.running.back().map(|running| running.serial));
     }
 
     /// Answers what has finished, after waiting for a submission if one is given. A failure ends every ticket.
@@ -290,13 +286,13 @@ impl Engine {
         let Some(renderer) = self
             .renderer
             .as_mut()
-            .filter(|_| !self.ledger.running.is_empty())
+            .filter(|_| !self.requests.running.is_empty())
         else {
             return;
         };
         let waited = awaited.map_or(Ok(()), |serial| renderer.wait(serial));
         if let Err(failure) = waited.and_then(|()| {
-            self.ledger
+            self.requests
                 .collect(renderer, &self.scene, &mut self.selection)
         }) {
             self.close(&failure);

@@ -50,14 +50,14 @@ impl Engine {
         }
         self.on_gpu(|gpu| {
             gpu.renderer.present(
-                gpu.stage,
-                &gpu.ledger.highlights(gpu.selection, gpu.stage.scene),
+                gpu.inputs,
+                &gpu.requests.highlights(gpu.selection, gpu.inputs.scene),
                 window_size,
                 scene_corner,
                 ui,
             )?;
-            gpu.ledger
-                .collect(gpu.renderer, gpu.stage.scene, gpu.selection)
+            gpu.requests
+                .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)
         })
     }
 }

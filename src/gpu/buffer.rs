@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::Allocation;
 
+use super::graveyard::Remains;
 use super::{Context, Device, Result};
 
 /// Where a buffer lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum MemoryLocation {
     Device,
     /// Mapped and cached: for results and for staging.
     Host,
@@ -29,7 +29,12 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     /// `name` says what it is for, in errors.
-    pub fn new(device: &Arc<Device>, name: &str, bytes: u64, place: Place) -> Result<Self> {
+    pub fn new(
+        device: &Arc<Device>,
+        name: &str,
+        bytes: u64,
+        location: MemoryLocation,
+    ) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let bytes = bytes.max(1).next_multiple_of(16);
         device.check_size(name, bytes)?;
@@ -50,10 +55,10 @@ impl Buffer {
             device: device.clone(),
         };
 
-        let location = match place {
-            Place::Device => MemoryLocation::GpuOnly,
-            Place::Host => MemoryLocation::GpuToCpu,
-            Place::Shared => MemoryLocation::CpuToGpu,
+        let location = match location {
+            MemoryLocation::Device => gpu_allocator::MemoryLocation::GpuOnly,
+            MemoryLocation::Host => gpu_allocator::MemoryLocation::GpuToCpu,
+            MemoryLocation::Shared => gpu_allocator::MemoryLocation::CpuToGpu,
         };
         // SAFETY: the buffer is new, and gets memory that was allocated for its requirements.
         unsafe {
@@ -73,7 +78,12 @@ impl Buffer {
 
     /// A mapped buffer that holds `values`.
     pub fn with<T: Pod>(device: &Arc<Device>, name: &str, values: &[T]) -> Result<Self> {
-        let mut buffer = Self::new(device, name, size_of_val(values) as u64, Place::Host)?;
+        let mut buffer = Self::new(
+            device,
+            name,
+            size_of_val(values) as u64,
+            MemoryLocation::Host,
+        )?;
         buffer.write(0, values);
         Ok(buffer)
     }
@@ -104,8 +114,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: a buffer that the GPU may still use is retired to the queue instead of being dropped.
-        unsafe { self.device.raw.destroy_buffer(self.raw, None) };
-        self.device.free(std::mem::take(&mut self.allocation));
+        let allocation = std::mem::take(&mut self.allocation);
+        self.device.retire(Remains::Buffer(self.raw, allocation));
     }
 }

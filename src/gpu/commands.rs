@@ -1,8 +1,8 @@
 //! A command buffer that is being recorded.
 //!
-//! These wrappers are safe to call only within this crate's discipline: whatever a command names, by handle or by
-//! address, lives until its submission has finished.
+//! Whatever a command names must be alive when it is recorded. From then on, dropping it only retires it.
 
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
@@ -18,29 +18,6 @@ pub(crate) struct Commands {
     pub serial: u64,
     pub(super) layout: vk::PipelineLayout,
     pub(super) device: Arc<Device>,
-}
-
-/// What a pass clears: colour to zeros, and depth to the far plane.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Clear {
-    Nothing,
-    Depth,
-    All,
-}
-
-impl Clear {
-    pub fn all_if(clear: bool) -> Self {
-        if clear { Self::All } else { Self::Nothing }
-    }
-}
-
-/// What a pass draws into.
-pub(crate) struct Attachments<'a> {
-    pub color: &'a Image,
-    pub depth: Option<&'a Image>,
-    pub clear: Clear,
-    /// The pixels that are cleared and drawn. The viewport is always the whole image.
-    pub area: Rect,
 }
 
 pub(crate) fn viewport([width, height]: [u32; 2]) -> vk::Viewport {
@@ -73,6 +50,7 @@ fn image_copy(image: &Image, area: Rect, buffer: &Buffer, offset: u64) -> vk::Bu
         })
 }
 
+#[cfg(feature = "viewer")]
 pub(super) fn attachment(view: vk::ImageView, clear: bool) -> vk::RenderingAttachmentInfo<'static> {
     vk::RenderingAttachmentInfo::default()
         .image_view(view)
@@ -206,16 +184,9 @@ impl Commands {
         }
     }
 
-    /// Fills parts of an image, each row by row from its offset.
-    pub fn write_image(
-        &self,
-        image: &Image,
-        from: &Buffer,
-        parts: impl Iterator<Item = (Rect, u64)>,
-    ) {
-        let regions: Vec<_> = parts
-            .map(|(area, offset)| image_copy(image, area, from, offset))
-            .collect();
+    /// Fills part of an image, row by row.
+    pub fn write_image(&self, image: &Image, area: Rect, from: &Buffer, offset: u64) {
+        let region = [image_copy(image, area, from, offset)];
         // SAFETY: the buffer is recording, outside a pass, and the source holds the texels.
         unsafe {
             self.device.raw.cmd_copy_buffer_to_image(
@@ -223,7 +194,7 @@ impl Commands {
                 from.raw,
                 image.raw,
                 vk::ImageLayout::GENERAL,
-                &regions,
+                &region,
             )
         }
     }
@@ -273,11 +244,11 @@ impl Commands {
     }
 
     /// Runs a compute pipeline over a grid of workgroups.
-    pub fn compute<T: Pod>(&self, pipeline: &Pipeline, constants: &T, [x, y]: [u32; 2]) {
+    pub fn compute<T: Pod>(&self, pipeline: &Pipeline, constants: &T, [x, y, z]: [u32; 3]) {
         self.bind(pipeline);
         self.push(0, constants);
         // SAFETY: the buffer is recording, outside a pass, with the pipeline's sets bound.
-        unsafe { self.device.raw.cmd_dispatch(self.raw, x, y, 1) }
+        unsafe { self.device.raw.cmd_dispatch(self.raw, x, y, z) }
     }
 
     /// Runs a compute pipeline over as many workgroups as an earlier command wrote.
@@ -298,33 +269,37 @@ impl Commands {
         }
     }
 
-    /// Records `draw` inside a pass.
-    pub fn pass(&self, attachments: &Attachments, draw: impl FnOnce()) {
-        let color = [attachment(
-            attachments.color.view,
-            attachments.clear == Clear::All,
-        )];
-        let depth = attachments
-            .depth
-            .map(|depth| attachment(depth.view, attachments.clear != Clear::Nothing));
-        let mut info = vk::RenderingInfo::default()
-            .render_area(attachments.area.into())
-            .layer_count(1)
-            .color_attachments(&color);
-        if let Some(depth) = &depth {
-            info = info.depth_attachment(depth);
-        }
-        // SAFETY: the buffer is recording, outside a pass, and the area is inside the images.
+    /// Records `draw` inside a pass without attachments, over `area` of an image of this size.
+    pub fn pass(&self, size: [u32; 2], area: Rect, draw: impl FnOnce()) {
+        let info = vk::RenderingInfo::default()
+            .render_area(area.into())
+            .layer_count(1);
+        // SAFETY: the buffer is recording, outside a pass, and the size is one that images can have.
         unsafe {
             self.device.raw.cmd_begin_rendering(self.raw, &info);
             self.device
                 .raw
-                .cmd_set_viewport(self.raw, 0, &[viewport(attachments.color.size)]);
-            self.device
-                .raw
-                .cmd_set_scissor(self.raw, 0, &[attachments.area.into()]);
-            draw();
-            self.device.raw.cmd_end_rendering(self.raw);
+                .cmd_set_viewport(self.raw, 0, &[viewport(size)]);
+            self.device.raw.cmd_set_scissor(self.raw, 0, &[area.into()]);
+        }
+        draw();
+        // SAFETY: the pass was begun above.
+        unsafe { self.device.raw.cmd_end_rendering(self.raw) };
+    }
+
+    /// Names the commands that follow to a debugger, up to [`end_label`](Self::end_label).
+    pub fn begin_label(&self, name: &CStr) {
+        if let Some(labels) = &self.device.labels {
+            let label = vk::DebugUtilsLabelEXT::default().label_name(name);
+            // SAFETY: the buffer is recording, and the extension is enabled.
+            unsafe { labels.cmd_begin_debug_utils_label(self.raw, &label) };
+        }
+    }
+
+    pub fn end_label(&self) {
+        if let Some(labels) = &self.device.labels {
+            // SAFETY: the buffer is recording, and the encoder ends only the labels that it began.
+            unsafe { labels.cmd_end_debug_utils_label(self.raw) };
         }
     }
 

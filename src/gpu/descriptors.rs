@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::graveyard::Remains;
 use super::{Buffer, Context, Device, Image, Result};
 
 pub(crate) struct SetLayout {
@@ -121,7 +122,6 @@ impl DescriptorSet {
 
 impl Drop for DescriptorSet {
     fn drop(&mut self) {
-        // SAFETY: a set that the GPU may still use is retired to the queue instead of being dropped.
-        unsafe { self.device.raw.destroy_descriptor_pool(self.pool, None) };
+        self.device.retire(Remains::DescriptorPool(self.pool));
     }
 }

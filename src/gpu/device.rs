@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
+use super::graveyard::{Graveyard, Remains};
 use super::physical::{self, CanPresent, Physical};
 use super::{Context, GpuError, Instance, Result, fault};
 
@@ -30,6 +31,9 @@ pub(crate) struct Device {
     pub atomics64: bool,
     /// `None` only while the device is made or dropped.
     allocator: Option<Arc<Mutex<Allocator>>>,
+    graveyard: Mutex<Graveyard>,
+    /// For naming passes to debuggers such as RenderDoc, if the instance can.
+    pub(super) labels: Option<ext::debug_utils::Device>,
     pub instance: Arc<Instance>,
 }
 
@@ -88,7 +92,12 @@ impl Device {
             (raw, queue)
         };
 
+        let labels = instance
+            .has_debug_utils
+            .then(|| ext::debug_utils::Device::new(&instance.raw, &raw));
         let mut device = Self {
+            graveyard: Mutex::default(),
+            labels,
             raw,
             physical,
             queue,
@@ -118,6 +127,16 @@ impl Device {
     /// Whether the "GPU" is the CPU, where spinning steals its time and shaders cost most.
     pub fn is_software(&self) -> bool {
         self.physical.info.kind == "software"
+    }
+
+    /// Whether it is one of NVIDIA's datacentre cards that keep only a token graphics pipeline: an H100 runs fragment
+    /// shaders about 30 times slower than compute. No Vulkan property tells this, so it goes by the name.
+    pub fn is_built_for_compute(&self) -> bool {
+        const MODELS: [&str; 9] = [
+            "A100", "A800", "H20", "H100", "H200", "H800", "GH200", "B200", "GB200",
+        ];
+        let mut words = self.physical.info.name.split([' ', '-']);
+        words.next() == Some("NVIDIA") && words.any(|word| MODELS.contains(&word))
     }
 
     pub fn shared_allocator(&self) -> &Arc<Mutex<Allocator>> {
@@ -173,10 +192,56 @@ impl Device {
         })
     }
 
-    pub(super) fn free(&self, allocation: Allocation) {
-        self.allocator()
-            .free(allocation)
-            .expect("the allocation is this device's");
+    fn graveyard(&self) -> MutexGuard<'_, Graveyard> {
+        self.graveyard
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Destroys a resource once the GPU has finished all that is submitted or being recorded.
+    pub(super) fn retire(&self, remains: Remains) {
+        self.graveyard().bury(remains);
+        self.destroy_unused();
+    }
+
+    pub(super) fn note_begun(&self, serial: u64) {
+        self.graveyard().begun = serial;
+    }
+
+    /// # Safety
+    /// That submission, and all before it, must have finished.
+    pub(super) unsafe fn note_finished(&self, serial: u64) {
+        self.graveyard().finished = serial;
+        self.destroy_unused();
+    }
+
+    fn destroy_unused(&self) {
+        let mut graveyard = self.graveyard();
+        while let Some(remains) = graveyard.take_unused() {
+            let allocation = match remains {
+                Remains::Buffer(buffer, allocation) => {
+                    // SAFETY: its owner is gone, and every submission that could name it has finished.
+                    unsafe { self.raw.destroy_buffer(buffer, None) };
+                    allocation
+                }
+                Remains::Image(image, view, allocation) => {
+                    // SAFETY: as for a buffer.
+                    unsafe {
+                        self.raw.destroy_image_view(view, None);
+                        self.raw.destroy_image(image, None);
+                    }
+                    allocation
+                }
+                Remains::DescriptorPool(pool) => {
+                    // SAFETY: as for a buffer.
+                    unsafe { self.raw.destroy_descriptor_pool(pool, None) };
+                    continue;
+                }
+            };
+            self.allocator()
+                .free(allocation)
+                .expect("the allocation is this device's");
+        }
     }
 
     /// Waits for all work. A lost device counts as idle.

@@ -6,6 +6,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::Allocation;
 
+use super::graveyard::Remains;
 use super::{Commands, Context, Device, GpuError, Result};
 
 pub(crate) struct Image {
@@ -126,11 +127,8 @@ pub(super) fn create_view(
 
 impl Drop for Image {
     fn drop(&mut self) {
-        // SAFETY: an image that the GPU may still use is retired to the queue instead of being dropped.
-        unsafe {
-            self.device.raw.destroy_image_view(self.view, None);
-            self.device.raw.destroy_image(self.raw, None);
-        }
-        self.device.free(std::mem::take(&mut self.allocation));
+        let allocation = std::mem::take(&mut self.allocation);
+        self.device
+            .retire(Remains::Image(self.raw, self.view, allocation));
     }
 }

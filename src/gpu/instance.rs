@@ -46,6 +46,7 @@ pub(crate) struct Instance {
     #[cfg(feature = "viewer")]
     pub entry: &'static ash::Entry,
     pub validation: Option<Arc<Validation>>,
+    pub(super) has_debug_utils: bool,
     messenger: Option<(ext::debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
 }
 
@@ -70,10 +71,17 @@ impl Instance {
         let available = unsafe { entry.enumerate_instance_extension_properties(None) }
             .to("list its extensions")?;
         let mut flags = vk::InstanceCreateFlags::empty();
+        let is_available = |name| {
+            available
+                .iter()
+                .any(|extension| extension.extension_name_as_c_str() == Ok(name))
+        };
+        let has_debug_utils = validation.is_some() || is_available(ext::debug_utils::NAME);
+        if has_debug_utils {
+            extensions.push(ext::debug_utils::NAME.as_ptr());
+        }
         // Without this, MoltenVK stays hidden.
-        if available.iter().any(|extension| {
-            extension.extension_name_as_c_str() == Ok(khr::portability_enumeration::NAME)
-        }) {
+        if is_available(khr::portability_enumeration::NAME) {
             extensions.push(khr::portability_enumeration::NAME.as_ptr());
             flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
@@ -90,10 +98,7 @@ impl Instance {
             vk::ValidationFeaturesEXT::default().enabled_validation_features(&checks);
         let mut listener = validation.as_ref().map(messenger_info);
         if let Some(listener) = &mut listener {
-            extensions.extend([
-                ext::debug_utils::NAME.as_ptr(),
-                ext::validation_features::NAME.as_ptr(),
-            ]);
+            extensions.push(ext::validation_features::NAME.as_ptr());
             info = info
                 .enabled_layer_names(&layers)
                 .push_next(&mut features)
@@ -122,6 +127,7 @@ impl Instance {
             #[cfg(feature = "viewer")]
             entry,
             validation,
+            has_debug_utils,
             messenger: None,
         };
         if let Some(validation) = &instance.validation {

@@ -1,7 +1,7 @@
 //! Owns the Vulkan handles: device, memory, pipelines, submissions and the swapchain. It knows no scene.
 //!
 //! Synchronisation is kept simple enough to hold in one's head: images stay in the `GENERAL` layout, and passes are
-//! separated by one global barrier. What the GPU may still use is retired to the [`Queue`], never dropped.
+//! separated by one global barrier. A resource that is dropped lives on until the GPU has finished with it.
 
 mod buffer;
 mod commands;
@@ -9,6 +9,7 @@ mod descriptors;
 mod device;
 mod error;
 mod fault;
+mod graveyard;
 mod image;
 mod instance;
 mod physical;
@@ -20,8 +21,8 @@ mod timer;
 #[cfg(feature = "viewer")]
 mod ui;
 
-pub(crate) use buffer::{Buffer, Place};
-pub(crate) use commands::{Attachments, Clear, Commands, viewport};
+pub(crate) use buffer::{Buffer, MemoryLocation};
+pub(crate) use commands::{Commands, viewport};
 pub(crate) use descriptors::{DescriptorSet, Resource, SetLayout};
 pub(crate) use device::{Device, DeviceOptions};
 pub use error::GpuError;
@@ -29,7 +30,7 @@ pub(crate) use error::{Context, Result};
 pub(crate) use image::Image;
 pub(crate) use instance::{Instance, Validation};
 pub use physical::{DeviceInfo, devices};
-pub(crate) use pipeline::{DepthUse, GraphicsDescription, Pipeline, PipelineLayout};
+pub(crate) use pipeline::{GraphicsDescription, Pipeline, PipelineLayout};
 pub(crate) use queue::Queue;
 #[cfg(feature = "viewer")]
 pub(crate) use swapchain::{Surface, Swapchain, Window};

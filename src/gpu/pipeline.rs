@@ -37,21 +37,13 @@ impl Drop for PipelineLayout {
     }
 }
 
-/// Depth is reversed, in `D32_SFLOAT`. The test lets equal depths pass, so the last drawn wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum DepthUse {
-    None,
-    Test,
-    TestAndWrite,
-}
-
+/// Nothing is culled, tested or blended: shaders decide all of that.
 pub(crate) struct GraphicsDescription<'a> {
     pub vertex: &'a [u8],
     pub fragment: &'a [u8],
-    pub color: Option<vk::Format>,
-    pub depth: DepthUse,
-    /// Blends premultiplied colour.
-    pub blend: bool,
+    pub topology: vk::PrimitiveTopology,
+    /// The formats of the colour and the depth attachment, if the pass has them.
+    pub attachments: Option<(vk::Format, vk::Format)>,
 }
 
 pub(crate) struct Pipeline {
@@ -85,7 +77,6 @@ impl Pipeline {
         })
     }
 
-    /// Nothing is culled here: sides differ from object to object within a draw, so shaders decide.
     pub fn graphics(
         layout: &PipelineLayout,
         description: &GraphicsDescription,
@@ -102,8 +93,8 @@ impl Pipeline {
             fragment.stage(vk::ShaderStageFlags::FRAGMENT, &specialization),
         ];
         let input = vk::PipelineVertexInputStateCreateInfo::default();
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-            .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+        let assembly =
+            vk::PipelineInputAssemblyStateCreateInfo::default().topology(description.topology);
         let viewport = vk::PipelineViewportStateCreateInfo::default()
             .viewport_count(1)
             .scissor_count(1);
@@ -112,30 +103,20 @@ impl Pipeline {
             .line_width(1.0);
         let samples = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(description.depth != DepthUse::None)
-            .depth_write_enable(description.depth == DepthUse::TestAndWrite)
-            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let attachment = description.color.map(|_| {
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default();
+        let (color_format, depth_format) = description.attachments.unzip();
+        let attachment = color_format.map(|_| {
             vk::PipelineColorBlendAttachmentState::default()
                 .color_write_mask(vk::ColorComponentFlags::RGBA)
-                .blend_enable(description.blend)
-                .src_color_blend_factor(vk::BlendFactor::ONE)
-                .dst_color_blend_factor(vk::BlendFactor::ONE_MINUS_SRC_ALPHA)
-                .dst_alpha_blend_factor(vk::BlendFactor::ONE)
         });
         let blend =
             vk::PipelineColorBlendStateCreateInfo::default().attachments(attachment.as_slice());
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let depth_format = if description.depth == DepthUse::None {
-            vk::Format::UNDEFINED
-        } else {
-            vk::Format::D32_SFLOAT
-        };
+
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(description.color.as_slice())
-            .depth_attachment_format(depth_format);
+            .color_attachment_formats(color_format.as_slice())
+            .depth_attachment_format(depth_format.unwrap_or_default());
         let info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&input)

@@ -1,6 +1,5 @@
-//! Submissions: their command buffers, their order, and what must outlive them.
+//! Submissions: their command buffers and their order.
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -68,21 +67,18 @@ pub(crate) struct Queue {
     recording: Option<Submission>,
     pending: VecDeque<Submission>,
     spare: Vec<Submission>,
-    /// Each is dropped when the submission with its number has finished.
-    retired: VecDeque<(u64, Box<dyn Any + Send>)>,
+
     submitted: u64,
 }
 
 impl Queue {
     pub fn new(device: &Arc<Device>, layout: &PipelineLayout) -> Self {
-        let (pending, retired) = Default::default();
         Self {
             device: device.clone(),
             layout: layout.raw,
             recording: None,
-            pending,
+            pending: VecDeque::new(),
             spare: Vec::new(),
-            retired,
             submitted: 0,
         }
     }
@@ -115,6 +111,7 @@ impl Queue {
                 .begin_command_buffer(submission.commands, &once)
                 .to("begin commands")?;
         }
+        self.device.note_begun(self.submitted + 1);
         let raw = self.recording.insert(submission).commands;
         if self.device.is_software() {
             // Lavapipe drops a barrier that opens a command buffer, and does not track buffers used by address, so an
@@ -132,6 +129,16 @@ impl Queue {
 
     pub fn submit(&mut self, commands: Commands) -> Result<u64> {
         self.submit_between(commands, &[], &[])
+    }
+
+    /// Submits what is recorded, and lets `commands` record the next submission. Nothing stays bound.
+    pub fn split(&mut self, commands: &mut Commands) -> Result<()> {
+        self.submit(Commands {
+            device: commands.device.clone(),
+            ..*commands
+        })?;
+        *commands = self.begin()?;
+        Ok(())
     }
 
     pub(super) fn submit_between(
@@ -168,28 +175,6 @@ impl Queue {
         Ok(self.submitted)
     }
 
-    /// Keeps something alive until the GPU has finished all that is submitted or being recorded.
-    pub fn retire(&mut self, thing: impl Any + Send) {
-        self.retired.push_back((
-            self.submitted + u64::from(self.recording.is_some()),
-            Box::new(thing),
-        ));
-    }
-
-    /// What `kept` holds, if that still fits. Otherwise it is retired, and another is made and kept.
-    pub fn renew<T: Any + Send + Sync>(
-        &mut self,
-        kept: &mut Option<Arc<T>>,
-        fits: impl FnOnce(&T) -> bool,
-        make: impl FnOnce() -> Result<T>,
-    ) -> Result<Arc<T>> {
-        if let Some(fitting) = kept.as_ref().filter(|kept| fits(kept)) {
-            return Ok(fitting.clone());
-        }
-        self.retire(kept.take());
-        Ok(kept.insert(Arc::new(make()?)).clone())
-    }
-
     /// Notes what has finished, without waiting.
     pub fn poll(&mut self) -> Result<u64> {
         while let Some(oldest) = self.pending.front() {
@@ -199,13 +184,8 @@ impl Queue {
             }
             self.spare.extend(self.pending.pop_front());
         }
-        while self
-            .retired
-            .front()
-            .is_some_and(|&(serial, _)| serial <= self.finished())
-        {
-            self.retired.pop_front();
-        }
+        // SAFETY: their fences have signalled.
+        unsafe { self.device.note_finished(self.finished()) };
         Ok(self.finished())
     }
 
@@ -227,5 +207,7 @@ impl Queue {
 impl Drop for Queue {
     fn drop(&mut self) {
         self.device.wait_idle();
+        // SAFETY: the GPU is idle, and without its queue the device gets no more work.
+        unsafe { self.device.note_finished(u64::MAX) };
     }
 }

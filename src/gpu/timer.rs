@@ -1,6 +1,6 @@
 //! GPU timestamps between the passes of a frame.
 
-use std::cell::{Cell, RefCell};
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use ash::vk;
@@ -12,9 +12,7 @@ const CAPACITY: u32 = 1024;
 pub(crate) struct Timer {
     pool: vk::QueryPool,
     /// The pass that each timestamp ends.
-    names: RefCell<Vec<&'static str>>,
-    /// The submission that is being timed.
-    serial: Cell<u64>,
+    names: Vec<&'static CStr>,
     device: Arc<Device>,
 }
 
@@ -28,29 +26,28 @@ impl Timer {
             unsafe { device.raw.create_query_pool(&info, None) }.to("create a query pool")?;
         Ok(Self {
             pool,
-            names: RefCell::default(),
-            serial: Cell::new(0),
+            names: Vec::new(),
             device: device.clone(),
         })
     }
 
     /// Forgets the last frame and starts timing this one.
-    pub fn start(&self, commands: &Commands) {
+    pub fn start(&mut self, commands: &Commands) {
         // SAFETY: the commands are recording, outside a pass.
         unsafe {
             self.device
                 .raw
                 .cmd_reset_query_pool(commands.raw, self.pool, 0, CAPACITY)
         };
-        self.serial.set(commands.serial);
-        self.names.borrow_mut().clear();
-        self.mark(commands, "");
+
+        self.names.clear();
+        self.mark(commands, c"");
     }
 
     /// Charges the time since the last mark to `pass`.
-    pub fn mark(&self, commands: &Commands, pass: &'static str) {
-        let mut names = self.names.borrow_mut();
-        if commands.serial == self.serial.get() && names.len() < CAPACITY as usize {
+    pub fn mark(&mut self, commands: &Commands, pass: &'static CStr) {
+        let names = &mut self.names;
+        if names.len() < CAPACITY as usize {
             let (stage, query) = (vk::PipelineStageFlags::BOTTOM_OF_PIPE, names.len() as u32);
             // SAFETY: `start` reset the query, and it has not been written since.
             unsafe {
@@ -65,7 +62,7 @@ impl Timer {
     /// Milliseconds for each pass, in order of first use. Empty unless the timed frame has finished.
     #[cfg(feature = "cli")]
     pub fn results(&self) -> Vec<(&'static str, f64)> {
-        let names = self.names.borrow();
+        let names = &self.names;
         let mut ticks = vec![0_u64; names.len()];
         let mut totals: Vec<(&str, f64)> = Vec::new();
         // SAFETY: the queries were reset and written, and the slice has room for each.
@@ -80,7 +77,8 @@ impl Timer {
         if names.is_empty() || read().is_err() {
             return totals;
         }
-        for (&name, pair) in names.iter().skip(1).zip(ticks.windows(2)) {
+        for (name, pair) in names.iter().skip(1).zip(ticks.windows(2)) {
+            let name = name.to_str().expect("passes have plain names");
             let ms = pair[1].saturating_sub(pair[0]) as f64
                 * f64::from(self.device.physical.limits.timestamp_period)
                 / 1e6;

@@ -1,131 +1,181 @@
-//! A whole frame, from top to bottom.
+//! A whole frame, from top to bottom: what is stale, and the passes that renew it.
 
+use std::slice;
 use std::sync::Arc;
 
-use super::features::{self, flags};
-use super::main_pass::Shot;
-use super::records::{IdViewConstants, draw};
-use super::shaders::Shader;
-use super::targets::{Targets, pixel_groups};
-use super::{Highlights, Renderer, Result, Stage};
-use crate::gpu::Commands;
+use super::abi::HighlightsRecord;
+use super::encoder::Encoder;
+use super::gpu_scene::GpuScene;
+use super::passes::{self, HighlightPass};
+use super::view::{Needs, RenderView, Targets};
+use super::visibility::{Visibility, VisibilityRequest};
+use super::{Extent, FrameInputs, Highlights, Result};
+use crate::query::{Filter, Rect};
 
-/// How many times smaller the inset of the ID view is.
-const INSET_SHRINK: u32 = 4;
+/// One view of one scene, and the passes that draw it.
+pub(super) struct Frame<'a> {
+    pub inputs: FrameInputs<'a>,
+    pub scene: &'a GpuScene,
+    pub view: &'a mut RenderView,
+    pub visibility: &'a mut Visibility,
+}
 
-impl Renderer {
-    /// Submits a frame that is drawn from scratch, whatever the images hold.
-    pub fn draw(&mut self, stage: Stage, highlights: &Highlights) -> Result<u64> {
-        self.contents = Default::default();
-        let (commands, _) = self.record_frame(stage, highlights)?;
-        Ok(self.queue.submit(commands)?)
-    }
-
+impl<'a> Frame<'a> {
     /// Records the passes whose images are out of date. The picture is then in the targets.
-    pub(super) fn record_frame(
+    pub fn record(
         &mut self,
-        stage: Stage,
+        encoder: &mut Encoder,
+        highlight_pass: &mut HighlightPass,
         highlights: &Highlights,
-    ) -> Result<(Commands, Arc<Targets>)> {
-        let (view, look) = (*stage.view, *stage.look);
-        let (commands, targets) =
-            self.begin_with_targets(view.size(), Some(look.debug_view || look.id_inset))?;
-        let state = Some((
-            view,
-            look,
-            if look.debug_view {
-                [0; 2]
-            } else {
-                highlights.revisions
-            },
-        ));
-        if std::mem::replace(&mut self.contents.finished, state) == state {
-            return Ok((commands, targets));
+    ) -> Result<Arc<Targets>> {
+        let FrameInputs { view, look, .. } = self.inputs;
+        let shows_ids = look.debug_view || look.id_inset;
+        let targets = self.bind_targets(encoder, true, Some(shows_ids))?;
+        let revisions = if look.debug_view {
+            [0; 2]
+        } else {
+            highlights.revisions
+        };
+        let state = (*view, *look, revisions);
+        if self.view.cache.finished.replace(state) == Some(state) {
+            return Ok(targets);
         }
-        self.timer.iter().for_each(|timer| timer.start(&commands));
-        self.shaders.features = self.mirror.features(stage.scene)
-            | flags([
-                (features::WIREFRAME, look.wireframe),
-                (features::SSAO, look.ssao),
-                (features::GRID, look.grid),
-                (features::HIGHLIGHTS, highlights.may_show()),
-            ]);
+        encoder.start_timing();
 
         if !look.debug_view {
-            self.reserve_highlights(stage)?;
-            let (frame, pixels) = (self.frame_record(stage, None)?, pixel_groups(view.size()));
-            self.bind_frame(&commands, &frame)?;
-            // The hover's two steps share the barriers of the passes that follow them, so it costs a frame little.
+            self.ensure_shaded(encoder, &targets)?;
+            let mut shown: Option<HighlightsRecord> = None;
             if highlights.may_show() {
-                self.fold_highlights(&commands, stage, highlights)?;
-            }
-            let is_shaded = self.contents.shaded == Some((view, look));
-            let standings = if is_shaded {
-                commands.barrier();
-                None
-            } else {
-                self.draw_opaque(
-                    &commands,
+                let rasterizer = &mut self.visibility.rasterizer;
+                shown = Some(highlight_pass.record(
+                    encoder,
+                    rasterizer,
                     &targets,
-                    Shot {
-                        stage,
-                        frame: &frame,
-                        filter: None,
-                        area: view.rect(),
-                    },
-                )?
-            };
-            if highlights.may_show() {
-                self.draw_hover_silhouette(&commands, &targets, view.rect())?;
+                    self.inputs,
+                    highlights,
+                )?);
             }
-            if is_shaded {
-                commands.barrier();
-            } else {
-                self.shade(&commands, stage, standings)?;
-                self.blend_glass(&commands, &targets, stage)?;
-                // Integer images cannot blend, so glass is drawn again to put the nearest pane into the IDs.
-                self.draw_class(&commands, &targets, draw::GLASS, view.rect())?;
-                (self.contents.visibility, self.contents.shaded) =
-                    (Some((view, view.rect(), None)), Some((view, look)));
-            }
-            if highlights.may_select() {
-                self.draw_selection_silhouettes(&commands, &targets, view.rect(), &frame)?;
-            }
-            self.step(
-                &commands,
-                Shader::Composite,
-                &self.highlight.state_address(),
-                pixels,
-                "composite",
-            )?;
+            passes::composite(encoder, view.rect(), shown)?;
         }
-        if targets.debug.is_some() {
-            self.draw_debug_ids(&commands, &targets, stage)?;
-            self.show_ids(
-                &commands,
-                view.size(),
-                if look.debug_view { 1 } else { INSET_SHRINK },
-            )?;
+        if shows_ids {
+            self.ensure_debug_ids(encoder, &targets)?;
+            passes::show_ids(encoder, view.size(), !look.debug_view)?;
         }
-        Ok((commands, targets))
+        Ok(targets)
     }
 
-    fn show_ids(&mut self, commands: &Commands, size: [u32; 2], shrink: u32) -> Result<()> {
-        let margin = if shrink > 1 {
-            size[0].min(size[1]) / 60
+    /// `debug` says whether the debug attachment must exist or must not; `None` leaves it as it is.
+    pub fn bind_targets(
+        &mut self,
+        encoder: &mut Encoder,
+        picture: bool,
+        debug: Option<bool>,
+    ) -> Result<Arc<Targets>> {
+        let needs = Needs {
+            size: self.inputs.view.size(),
+            view_count: 1,
+            features: self.scene.features,
+            picture,
+            debug,
+        };
+        self.view.bind(encoder, needs)
+    }
+
+    fn request<'b>(
+        &self,
+        targets: &'b Targets,
+        filter: Option<&'b Filter>,
+        area: Rect,
+    ) -> VisibilityRequest<'b>
+    where
+        'a: 'b,
+    {
+        VisibilityRequest {
+            inputs: self.inputs,
+            scene: self.scene,
+            targets,
+            views: slice::from_ref(self.inputs.view),
+            filter,
+            area,
+            culled: self.visibility.culls,
+        }
+    }
+
+    /// Binds the picture's uniforms, and makes the shaded image and the visibility buffer show it.
+    fn ensure_shaded(&mut self, encoder: &mut Encoder, targets: &Targets) -> Result<()> {
+        let FrameInputs { view, look, .. } = self.inputs;
+        let request = self.request(targets, None, view.rect());
+        self.visibility.bind_uniforms(encoder, &request)?;
+        if self.view.cache.shaded.replace((*view, *look)) == Some((*view, *look)) {
+            return Ok(());
+        }
+        self.visibility.draw_opaque(encoder, &request)?;
+        passes::shade(encoder, self.inputs, self.scene.bounds(self.inputs))?;
+        self.visibility
+            .draw_transparent(encoder, &request, |encoder, list| {
+                passes::blend(encoder, view.rect(), list)
+            })?;
+        self.view.cache.visibility = Some((*view, view.rect(), None));
+        Ok(())
+    }
+
+    /// Binds the targets and a query's uniforms, and makes the visibility buffer show at least `area`.
+    pub fn show(
+        &mut self,
+        encoder: &mut Encoder,
+        filter: &Filter,
+        area: Rect,
+        extent: Extent,
+    ) -> Result<()> {
+        let targets = self.bind_targets(encoder, false, None)?;
+        let area = if extent == Extent::Area {
+            area
         } else {
-            0
+            self.inputs.view.rect()
         };
-        let constants = IdViewConstants {
-            corner: size.map(|side| side - side / shrink - margin),
-            shrink,
-        };
-        self.step(
-            commands,
-            Shader::IdView,
-            &constants,
-            pixel_groups(size.map(|side| side / shrink)),
-            "ID view",
-        )
+        self.ensure_visibility(encoder, &targets, filter, area, extent == Extent::Unculled)
+    }
+
+    /// Binds a query's uniforms, and makes the visibility buffer show `area` as that query sees it.
+    /// If the last frame or query left just that, nothing is drawn, unless it is to be `unculled`.
+    fn ensure_visibility(
+        &mut self,
+        encoder: &mut Encoder,
+        targets: &Targets,
+        filter: &Filter,
+        area: Rect,
+        unculled: bool,
+    ) -> Result<()> {
+        let mut request = self.request(targets, Some(filter), area);
+        request.culled &= !unculled;
+        self.visibility.bind_uniforms(encoder, &request)?;
+        let view = self.inputs.view;
+        let filter = (!self.scene.shows_picture(filter)).then_some(filter);
+        if let Some((shown_view, shown, shown_filter)) = &self.view.cache.visibility
+            && (shown_view, shown_filter.as_ref()) == (view, filter)
+            && shown.intersection(area) == Some(area)
+            && !unculled
+        {
+            return Ok(());
+        }
+        self.visibility.draw_opaque(encoder, &request)?;
+        self.visibility
+            .draw_transparent(encoder, &request, |_, _| Ok(()))?;
+        self.view.cache.visibility = Some((*view, area, filter.cloned()));
+        self.view.cache.shaded = None;
+        Ok(())
+    }
+
+    /// Makes the debug attachment show what a default pick sees.
+    pub fn ensure_debug_ids(&mut self, encoder: &mut Encoder, targets: &Targets) -> Result<()> {
+        let view = self.inputs.view;
+        if self.view.cache.debug.replace(*view) == Some(*view) {
+            let filter = Filter::default();
+            return self
+                .visibility
+                .bind_uniforms(encoder, &self.request(targets, Some(&filter), view.rect()));
+        }
+        self.ensure_visibility(encoder, targets, &Filter::default(), view.rect(), false)?;
+        passes::draw_debug_ids(encoder, targets)
     }
 }

@@ -1,43 +1,35 @@
-//! The frame and the GPU's queries, a file to a pass. `frame.rs` shows a whole frame, and `pick_pass.rs` a whole pick.
+//! The frame and the GPU's queries. docs/architecture.md gives the overview.
+//!
+//! `frame.rs` shows a whole frame, and `queries/pick.rs` a whole pick. A pass is a struct that owns its buffers,
+//! declares its shaders, and records through an [`Encoder`](encoder::Encoder).
 
-mod color_key;
-mod contest;
-mod cpu_contest;
-mod drawer;
-mod features;
-mod flock;
-mod flock_cull;
+mod abi;
+mod context;
+mod crowd;
+mod encoder;
 mod frame;
-mod geometry;
-mod glass;
-mod highlight;
+mod gpu_scene;
+mod inputs;
 mod look;
-mod main_pass;
-mod materials;
-mod mirror;
-mod objects;
-mod pick_pass;
-mod readback;
-mod records;
-mod region;
+mod passes;
+mod pipelines;
+mod queries;
 mod renderer;
-mod runs;
-mod shaders;
-mod shading;
-mod sieve;
-mod survivors;
-mod targets;
 mod uniforms;
-mod upload;
+mod view;
+mod visibility;
 #[cfg(feature = "viewer")]
 mod window;
 
-pub(crate) use color_key::KeyWindows;
-pub(crate) use highlight::{Highlights, Source};
+pub(crate) use abi::HitRecord;
+pub(crate) use context::{MAX_TICKETS, Settings};
+pub(crate) use inputs::FrameInputs;
 pub use look::Look;
-pub(crate) use readback::{Extent, Readback};
-pub(crate) use records::HitRecord;
-pub(crate) use renderer::{MAX_TICKETS, Renderer, Settings, Stage};
+pub(crate) use passes::{Highlights, Source};
+pub(crate) use queries::{Extent, KeyWindows, Readback, SurfaceKey};
+pub(crate) use renderer::Renderer;
+#[cfg(feature = "cli")]
+pub(crate) use visibility::Counters;
 
 use crate::gpu::GpuError;
 use crate::pick;

@@ -1,78 +1,41 @@
-//! The renderer: what it owns, and how each piece of work begins.
+//! The renderer's front door: it owns the context, the scene, the views and the passes, and starts each piece of work.
 
-use std::mem::ManuallyDrop;
+use std::slice;
 use std::sync::Arc;
 
-use ash::vk;
-use gpu_allocator::vulkan::Allocator;
+use super::abi::{self, HitRecord};
+use super::context::Context;
+use super::crowd::{self, FlockSimulation};
+use super::encoder::Encoder;
+use super::frame::Frame;
+use super::gpu_scene::GpuScene;
+use super::passes::HighlightPass;
+use super::queries::{self, Detail, PickPass, Pixels};
+use super::view::{FrameCache, Needs, RenderView};
+use super::visibility::{Visibility, VisibilityRequest};
+use super::{Extent, FrameInputs, Highlights, KeyWindows, Readback, Result, Settings};
+use crate::gpu::{Device, DeviceOptions, Instance};
+use crate::pick::{Request, Status, Ticket};
+use crate::query::{Filter, PixelSet, Query, Rect};
+use crate::scene::{Changes, Scene, View};
 
-use super::color_key::KeyTargets;
-use super::cpu_contest::CpuContest;
-use super::flock::FlockPass;
-use super::highlight::HighlightPass;
-use super::main_pass::Contents;
-use super::mirror::Mirror;
-use super::records::FrameRecord;
-use super::shaders::{Shader, Shaders};
-use super::sieve::Sieve;
-use super::targets::{self, Targets};
-use super::uniforms::{self, Uniforms};
-use super::{Look, Result};
-use crate::gpu::{
-    Buffer, Commands, Device, DeviceOptions, Instance, PipelineLayout, Queue, SetLayout, Timer,
-    Validation,
-};
-use crate::pick::{Config, Picker};
-use crate::query::Filter;
-use crate::scene::{Bounds, Changes, Scene, View};
-use crate::spatial::Spatial;
-
-/// How many picks can be open at once.
-pub(crate) const MAX_TICKETS: usize = 4096;
-
-/// What is drawn, and from where.
-#[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
-    pub scene: &'a Scene,
-    pub spatial: &'a Spatial,
-    pub view: &'a View,
-    pub look: &'a Look,
-}
-
-pub(crate) struct Settings<'a> {
-    pub device: Option<&'a str>,
-    pub validation: Option<Arc<Validation>>,
-    pub atomics64: bool,
-    pub frame_culling: bool,
-    pub cpu_culling: Option<bool>,
-    pub timestamps: bool,
-}
+/// How many pixels the views of one dispatch may have in all. It bounds their memory.
+const MOST_PIXELS_IN_VIEWS: u64 = 1 << 23;
 
 pub(crate) struct Renderer {
-    pub(super) queue: Queue,
-    pub(super) picker: ManuallyDrop<Picker<Allocator>>,
-    pub(super) shaders: Shaders,
-    pub(super) mirror: Mirror,
-    pub(super) flock: Option<FlockPass>,
-    pub(super) highlight: HighlightPass,
-    /// Whether frames drop triangles before they are drawn.
-    pub(super) frame_culling: bool,
-    /// `None` if that is never done on the CPU.
-    pub(super) cpu_contest: Option<CpuContest>,
-    pub(super) sieve: Option<Arc<Sieve>>,
-    /// The contest's record of each pixel.
-    pub(super) standings: Option<Arc<Buffer>>,
-    pub(super) key_targets: Option<Arc<KeyTargets>>,
-    /// What the targets hold that is still true.
-    pub(super) contents: Contents,
-    pub(super) timer: Option<Timer>,
-    #[cfg(feature = "viewer")]
-    pub(super) window: Option<super::window::WindowOutput>,
-    targets: Option<Arc<Targets>>,
-    targets_layout: SetLayout,
-    uniforms: Uniforms,
+    /// First, so that it waits for the GPU before the rest goes.
+    context: Context,
+    scene: GpuScene,
     scene_identity: u64,
-    pub(super) device: Arc<Device>,
+    flock: Option<FlockSimulation>,
+    main_view: RenderView,
+    /// For queries in other views, which leave the picture as it is.
+    side_view: RenderView,
+    visibility: Visibility,
+    highlights: HighlightPass,
+    picks: PickPass,
+    #[cfg(feature = "viewer")]
+    window: Option<super::window::WindowOutput>,
 }
 
 impl Renderer {
@@ -86,236 +49,341 @@ impl Renderer {
         Self::new(Device::new(instance, &options)?, settings)
     }
 
-    pub(super) fn new(device: Arc<Device>, settings: &Settings) -> Result<Self> {
-        let uniforms = Uniforms::new(&device)?;
-        let targets_layout =
-            SetLayout::new(&device, &targets::BINDINGS, vk::ShaderStageFlags::COMPUTE)?;
-        let timer = (settings.timestamps && device.physical.has_timestamps)
-            .then(|| Timer::new(&device))
-            .transpose()?;
-
-        let config = Config::new(&device.features)
-            .atomics64(device.atomics64)
-            .dynamic_rendering(true)
-            .reversed_depth(true);
-        let config = config
-            .descriptor_set(1)
-            .buffer_bytes(6 << 20)
-            .max_tickets(2 * MAX_TICKETS as u32);
-        // SAFETY: the device has the features claimed, and `drop` destroys the picker before it.
-        let picker = unsafe {
-            Picker::new(
-                &device.instance.raw,
-                device.physical.raw,
-                &device.raw,
-                &mut *device.allocator(),
-                &config,
-            )
-        }?;
-        let layout = match PipelineLayout::new(
-            &device,
-            &[uniforms.layout.raw, picker.set_layout(), targets_layout.raw],
-        ) {
-            Ok(layout) => layout,
-            Err(error) => {
-                // SAFETY: it has recorded nothing.
-                unsafe { picker.destroy(&mut device.allocator()) };
-                return Err(error.into());
-            }
-        };
+    #[cfg(feature = "viewer")]
+    pub fn for_window(settings: &Settings, window: &Arc<dyn crate::gpu::Window>) -> Result<Self> {
+        let (device, output) = super::window::WindowOutput::open(settings, window)?;
         Ok(Self {
-            queue: Queue::new(&device, &layout),
-            picker: ManuallyDrop::new(picker),
-            shaders: Shaders::new(layout, device.atomics64),
-            mirror: Mirror::default(),
+            window: Some(output),
+            ..Self::new(device, settings)?
+        })
+    }
+
+    fn new(device: Arc<Device>, settings: &Settings) -> Result<Self> {
+        Ok(Self {
+            visibility: Visibility::new(&device, settings),
+            context: Context::new(device, settings)?,
+            scene: GpuScene::default(),
+            scene_identity: 0,
             flock: None,
-            highlight: HighlightPass::default(),
-            frame_culling: settings.frame_culling,
-            cpu_contest: settings
-                .cpu_culling
-                .unwrap_or(device.is_software())
-                .then(CpuContest::default),
-            sieve: None,
-            standings: None,
-            key_targets: None,
-            contents: Contents::default(),
-            timer,
+            main_view: RenderView::default(),
+            side_view: RenderView::default(),
+            highlights: HighlightPass::default(),
+            picks: PickPass::default(),
             #[cfg(feature = "viewer")]
             window: None,
-            targets: None,
-            targets_layout,
-            uniforms,
-            scene_identity: 0,
-            device,
         })
     }
 
     pub fn device(&self) -> &Device {
-        &self.device
+        &self.context.device
     }
 
     /// Brings the GPU's copy of the scene up to date, and the flock up to the scene's time. It waits only while a
     /// large scene goes up or the flock catches up on many steps.
     pub fn update(&mut self, scene: &Scene, changes: &Changes) -> Result<()> {
-        if std::mem::replace(&mut self.scene_identity, scene.identity.0) != scene.identity.0 {
-            self.queue
-                .retire((std::mem::take(&mut self.mirror), self.flock.take()));
+        if self.scene_identity != scene.identity.0 {
+            self.scene_identity = scene.identity.0;
+            self.scene = GpuScene::default();
+            self.flock = None;
             return self.update(scene, &Changes::everything());
         }
-        if changes.any {
-            self.contents = Contents::default();
-            self.mirror.update(&mut self.queue, scene, changes)?;
-            self.shaders.features = self.mirror.features(scene);
-            self.update_flock(scene, changes)?;
+        if !changes.any {
+            return Ok(());
         }
-        Ok(())
+        self.main_view.cache = FrameCache::default();
+        self.side_view.cache = FrameCache::default();
+        self.scene.update(&mut self.context.queue, scene, changes)?;
+        let Some(flock) = &scene.flock else {
+            return Ok(());
+        };
+        let transforms = self
+            .scene
+            .gpu_transforms
+            .get_or_insert_with(|| crowd::transforms_for(flock));
+        transforms.measure(scene, changes);
+        let simulation = match self.flock.take() {
+            Some(simulation) => simulation,
+            None => FlockSimulation::new(&self.context, flock)?,
+        };
+        self.flock.insert(simulation).advance(
+            &mut self.context,
+            flock,
+            transforms,
+            scene.time().unwrap_or(0.0),
+        )
     }
 
     /// The last submission. What has been asked so far is answered once it has finished.
     pub fn submitted(&self) -> u64 {
-        self.queue.submitted()
+        self.context.queue.submitted()
     }
 
     /// The last submission that has finished, without waiting.
     pub fn poll(&mut self) -> Result<u64> {
-        let finished = self.queue.poll()?;
-        // SAFETY: the queue has seen that submission's fence.
-        unsafe { self.picker.frame_finished(finished) };
-        Ok(finished)
+        self.context.poll()
     }
 
     pub fn wait(&mut self, serial: u64) -> Result<()> {
-        self.queue.wait(serial)?;
-        // SAFETY: the queue has seen that submission's fence.
-        unsafe { self.picker.frame_finished(self.queue.finished()) };
-        Ok(())
+        self.context.wait(serial)
     }
 
-    /// Keeps something alive for the submissions made so far.
-    pub fn retire(&mut self, thing: impl std::any::Any + Send) {
-        self.queue.retire(thing);
+    /// Begins commands that draw or read the main view.
+    fn begin<'a>(
+        &'a mut self,
+        inputs: FrameInputs<'a>,
+    ) -> Result<(Encoder<'a>, Frame<'a>, &'a mut HighlightPass)> {
+        let frame = Frame {
+            inputs,
+            scene: &self.scene,
+            view: &mut self.main_view,
+            visibility: &mut self.visibility,
+        };
+        Ok((
+            Encoder::begin(&mut self.context)?,
+            frame,
+            &mut self.highlights,
+        ))
+    }
+
+    /// Submits a frame that is drawn from scratch, whatever the images hold.
+    pub fn draw(&mut self, inputs: FrameInputs, highlights: &Highlights) -> Result<u64> {
+        self.forget_frame();
+        let (mut encoder, mut frame, pass) = self.begin(inputs)?;
+        frame.record(&mut encoder, pass, highlights)?;
+        encoder.submit()
+    }
+
+    /// Draws the view with its top left at `corner` of the window, and the panels over it.
+    #[cfg(feature = "viewer")]
+    pub fn present(
+        &mut self,
+        inputs: FrameInputs,
+        highlights: &Highlights,
+        size: [u32; 2],
+        corner: [u32; 2],
+        ui: Option<crate::gpu::UiFrame>,
+    ) -> Result<()> {
+        let window = self
+            .window
+            .as_mut()
+            .expect("the engine checks for a window");
+        let mut frame = Frame {
+            inputs,
+            scene: &self.scene,
+            view: &mut self.main_view,
+            visibility: &mut self.visibility,
+        };
+        window.present(&mut self.context, size, corner, ui, |encoder| {
+            frame.record(encoder, &mut self.highlights, highlights)
+        })
+    }
+
+    /// Submits a frame, and a read of its picture.
+    pub fn read_picture(
+        &mut self,
+        inputs: FrameInputs,
+        highlights: &Highlights,
+    ) -> Result<Readback<[u8; 4]>> {
+        let (mut encoder, mut frame, pass) = self.begin(inputs)?;
+        let targets = frame.record(&mut encoder, pass, highlights)?;
+        queries::read_image(encoder, &targets.picture, inputs.view.rect())
+    }
+
+    /// Submits the pick pass with its debug attachment, and a read of that.
+    pub fn read_debug_ids(&mut self, inputs: FrameInputs) -> Result<Readback<u32>> {
+        let (mut encoder, mut frame, _) = self.begin(inputs)?;
+        let targets = frame.bind_targets(&mut encoder, false, Some(true))?;
+        frame.ensure_debug_ids(&mut encoder, &targets)?;
+        let (ids, _) = targets.debug.as_ref().expect("it was asked for");
+        queries::read_image(encoder, ids, inputs.view.rect())
+    }
+
+    /// Submits picks, each of one pixel, and returns the ticket and the submission of each.
+    pub fn pick(
+        &mut self,
+        inputs: FrameInputs,
+        filter: &Filter,
+        culled: bool,
+        requests: &[Request],
+    ) -> Result<Vec<(Ticket, u64)>> {
+        self.picks.submit(
+            &mut self.context,
+            &self.scene,
+            inputs,
+            filter,
+            culled,
+            requests,
+        )
+    }
+
+    /// Ends a ticket whose submission has finished.
+    pub fn pick_result(&mut self, ticket: Ticket) -> Status {
+        self.context.picker.poll(ticket)
+    }
+
+    /// Whether drawing the whole image would answer this many picks sooner than the pick pass.
+    pub fn prefers_frame(&self, view: &View, picks: usize) -> bool {
+        queries::picks_per_frame(
+            self.device(),
+            view.rect(),
+            self.scene.cluster_instance_count(),
+        ) < picks as u64
+    }
+
+    /// Submits a read of what a default pick sees at every pixel.
+    pub fn read_all<T: Detail>(&mut self, inputs: FrameInputs) -> Result<Readback<T>> {
+        let image = inputs.view.rect();
+        let (mut encoder, mut frame, _) = self.begin(inputs)?;
+        frame.show(&mut encoder, &Filter::default(), image, Extent::Image)?;
+        queries::read_pixels(encoder, Pixels::Views(image, 1))
+    }
+
+    /// Submits a read of the hits in some areas of the image, each row by row.
+    pub fn read_hits(
+        &mut self,
+        inputs: FrameInputs,
+        filter: &Filter,
+        areas: &[Rect],
+        extent: Extent,
+    ) -> Result<Readback<HitRecord>> {
+        let (mut encoder, mut frame, _) = self.begin(inputs)?;
+        frame.show(&mut encoder, filter, union(areas), extent)?;
+        queries::read_pixels(encoder, Pixels::Areas(areas))
+    }
+
+    /// Submits the drawing and copying of windows that lie inside the image of a view of its own.
+    pub fn read_keys(
+        &mut self,
+        inputs: FrameInputs,
+        filter: &Filter,
+        windows: &[Rect],
+    ) -> Result<KeyWindows> {
+        let mut frame = Frame {
+            inputs,
+            scene: &self.scene,
+            view: &mut self.side_view,
+            visibility: &mut self.visibility,
+        };
+        let mut encoder = Encoder::begin(&mut self.context)?;
+        frame.show(&mut encoder, filter, union(windows), Extent::Area)?;
+        let keys = queries::read_pixels(encoder, Pixels::Areas(windows))?;
+        Ok(KeyWindows {
+            keys,
+            is_orthographic: inputs.view.is_orthographic(),
+        })
+    }
+
+    /// How many of these views, from the first on, [`read_views`](Self::read_views) can take at once.
+    pub fn views_at_once(&self, views: &[View]) -> usize {
+        let kind = |view: &View| (view.size(), view.is_orthographic());
+        let alike = views
+            .iter()
+            .take_while(|view| kind(view) == kind(&views[0]))
+            .count();
+        let [_, height] = views[0].size();
+        let stacked = self.device().physical.limits.max_image_dimension2_d / height;
+        let affordable = MOST_PIXELS_IN_VIEWS / views[0].rect().pixel_count() as u64;
+        let most = if self.visibility.is_native() {
+            1
+        } else {
+            abi::MAX_VIEWS.min(stacked)
+        };
+        alike.min(affordable.min(most.into()).max(1) as usize)
+    }
+
+    /// Submits a read of what a default pick sees at every pixel of several views, which share every dispatch.
+    pub fn read_views<T: Detail>(
+        &mut self,
+        inputs: FrameInputs,
+        views: &[View],
+    ) -> Result<Readback<T>> {
+        let mut encoder = Encoder::begin(&mut self.context)?;
+        let view_count = views.len() as u32;
+        let needs = Needs {
+            size: views[0].size(),
+            view_count,
+            features: self.scene.features,
+            picture: false,
+            debug: None,
+        };
+        let targets = self.side_view.bind(&mut encoder, needs)?;
+        self.side_view.cache = FrameCache::default();
+        let request = VisibilityRequest {
+            inputs,
+            scene: &self.scene,
+            targets: &targets,
+            views,
+            filter: Some(&Filter::default()),
+            area: views[0].rect(),
+            culled: self.visibility.culls,
+        };
+        self.visibility.bind_uniforms(&mut encoder, &request)?;
+        self.visibility.draw_opaque(&mut encoder, &request)?;
+        self.visibility
+            .draw_transparent(&mut encoder, &request, |_, _| Ok(()))?;
+        queries::read_pixels(encoder, Pixels::Views(request.area, view_count))
+    }
+
+    /// Submits a region query.
+    pub fn find_in_region(
+        &mut self,
+        inputs: FrameInputs,
+        query: &Query,
+        pixels: &PixelSet,
+        extent: Extent,
+    ) -> Result<Readback<u32>> {
+        let (mut encoder, mut frame, _) = self.begin(inputs)?;
+        if query.through {
+            let uniforms = frame.scene.uniforms(
+                encoder.device(),
+                inputs,
+                slice::from_ref(inputs.view),
+                Some(&query.filter),
+            )?;
+            encoder.bind_uniforms(uniforms)?;
+        } else {
+            frame.show(&mut encoder, &query.filter, pixels.bounds, extent)?;
+        }
+        queries::find_in_region(
+            encoder,
+            frame.scene,
+            inputs.scene.objects.entries.len(),
+            query,
+            pixels,
+        )
+    }
+
+    /// Makes the next query draw the main view afresh.
+    pub fn forget_frame(&mut self) {
+        self.main_view.cache = FrameCache::default();
     }
 
     #[cfg(feature = "cli")]
     pub fn empty_submit(&mut self) -> Result<()> {
-        let commands = self.queue.begin()?;
-        let serial = self.queue.submit(commands)?;
+        let serial = Encoder::begin(&mut self.context)?.submit()?;
         self.wait(serial)
     }
 
     #[cfg(feature = "cli")]
     pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
-        self.timer.as_ref().map(Timer::results).unwrap_or_default()
+        self.context
+            .timer
+            .as_ref()
+            .map(crate::gpu::Timer::results)
+            .unwrap_or_default()
     }
 
-    /// Holds all that is drawn.
-    pub(super) fn bounds(&self, stage: Stage) -> Bounds {
-        self.flock
-            .iter()
-            .fold(stage.spatial.bounds(), |bounds, flock| {
-                bounds.union(flock.bounds)
-            })
-    }
-
-    /// The uniforms of the picture, or with a filter, those of a query.
-    pub(super) fn frame_record(
-        &mut self,
-        stage: Stage,
-        filter: Option<&Filter>,
-    ) -> Result<FrameRecord> {
-        let mut record = uniforms::camera_record(stage.scene, stage.view, self.bounds(stage));
-        self.mirror.write_addresses(&mut record);
-        self.flock
-            .iter()
-            .for_each(|flock| flock.write_addresses(&mut record));
-        record.selection = self.highlight.selection_address();
-        record.up = stage.look.up.normalize_or(glam::DVec3::Y).as_vec3();
-        record.anisotropy = if self.device.is_software() { 1 } else { 8 };
-        let Some(filter) = filter else {
-            return Ok(record);
-        };
-
-        record.flags |= uniforms::QUERY | if filter.hover { uniforms::HOVER } else { 0 };
-        record.layers = filter.layers;
-        let mut excluded: Vec<u32> = filter
-            .exclude
-            .iter()
-            .filter_map(|&id| stage.scene.objects.slot(id))
-            .collect();
-        if !excluded.is_empty() {
-            excluded.sort_unstable();
-            (record.excluded, record.excluded_count) =
-                (self.transient(&excluded)?, excluded.len() as u32);
-        }
-        Ok(record)
-    }
-
-    /// Puts values where the commands that are being recorded can read them, and returns the address.
-    pub(super) fn transient(&mut self, values: &[u32]) -> Result<u64> {
-        let buffer = Buffer::with(&self.device, "a query", values)?;
-        let address = buffer.address;
-        self.queue.retire(buffer);
-        Ok(address)
-    }
-
-    pub(super) fn bind_frame(&mut self, commands: &Commands, record: &FrameRecord) -> Result<()> {
-        Ok(self.uniforms.bind(&mut self.queue, commands, record)?)
-    }
-
-    /// Begins commands that use the frame's images. `with_debug` says whether the debug attachment must exist or
-    /// must not; `None` leaves it as it is.
-    pub(super) fn begin_with_targets(
-        &mut self,
-        size: [u32; 2],
-        with_debug: Option<bool>,
-    ) -> Result<(Commands, Arc<Targets>)> {
-        let commands = self.queue.begin()?;
-        commands.barrier();
-        let fits = |targets: &Targets| {
-            targets.picture.size == size
-                && with_debug.is_none_or(|wanted| wanted == targets.debug.is_some())
-        };
-        let targets = self.queue.renew(&mut self.targets, fits, || {
-            self.contents = Contents::default();
-            self.highlight.forget_silhouettes();
-            Targets::new(
-                &commands,
-                &self.targets_layout,
-                size,
-                with_debug == Some(true),
-            )
-        })?;
-        commands.bind_set(2, &targets.set, &[]);
-        Ok((commands, targets))
-    }
-
-    /// Runs a compute shader to its end, and charges its time to a pass.
-    pub(super) fn step<T: bytemuck::Pod>(
-        &mut self,
-        commands: &Commands,
-        shader: Shader,
-        constants: &T,
-        groups: [u32; 2],
-        pass: &'static str,
-    ) -> Result<()> {
-        commands.compute(&*self.shaders.get(shader)?, constants, groups);
-        commands.barrier();
-        self.mark(commands, pass);
-        Ok(())
-    }
-
-    /// Charges the GPU time since the last mark to a pass, while a frame is being timed.
-    pub(super) fn mark(&self, commands: &Commands, pass: &'static str) {
-        self.timer
-            .iter()
-            .for_each(|timer| timer.mark(commands, pass));
+    #[cfg(feature = "cli")]
+    pub fn counters(&mut self) -> Result<super::Counters> {
+        self.visibility.counters.read(&mut self.context)
     }
 }
 
-impl Drop for Renderer {
-    fn drop(&mut self) {
-        self.device.wait_idle();
-        // SAFETY: the GPU is idle, the allocator is the picker's own, and the picker is not used again.
-        unsafe { ManuallyDrop::take(&mut self.picker).destroy(&mut self.device.allocator()) };
-    }
+/// Around all the areas, or one pixel if there are none.
+fn union(areas: &[Rect]) -> Rect {
+    areas
+        .iter()
+        .copied()
+        .reduce(Rect::union)
+        .unwrap_or(Rect::new((0, 0), (0, 0)))
 }

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Highlights, Renderer, Result, Settings, Stage};
+use super::context::Context;
+use super::encoder::Encoder;
+use super::view::Targets;
+use super::{Result, Settings};
 use crate::gpu::{
     Device, DeviceOptions, Instance, Surface, Swapchain, UiFrame, UiRenderer, Window,
 };
@@ -13,12 +16,11 @@ pub(super) struct WindowOutput {
     last_frame: u64,
 }
 
-impl Renderer {
-    pub fn for_window(settings: &Settings, window: &Arc<dyn Window>) -> Result<Self> {
-        let instance = Arc::new(Instance::new(
-            Surface::instance_extensions(&**window)?,
-            settings.validation.clone(),
-        )?);
+impl WindowOutput {
+    /// Opens a device that can draw to the window.
+    pub fn open(settings: &Settings, window: &Arc<dyn Window>) -> Result<(Arc<Device>, Self)> {
+        let extensions = Surface::instance_extensions(&**window)?;
+        let instance = Arc::new(Instance::new(extensions, settings.validation.clone())?);
         let surface = Surface::new(&instance, window)?;
         let can_present = |physical, family| surface.is_served_by(physical, family);
         let options = DeviceOptions {
@@ -26,57 +28,59 @@ impl Renderer {
             allow_atomics64: settings.atomics64,
             can_present: Some(&can_present),
         };
-        let mut renderer = Self::new(Device::new(instance, &options)?, settings)?;
-        renderer.window = Some(WindowOutput {
-            ui: None,
-            swapchain: Swapchain::new(&renderer.device, surface)?,
-            last_frame: 0,
-        });
-        Ok(renderer)
+        let device = Device::new(instance, &options)?;
+        let swapchain = Swapchain::new(&device, surface)?;
+        Ok((
+            device,
+            Self {
+                ui: None,
+                swapchain,
+                last_frame: 0,
+            },
+        ))
     }
 
-    /// Draws the view with its top left at `corner`, and the panels over it. A window without area shows nothing.
+    /// Shows the picture that `draw` records with its top left at `corner`, and the panels over it.
+    /// A window without area shows nothing.
     pub fn present(
         &mut self,
-        stage: Stage,
-        highlights: &Highlights,
+        context: &mut Context,
         size: [u32; 2],
         corner: [u32; 2],
         ui: Option<UiFrame>,
+        draw: impl FnOnce(&mut Encoder) -> Result<Arc<Targets>>,
     ) -> Result<()> {
-        let window = self
-            .window
-            .as_mut()
-            .expect("the engine checks for a window");
         if let Some(ui) = ui {
-            let renderer = match window.ui.take() {
+            let renderer = match self.ui.take() {
                 Some(renderer) => renderer,
-                None => UiRenderer::new(&self.device, &window.swapchain)?,
+                None => UiRenderer::new(&context.device, &self.swapchain)?,
             };
-            window.ui.insert(renderer).update_textures(ui.textures)?;
+            self.ui.insert(renderer).update_textures(ui.textures)?;
         }
         if size.contains(&0) {
             return Ok(());
         }
-        if self.device.is_software() {
+        if context.device.is_software() {
             // A second frame in flight would share the same cores, and only delay input.
-            self.queue.wait(window.last_frame)?;
+            context.wait(self.last_frame)?;
         }
-        let Some(target) = window.swapchain.acquire(&mut self.queue, size)? else {
+        let Some(target) = self.swapchain.acquire(&mut context.queue, size)? else {
             return Ok(());
         };
 
-        let (commands, targets) = self.record_frame(stage, highlights)?;
-        let window = self.window.as_mut().expect("it was there above");
-        window
-            .swapchain
+        let mut encoder = Encoder::begin(context)?;
+        let targets = draw(&mut encoder)?;
+        // Only the copy waits for the swapchain's image, so the frame starts at once.
+        encoder.split()?;
+        let commands = encoder.commands;
+        self.swapchain
             .paste(&commands, &target, &targets.picture, corner);
-        if let Some((renderer, ui)) = window.ui.as_mut().zip(ui) {
+        if let Some((renderer, ui)) = self.ui.as_mut().zip(ui) {
             renderer.draw(&commands, &target, &ui)?;
         }
-        window.last_frame = commands.serial;
-        Ok(window
+        self.last_frame = commands.serial;
+        Ok(self
             .swapchain
-            .present(&mut self.queue, commands, &target)?)
+            .present(&mut context.queue, commands, &target)?)
     }
 }

@@ -120,6 +120,15 @@ impl Aabb {
         }
     }
 
+    pub fn centre(self) -> Vec3 {
+        self.min / 2.0 + self.max / 2.0
+    }
+
+    /// Half of its size.
+    pub fn reach(self) -> Vec3 {
+        self.max / 2.0 - self.min / 2.0
+    }
+
     pub fn with(self, point: Vec3) -> Self {
         Self {
             min: self.min.min(point),

@@ -1,7 +1,7 @@
 //! Cuts a mesh into clusters: the small, compact runs of elements that culling keeps or drops.
 //!
-//! A cluster spans [`CLUSTER_SIZE`] *addresses*, and an address is one drawn triangle: lines and points are drawn
-//! as quads, so they take two each. Clusters are listed in draw order, with those of glass last.
+//! Clusters are listed in draw order, with the transparent ones last. An *element index* names one triangle, line or
+//! point of a mesh: it is its cluster's number times [`CLUSTER_SIZE`], plus its place in that cluster.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::fit::Fit;
-use super::{Aabb, Mesh, Primitive, Topology};
+use super::{Aabb, Deformation, Mesh, Primitive, Topology};
 
 pub(crate) const CLUSTER_SIZE: u32 = 64;
 
@@ -30,37 +30,39 @@ pub(crate) struct Cluster {
 pub(crate) struct ClusteredMesh {
     pub mesh: Mesh,
     pub clusters: Vec<Cluster>,
-    /// The clusters from this one on are glass.
-    pub first_glass: u32,
+    /// The clusters from this one on are transparent.
+    pub first_transparent: u32,
     /// The union of the clusters' bounds.
     pub bounds: Aabb,
     /// How many keyframes it has; 0 for most meshes.
     pub frames: u32,
     /// Whether a skin or morph moves its vertices, so that cluster bounds do not hold in a pose.
     pub deforms: bool,
+    /// If so, how poses move each cluster.
+    pub deformations: Vec<Deformation>,
     /// Whether it has lines or points, which are drawn wider than their bounds.
     pub has_sprites: bool,
     /// The sizes of its default proxies, found when first needed.
     pub(super) fit: OnceLock<Fit>,
 }
 
-impl Topology {
-    pub(crate) fn addresses_per_element(self) -> u32 {
-        if self == Self::Triangles { 1 } else { 2 }
-    }
-
-    pub(crate) fn elements_per_cluster(self) -> usize {
-        (CLUSTER_SIZE / self.addresses_per_element()) as usize
+impl Cluster {
+    /// The corners of its elements, among its primitive's vertices.
+    pub fn indices<'a>(&self, mesh: &'a Mesh) -> &'a [u32] {
+        let primitive = &mesh.primitives[self.primitive as usize];
+        let corners = primitive.topology.corners();
+        &primitive.indices
+            [self.elements.start as usize * corners..self.elements.end as usize * corners]
     }
 }
 
 impl ClusteredMesh {
-    pub fn new(mut mesh: Mesh, is_glass: impl Fn(&Primitive) -> bool) -> Self {
-        let (mut clusters, mut glass) = (Vec::new(), Vec::new());
+    pub fn new(mut mesh: Mesh, is_transparent: impl Fn(&Primitive) -> bool) -> Self {
+        let (mut clusters, mut transparent) = (Vec::new(), Vec::new());
         for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
-            // Glass blends in file order, which its author may have chosen.
-            let (list, may_sort) = if is_glass(primitive) {
-                (&mut glass, false)
+            // Transparent surfaces tie in file order, which their author may have chosen.
+            let (list, may_sort) = if is_transparent(primitive) {
+                (&mut transparent, false)
             } else {
                 (&mut clusters, true)
             };
@@ -69,10 +71,7 @@ impl ClusteredMesh {
                 sort_spatially(primitive);
                 bounds = cluster_bounds(primitive);
             }
-            let (size, count) = (
-                primitive.topology.elements_per_cluster(),
-                primitive.element_count(),
-            );
+            let (size, count) = (CLUSTER_SIZE as usize, primitive.element_count());
             list.extend(
                 bounds
                     .into_iter()
@@ -84,9 +83,25 @@ impl ClusteredMesh {
                     }),
             );
         }
-        let first_glass = clusters.len() as u32;
-        clusters.append(&mut glass);
+        let first_transparent = clusters.len() as u32;
+        clusters.append(&mut transparent);
         let primitives = || mesh.primitives.iter();
+        let deforms = primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty());
+        let deformation = |cluster: &Cluster| {
+            Deformation::of(
+                &mesh.primitives[cluster.primitive as usize],
+                cluster.indices(&mesh),
+            )
+        };
+        let deformations = if deforms {
+            clusters
+                .par_iter()
+                .with_min_len(64)
+                .map(deformation)
+                .collect()
+        } else {
+            Vec::new()
+        };
         Self {
             bounds: clusters
                 .iter()
@@ -95,18 +110,28 @@ impl ClusteredMesh {
                 .map(|p| p.keyframes.len() as u32)
                 .max()
                 .unwrap_or(0),
-            deforms: primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty()),
+            deforms,
+            deformations,
             has_sprites: primitives().any(|p| p.topology != Topology::Triangles),
             fit: OnceLock::new(),
             clusters,
-            first_glass,
+            first_transparent,
             mesh,
         }
     }
 
-    /// The primitive and the element that are drawn at an address within this mesh.
+    /// The transparent clusters, or the opaque ones.
+    pub fn clusters_of_kind(&self, transparent: bool) -> Range<u32> {
+        if transparent {
+            self.first_transparent..self.clusters.len() as u32
+        } else {
+            0..self.first_transparent
+        }
+    }
+
+    /// The primitive and the element that an element index names.
     #[inline]
-    pub fn element_at(&self, address: u32) -> (&Primitive, usize) {
+    pub fn element_at(&self, element_index: u32) -> (&Primitive, usize) {
         // Spares a ray into a large mesh one trip to memory.
         if let [
             only @ Primitive {
@@ -115,12 +140,11 @@ impl ClusteredMesh {
             },
         ] = self.mesh.primitives.as_slice()
         {
-            return (only, address as usize);
+            return (only, element_index as usize);
         }
-        let cluster = &self.clusters[(address / CLUSTER_SIZE) as usize];
+        let cluster = &self.clusters[(element_index / CLUSTER_SIZE) as usize];
         let primitive = &self.mesh.primitives[cluster.primitive as usize];
-        let element = cluster.elements.start
-            + address % CLUSTER_SIZE / primitive.topology.addresses_per_element();
+        let element = cluster.elements.start + element_index % CLUSTER_SIZE;
         (primitive, element as usize)
     }
 }
@@ -137,7 +161,7 @@ fn cluster_bounds(primitive: &Primitive) -> Vec<Aabb> {
             all.union(Aabb::of(indices.iter().map(|&i| frame[i as usize])))
         })
     };
-    let indices_per_cluster = topology.elements_per_cluster() * topology.corners();
+    let indices_per_cluster = CLUSTER_SIZE as usize * topology.corners();
     primitive
         .indices
         .par_chunks(indices_per_cluster)

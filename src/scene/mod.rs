@@ -19,7 +19,9 @@ mod bounds;
 mod camera;
 mod cluster;
 mod contents;
+mod deformation;
 mod error;
+pub(crate) mod exact;
 mod extent;
 mod fit;
 mod flock;
@@ -38,11 +40,12 @@ pub use animation::Clip;
 pub(crate) use bounds::Aabb;
 pub use bounds::Bounds;
 pub use camera::{Camera, MAX_IMAGE_SIDE, Projection, Ray, View};
-pub(crate) use cluster::{CLUSTER_SIZE, ClusteredMesh, morton};
+pub(crate) use cluster::{CLUSTER_SIZE, Cluster, ClusteredMesh, morton};
 pub(crate) use contents::PoseId;
 pub use contents::{
     MAX_SECTIONS, MaterialId, MeshId, NamedCamera, NodeId, Scene, Section, TextureId,
 };
+pub(crate) use deformation::Deformation;
 pub use error::SceneError;
 pub(crate) use error::require;
 pub(crate) use flock::{FLOCK_STEP, Flock, HeightMap, Start};

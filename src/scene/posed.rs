@@ -1,10 +1,10 @@
-//! An object as it is drawn now, on the CPU. Mirrors `pose.glsl` and `coverage.glsl`.
+//! An object as it is drawn now, on the CPU. Mirrors `pose.glsl`, and the alpha test of `footprint.glsl`.
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 use super::{
-    Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive, Scene,
-    Topology,
+    Aabb, Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive,
+    Scene, Topology, exact,
 };
 use crate::query::{Hit, ObjectId};
 
@@ -47,12 +47,23 @@ impl Posed<'_> {
         }
         let count = primitive.influences_per_vertex();
         if count == 0 || pose.joints.is_empty() {
-            return pose.matrix.transform_point3(position);
+            return exact::transform_point(&pose.matrix, position).into();
         }
         let influences = primitive.influences[index * count..][..count].iter();
-        influences
-            .map(|pull| pose.joints[pull.joint as usize].transform_point3(position) * pull.weight)
-            .sum()
+        let pulled = influences.map(|pull| {
+            exact::transform_point(&pose.joints[pull.joint as usize], position) * pull.weight
+        });
+        pulled.sum::<glam::Vec3A>().into()
+    }
+
+    /// Holds every [`Self::vertex`] of a cluster.
+    #[inline]
+    pub fn cluster_bounds(&self, cluster: u32) -> Aabb {
+        let rest = self.mesh.clusters[cluster as usize].bounds;
+        match self.deformation {
+            Some(pose) => self.mesh.deformations[cluster as usize].bounds(rest, pose),
+            None => rest,
+        }
     }
 
     pub fn world_vertex(&self, primitive: &Primitive, index: u32) -> DVec3 {
@@ -145,7 +156,7 @@ impl Scene {
         )
     }
 
-    /// Whether a surface is there to be hit at a point of a triangle: not a hole, nor glass that is too clear.
+    /// Whether a surface is there to be hit at a point of a triangle: not a hole, nor too clear.
     pub(crate) fn is_covered(
         &self,
         primitive: &Primitive,
@@ -206,16 +217,16 @@ impl Scene {
         hit
     }
 
-    /// Adds what an address within a mesh tells. `barycentric` is in the stored order of the corners.
+    /// Adds what an element index tells. `barycentric` is in the stored order of the corners.
     pub(crate) fn describe_surface(
         &self,
         hit: &mut Hit,
         mesh: MeshId,
-        address: u32,
+        element_index: u32,
         barycentric: DVec3,
         normal: DVec3,
     ) {
-        let (primitive, element) = self.meshes[mesh.index()].element_at(address);
+        let (primitive, element) = self.meshes[mesh.index()].element_at(element_index);
         hit.primitive = primitive.source_index;
         if primitive.topology != Topology::Triangles {
             return;

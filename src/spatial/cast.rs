@@ -31,7 +31,7 @@ struct Contact<'a> {
 
 enum Part<'a> {
     Triangle {
-        is_glass: bool,
+        is_transparent: bool,
         address: u32,
         barycentric: DVec3,
         corners: [DVec3; 3],
@@ -44,8 +44,10 @@ impl Contact<'_> {
     fn draw_rank(&self) -> (bool, u32, u32) {
         match self.part {
             Part::Triangle {
-                is_glass, address, ..
-            } => (is_glass, self.slot, address),
+                is_transparent,
+                address,
+                ..
+            } => (is_transparent, self.slot, address),
             Part::Proxy(_) => (false, self.slot, 0),
         }
     }
@@ -267,12 +269,12 @@ impl<'a> Cast<'a> {
             return;
         };
         let (primitive, element) = posed.mesh.element_at(address);
-        let is_glass = address / CLUSTER_SIZE >= posed.mesh.first_glass;
+        let is_transparent = address / CLUSTER_SIZE >= posed.mesh.first_transparent;
         let contact = Contact {
             distance,
             slot,
             part: Part::Triangle {
-                is_glass,
+                is_transparent,
                 address,
                 barycentric,
                 corners,

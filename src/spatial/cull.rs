@@ -9,13 +9,13 @@ use glam::{DMat3, DVec2, DVec3};
 use super::Spatial;
 use super::beam::{Beam, Inverse};
 use crate::query::{Filter, Rect};
-use crate::scene::{Posed, Ray, Scene, View};
+use crate::scene::{Ray, Scene, View};
 
 /// Bounds the relative error of a vertex's whole way through single precision.
-pub(super) const GPU_ROUNDING: f64 = 1e-6;
+pub(super) const GPU_ROUNDING: f64 = 2e-6;
 /// Bounds the relative error of a position that is split into two single-precision numbers.
 const SPLIT_ROUNDING: f64 = 2e-14;
-/// Covers the rasteriser's snapping and clipping, in pixels.
+/// Covers the rule's snapping, in pixels.
 const MARGIN: f64 = 0.25;
 /// How many pixels beyond their bounds lines and points can be drawn.
 const SPRITE_REACH: f64 = 3.0;
@@ -30,7 +30,7 @@ pub(crate) struct Candidate {
 
 impl Spatial {
     /// Replaces `out` with all that may cover a pixel centre of `area`, in draw order.
-    /// Leaves out walkers, hidden objects, and any that the query with this filter passes through.
+    /// Leaves out objects that move on the GPU, hidden ones, and any that the query with this filter passes through.
     pub(crate) fn cull(
         &self,
         scene: &Scene,
@@ -40,30 +40,15 @@ impl Spatial {
         out: &mut Vec<Candidate>,
     ) {
         out.clear();
-        let narrow = Shaft::new(view, area, MARGIN);
-        let wide = self
-            .has_sprites
-            .then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
-        let widest = wide.as_ref().unwrap_or(&narrow);
-        let beam = widest.beam_from(self.objects.origin, 0.0);
-        let visit = |slot: u32| {
-            let object = &scene.objects.entries[slot as usize].object;
-            let is_drawn = filter.map_or(object.visible, |filter| {
-                super::respond(scene, slot, filter).is_some()
+        let culler = AreaCuller::new(self, scene, view, area);
+        culler.objects(filter, |slot| {
+            culler.clusters(slot, |cluster| {
+                out.push(Candidate {
+                    slot,
+                    clusters: cluster..cluster + 1,
+                })
             });
-            if is_drawn && !scene.is_walker(slot) {
-                let posed = scene.posed(object);
-                let shaft = if posed.mesh.has_sprites {
-                    widest
-                } else {
-                    &narrow
-                };
-                self.cull_object(object.mesh.index(), &posed, shaft, |clusters| {
-                    out.push(Candidate { slot, clusters })
-                });
-            }
-        };
-        self.objects.tree().search(|boxes| beam.meets(boxes), visit);
+        });
         out.sort_unstable_by_key(|candidate| {
             u64::from(candidate.slot) << 32 | u64::from(candidate.clusters.start)
         });
@@ -75,8 +60,63 @@ impl Spatial {
             follows
         });
     }
+}
 
-    fn cull_object(&self, mesh: usize, posed: &Posed, shaft: &Shaft, keep: impl FnMut(Range<u32>)) {
+/// The two steps of [`Spatial::cull`], for a caller that has more to test between them.
+pub(crate) struct AreaCuller<'a> {
+    spatial: &'a Spatial,
+    scene: &'a Scene,
+    narrow: Shaft,
+    /// For lines and points, if the scene has any.
+    wide: Option<Shaft>,
+}
+
+impl<'a> AreaCuller<'a> {
+    pub fn new(spatial: &'a Spatial, scene: &'a Scene, view: &View, area: Rect) -> Self {
+        let narrow = Shaft::new(view, area, MARGIN);
+        let wide = spatial
+            .has_sprites
+            .then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
+        Self {
+            spatial,
+            scene,
+            narrow,
+            wide,
+        }
+    }
+
+    /// Visits the slots of the objects that may cover the area, in no order.
+    pub fn objects(&self, filter: Option<&Filter>, mut visit: impl FnMut(u32)) {
+        let (scene, objects) = (self.scene, &self.spatial.objects);
+        let beam = self
+            .wide
+            .as_ref()
+            .unwrap_or(&self.narrow)
+            .beam_from(objects.origin, 0.0);
+        objects.tree().search(
+            |boxes| beam.meets(boxes),
+            |slot| {
+                let is_drawn = match filter {
+                    Some(filter) => super::respond(scene, slot, filter).is_some(),
+                    None => scene.objects.entries[slot as usize].object.visible,
+                };
+                if is_drawn && !scene.is_walker(slot) {
+                    visit(slot);
+                }
+            },
+        );
+    }
+
+    /// Visits the clusters of one object that may cover the area, in no order.
+    pub fn clusters(&self, slot: u32, keep: impl FnMut(u32)) {
+        let object = &self.scene.objects.entries[slot as usize].object;
+        let posed = &self.scene.posed(object);
+        let index = &self.spatial.meshes[object.mesh.index()];
+        let shaft = self
+            .wide
+            .as_ref()
+            .filter(|_| posed.mesh.has_sprites)
+            .unwrap_or(&self.narrow);
         let transform = &posed.world_from_local;
         let reach = transform.matrix3.abs() * posed.local_bounds.reach()
             + (transform.translation - shaft.eye).abs();
@@ -84,11 +124,11 @@ impl Spatial {
         match Inverse::of(transform) {
             Some(inverse) => {
                 let beam = shaft.beam_within(&inverse, rounding);
-                self.meshes[mesh].clusters_where(posed, |boxes| beam.meets(boxes), keep);
+                index.clusters_where(posed, |boxes| beam.meets(boxes), keep);
             }
             None => {
                 let beam = shaft.beam_from(transform.translation, rounding);
-                self.meshes[mesh].clusters_where(
+                index.clusters_where(
                     posed,
                     |boxes| beam.meets_turned(boxes, transform.matrix3),
                     keep,

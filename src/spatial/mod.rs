@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use self::clusters::ClusterIndex;
-pub(crate) use self::cull::Candidate;
+pub(crate) use self::cull::{AreaCuller, Candidate};
 use self::objects::ObjectTree;
 use self::triangles::TriangleTrees;
 pub use self::volume::Volume;

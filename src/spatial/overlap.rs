@@ -3,8 +3,6 @@
 //! Triangles, lines and points decide, in the current pose and less what sections cut away.
 //! A volume has no eye and samples no texture, so sides and alpha play no part.
 
-use std::ops::Range;
-
 use super::Spatial;
 use super::volume::{Convex, Polygon, Volume};
 use crate::query::{Filter, ObjectId};
@@ -79,16 +77,13 @@ impl Search<'_> {
             let bounds = bounds.grown(bounds.reach().max_element() * 8.0 * f64::EPSILON);
             !found.get() && may_hold(bounds) && self.uncut.may_touch(bounds)
         };
-        let visit = |run: Range<u32>| {
-            let clusters = &posed.mesh.clusters[run.start as usize..run.end as usize];
-            let mut elements = clusters.iter().flat_map(|cluster| {
-                let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
-                cluster
-                    .elements
-                    .clone()
-                    .map(move |element| (primitive, primitive.element(element as usize)))
-            });
-            let passes = |(primitive, indices): (_, &[u32])| {
+        let visit = |cluster: u32| {
+            let cluster = &posed.mesh.clusters[cluster as usize];
+            let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
+            let mut elements = cluster
+                .indices(&posed.mesh.mesh)
+                .chunks(primitive.topology.corners());
+            let passes = |indices: &[u32]| {
                 polygon.corners.clear();
                 polygon.corners.extend(
                     indices

@@ -41,7 +41,11 @@ pub fn pick_everywhere(engine: &mut Engine, query: impl Fn(Query) -> Query) -> V
         .map(Query::pixel)
         .map(query)
         .collect();
-    engine.pick_many(&queries).unwrap()
+    // A batch this small always takes the pick pass. A larger one may be answered from the frame that it is to check.
+    let batches = queries
+        .chunks(64)
+        .map(|batch| engine.pick_many(batch).unwrap());
+    batches.flatten().collect()
 }
 
 pub fn picked_ids(engine: &mut Engine, method: Method) -> Vec<u32> {

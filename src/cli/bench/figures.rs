@@ -50,6 +50,10 @@ pub(super) struct Figures {
     pub frames: usize,
     pub frame_ms: Option<Spread>,
     pub hover_frame_ms: Option<Spread>,
+    /// With the objects at some of the pixels selected.
+    pub selected_frame_ms: Option<Spread>,
+    /// The first frame after one from an unrelated camera, which tells nothing of what hides what.
+    pub jump_frame_ms: Option<Spread>,
     /// The GPU's time in each pass of a plain frame, in the order that they run.
     #[serde(serialize_with = "as_object")]
     pub passes_ms: Vec<(&'static str, Option<Spread>)>,
@@ -119,6 +123,8 @@ impl Figures {
         row("pick in a batch, µs", self.batch_us)?;
         row("rectangle, ms", self.select_ms)?;
         row("frame with hovering, ms", self.hover_frame_ms)?;
+        row("frame with a selection, ms", self.selected_frame_ms)?;
+        row("frame after a jump, ms", self.jump_frame_ms)?;
         row("frame, ms", self.frame_ms)?;
         self.passes_ms
             .iter()

@@ -7,12 +7,16 @@ use anyhow::Result;
 
 use super::figures::{self, Figures, MEBIBYTE, Spread};
 use crate::scene::{Camera, FLOCK_STEP};
-use crate::{Engine, Highlight, Method, Query};
+use crate::{Engine, Highlight, Method, Query, SelectMode};
 
 const WARM_UP_PICKS: usize = 100;
 const WARM_UP_FRAMES: usize = 5;
 const BATCHES: usize = 25;
 const SELECTIONS: usize = 50;
+/// At how many pixels objects are selected for a frame with a selection.
+const SELECTED_PIXELS: usize = 32;
+/// The rarer kinds of frame get one round for this many of the plain kind.
+const FRAMES_PER_RARE_FRAME: usize = 4;
 
 /// Ends a measurement after a number of rounds, or after the round in which its time runs out.
 #[derive(Clone, Copy)]
@@ -64,6 +68,16 @@ impl Moving<'_> {
         Ok(())
     }
 
+    /// Draws a frame that looks the other way.
+    fn look_away(&mut self) -> Result<()> {
+        let target = 2.0 * self.camera.eye - self.camera.target;
+        self.engine.set_camera(Camera {
+            target,
+            ..self.camera
+        })?;
+        Ok(self.engine.draw()?)
+    }
+
     /// A flock's step belongs to the frame, so a query's time leaves it out.
     fn advance_for_query(&mut self) -> Result<()> {
         self.advance()?;
@@ -105,6 +119,7 @@ impl Plan {
         self.time_batches(&mut moving, &mut figures)?;
         self.time_selections(&mut moving, &mut figures)?;
         self.time_frames(&mut moving, &mut figures)?;
+        self.time_rare_frames(&mut moving, &mut figures)?;
         figures.device = engine.device_name().unwrap_or("CPU").to_owned();
         figures.gpu_memory_mb = engine.gpu_memory() as f64 / MEBIBYTE;
         figures.peak_rss_mb = figures::peak_rss_mb();
@@ -183,6 +198,40 @@ impl Plan {
             samples.push(moving.time(|engine| engine.pick(query))?.0 * 1e3);
         }
         figures.select_ms = Spread::of(without_warm_up(samples));
+        Ok(())
+    }
+
+    fn time_rare_frames(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        if self.frames.count == 0 {
+            return Ok(());
+        }
+        let limit = Limit {
+            count: self.frames.count / FRAMES_PER_RARE_FRAME + 1,
+            time: self.frames.time / FRAMES_PER_RARE_FRAME as u32,
+        };
+        let answers = moving
+            .engine
+            .pick_many(&self.queries[..SELECTED_PIXELS.min(self.queries.len())])?;
+        let objects: Vec<_> = answers
+            .iter()
+            .filter_map(|answer| Some(answer.hit()?.id))
+            .collect();
+        moving.engine.set_hovered(None);
+        moving.engine.select(SelectMode::Replace, &objects);
+        let mut selected = Vec::new();
+        for _ in limit.rounds() {
+            moving.advance()?;
+            selected.push(moving.time(Engine::draw)?.0 * 1e3);
+        }
+        moving.engine.select(SelectMode::Replace, &[]);
+        let mut jumps = Vec::new();
+        for _ in limit.rounds() {
+            moving.look_away()?;
+            moving.advance()?;
+            jumps.push(moving.time(Engine::draw)?.0 * 1e3);
+        }
+        figures.selected_frame_ms = Spread::of(without_warm_up(selected));
+        figures.jump_frame_ms = Spread::of(jumps);
         Ok(())
     }
 

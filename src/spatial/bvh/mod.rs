@@ -6,11 +6,13 @@
 mod build;
 mod edit;
 mod lanes;
+mod moved;
 mod sweep;
 
 pub(super) use build::{aside, in_groups};
 pub(super) use edit::EditableTree;
 pub(super) use lanes::{Extent, Lanes, set_bits};
+pub(super) use moved::Child;
 
 use super::beam::Beam;
 

@@ -1,0 +1,137 @@
+// The constants that Rust and GLSL share. build.rs turns each `const uint` line into a Rust constant.
+#ifndef CONSTANTS_GLSL
+#define CONSTANTS_GLSL
+
+const uint NONE = 0xffffffffu;
+
+// How many elements a cluster has at most, and how many clusters a group.
+const uint CLUSTER_SIZE = 64u;
+const uint GROUP_SIZE = 16u;
+// How many views one dispatch can draw. Their cameras must fit the smallest uniform block, of 16 KiB.
+const uint MAX_VIEWS = 64u;
+
+// The rule snaps to this many steps a pixel.
+const uint SUBPIXELS = 256u;
+// A vertex snaps if it is within this many subpixels of the image's middle. It is just under 2^22.
+const uint GUARD_BAND = 4194000u;
+
+// The depth pyramid is kept in square tiles. Each holds its levels 1 to 6: 32^2 + 16^2 + ... + 1 words.
+const uint PYRAMID_TILE = 64u;
+const uint PYRAMID_TILE_WORDS = 1365u;
+// Outlines are looked for only in the square tiles that are marked.
+const uint OUTLINE_TILE = 16u;
+// Picks cull an object that moves on the GPU as this many equal spans of clusters.
+const uint SPANS = 8u;
+// How many entries the list of large elements has beyond one for each cluster.
+const uint SPARE_LARGE_ENTRIES = 65536u;
+// Hidden parts are outlined for objects of up to so many clusters, while all of them together fit the second limit.
+const uint MOST_CLUSTERS_IN_SILHOUETTE = 2048u;
+const uint MOST_CLUSTERS_IN_SILHOUETTES = 32768u;
+
+// The bits of the specialisation constant: what the scene, the look and the pass use.
+const uint FEATURE_KEYFRAMES = 1u << 0;
+const uint FEATURE_RIGS = 1u << 1;
+const uint FEATURE_GPU_TRANSFORMS = 1u << 2;
+const uint FEATURE_LINES = 1u << 3;
+const uint FEATURE_POINTS = 1u << 4;
+const uint FEATURE_CUTOUTS = 1u << 5;
+const uint FEATURE_TRANSPARENCY = 1u << 6;
+const uint FEATURE_COLOR_MAPS = 1u << 7;
+const uint FEATURE_OTHER_MAPS = 1u << 8;
+const uint FEATURE_NORMALS = 1u << 9;
+const uint FEATURE_COLORS = 1u << 10;
+const uint FEATURE_SECTIONS = 1u << 11;
+const uint FEATURE_ORTHOGRAPHIC = 1u << 12;
+const uint FEATURE_MANY_VIEWS = 1u << 13;
+const uint FEATURE_COUNTERS = 1u << 14;
+const uint FEATURE_WIREFRAME = 1u << 15;
+const uint FEATURE_SSAO = 1u << 16;
+const uint FEATURE_GRID = 1u << 17;
+const uint FEATURE_HIGHLIGHTS = 1u << 18;
+const uint FEATURE_ONLY_BACKDROP = 1u << 19;
+const uint FEATURE_TO_LAYERS = 1u << 20;
+const uint FEATURE_TO_SILHOUETTES = 1u << 21;
+
+// Frame.flags
+const uint FRAME_POSED = 1u;
+const uint FRAME_QUERY = 2u;
+const uint FRAME_HOVER = 4u;
+
+// Object.flags. The last two are for clicks; shifted left, they are for hovers.
+const uint OBJECT_HIDDEN = 1u;
+const uint OBJECT_MIRRORED = 2u;
+const uint OBJECT_RIGGED = 4u;
+const uint OBJECT_MOVES_ON_GPU = 8u;
+const uint OBJECT_BLOCKS = 16u;
+const uint OBJECT_PASSES = 32u;
+const uint OBJECT_HOVER_SHIFT = 2u;
+
+// Primitive.flags and Cluster.flags. A plain primitive is of opaque triangles.
+const uint PRIMITIVE_LINES = 1u;
+const uint PRIMITIVE_POINTS = 2u;
+const uint PRIMITIVE_DOUBLE_SIDED = 4u;
+const uint PRIMITIVE_CUTOUT = 8u;
+const uint PRIMITIVE_TRANSPARENT = 16u;
+const uint PRIMITIVE_KEYFRAMED = 32u;
+const uint PRIMITIVE_NOT_PLAIN = PRIMITIVE_LINES | PRIMITIVE_POINTS | PRIMITIVE_CUTOUT | PRIMITIVE_TRANSPARENT;
+
+// Map.flags. The low four bits are the wrapping along u, then along v.
+const uint WRAP_REPEAT = 0u;
+const uint WRAP_CLAMP = 1u;
+const uint WRAP_MIRROR = 2u;
+const uint MAP_NEAREST = 16u;
+const uint MAP_SECOND_UVS = 32u;
+
+// CullConstants.tests
+const uint CULL_BY_BOUNDS = 1u;
+const uint CULL_BY_DEPTH = 2u;
+const uint CULL_SEEN = 4u;
+const uint CULL_UNSEEN = 8u;
+const uint CULL_NATIVE = 16u;
+
+// RasterConstants.round. Without 64-bit atomics, one round settles the depths and the next the ranks.
+const uint ROUND_KEY = 0u;
+const uint ROUND_DEPTH = 1u;
+const uint ROUND_RANK = 2u;
+
+// The words of Frame.counters.
+const uint COUNT_GROUPS_OUTSIDE = 0u;
+const uint COUNT_GROUPS_BETWEEN_PIXELS = 1u;
+const uint COUNT_GROUPS_OCCLUDED = 2u;
+const uint COUNT_GROUPS_CUT = 3u;
+const uint COUNT_CLUSTERS_OUTSIDE = 4u;
+const uint COUNT_CLUSTERS_BETWEEN_PIXELS = 5u;
+const uint COUNT_CLUSTERS_OCCLUDED = 6u;
+const uint COUNT_CLUSTERS_CUT = 7u;
+const uint COUNT_CLUSTERS_DRAWN = 8u;
+const uint COUNT_SMALL_ELEMENTS = 9u;
+const uint COUNT_LARGE_IN_COMPUTE = 10u;
+const uint COUNT_LARGE_IN_HARDWARE = 11u;
+const uint COUNTER_WORDS = 12u;
+
+// HighlightConstants.mode and .source
+const uint FOLD_REPLACE = 0u;
+const uint FOLD_ADD = 1u;
+const uint FOLD_REMOVE = 2u;
+const uint FOLD_TOGGLE = 3u;
+const uint FOLD_HOVER = 4u;
+const uint FROM_PICK = 0u;
+const uint FROM_SLOT = 1u;
+const uint FROM_BITS = 2u;
+
+// ReadConstants.detail: what is written for each pixel.
+const uint READ_IDS = 0u;      // The ID.
+const uint READ_MASKS = 1u;    // Five words: the ID, the depth along the view axis, and the normal.
+const uint READ_HITS = 2u;     // A HitRecord.
+const uint READ_SURFACES = 3u; // Three words: the ID, the element index, and the rule's depth.
+
+// RegionConstants.wanted
+const uint FIND_TOUCHING = 1u;
+const uint FIND_LEAVING = 2u;
+
+// FlockConstants.stage
+const uint FLOCK_ENTER_GRID = 0u;
+const uint FLOCK_STEER = 1u;
+const uint FLOCK_MOVE = 2u;
+
+#endif

@@ -1,0 +1,160 @@
+// The records that Rust writes and every shader reads. A test holds render/abi/records.rs to these layouts.
+#ifndef RECORDS_GLSL
+#define RECORDS_GLSL
+#extension GL_EXT_buffer_reference : require
+#include "abi/constants.glsl"
+
+struct Object {
+    vec3 high; // The translation is high + low.
+    uint flags;
+    vec3 low;
+    uint first_cluster;
+    vec3 x;
+    uint id;
+    vec3 y;
+    uint motion; // A rigged object's place in `poses`; else its first keyframe, and their count above bit 16.
+    vec3 z;
+    uint tint;
+    float phase;
+    float speed;
+    uint layers;
+    uint cluster_count;
+};
+
+// A mesh's clusters are followed by its groups, which use only the bounds, the flags and the deformation.
+struct Cluster {
+    vec3 centre;
+    uint flags; // Its primitive's. A group has those of any of its clusters.
+    vec3 reach;
+    uint deformation; // A place in `geometry` that gpu_scene/bounds.glsl describes, or NONE.
+    uint primitive;
+    uint positions; // Its primitive's.
+    // A place in `elements`: the number of each vertex in its primitive, then a word for each line or triangle.
+    // That word has a byte for each corner, which counts through those vertices.
+    uint elements;
+    uint counts; // Of its elements, and above bit 16 of its vertices.
+};
+
+// Its streams are places in `geometry`, or NONE.
+struct Primitive {
+    uint flags;
+    uint positions;
+    uint shapes; // The positions of every keyframe or morph target, one after another.
+    uint vertex_count;
+    uint shape_count;
+    uint shape_normals;
+    uint influences;
+    uint influence_count;
+    uint normals;
+    uint uvs;
+    uint second_uvs;
+    uint colors;
+    uint material;
+    uint mesh;
+    uvec2 unused;
+};
+
+struct Map {
+    vec4 linear;
+    vec2 offset;
+    uint texture; // A place in `texels`, or NONE.
+    uint flags;
+};
+
+const uint COLOR_MAP = 0u, METALLIC_ROUGHNESS_MAP = 1u, NORMAL_MAP = 2u, OCCLUSION_MAP = 3u, EMISSIVE_MAP = 4u;
+
+struct Material {
+    vec4 color;
+    vec3 emissive;
+    float cutoff;
+    float metallic;
+    float roughness;
+    float normal_scale;
+    float occlusion_strength;
+    uvec3 unused;
+    uint unlit;
+    Map maps[5];
+};
+
+// A place and a turn about the y axis, which a compute shader moves.
+struct GpuTransform {
+    vec3 position;
+    uint heading; // A unit vector along x and z, as two 16-bit numbers in which 32767 stands for 1.
+};
+
+// Neighbouring slots that draw the same clusters. See gpu_scene/draw_list.glsl.
+struct Run {
+    uint first_group_instance;
+    uint first_cluster_instance;
+    uint first_slot;
+    uint first_cluster; // Within the mesh, as is the next.
+    uint first_group;
+    uint cluster_count; // Of one object.
+};
+
+// All positions in shaders are relative to the eye, along the world's axes.
+struct Camera {
+    // These two take a position to subpixels from the image's middle; in perspective, times its depth.
+    vec4 screen_x;
+    vec4 screen_y;
+    vec3 eye_high;
+    vec3 eye_low;
+    vec3 right;
+    vec3 down;
+    vec3 forward;
+    vec2 pixel_size; // In perspective, at depth 1.
+    vec2 centre;     // Where the view axis meets the image, in pixels.
+    vec4 sections[4];
+};
+
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Objects { Object at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Clusters { Cluster at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Primitives { Primitive at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Materials { Material at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer GpuTransforms { GpuTransform at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Runs { Run at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Rows { uvec4 at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer WritableRows { uvec4 at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer WritableWords { uint at[]; };
+// A key is a rank (x) and a depth (y). As one 64-bit number, the greatest is the one that is seen.
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Keys { uvec2 at[]; };
+
+layout(std140, set = 0, binding = 0) uniform Frame {
+    vec3 up; // The world's, for light and the grid.
+    uint anisotropy;
+    ivec2 size;
+    float time;
+    uint flags;
+    float min_alpha;
+    uint layers;
+    uint excluded_count;
+    uint transparent_layer_count;
+    uint first_moving_slot; // The objects from this slot on take `gpu_transforms` in turn, a few to each.
+    uint objects_per_transform;
+
+    Objects objects;
+    Clusters clusters;
+    Primitives primitives;
+    Materials materials;
+    Words geometry;
+    Words elements;
+    Words texels;
+    Rows poses;
+    GpuTransforms gpu_transforms;
+    Words excluded; // Slots, sorted.
+
+    // The view's buffers. Each holds its pixels row by row, and its views one after another.
+    Keys keys;
+    Keys point_keys; // With a border of one pixel.
+    Keys transparent_keys;
+    Keys transparent_layers;
+    WritableWords transparent_counts;
+    WritableWords pyramid;
+    WritableWords silhouettes; // The slot plus one.
+    WritableWords counters;
+
+    Camera cameras[MAX_VIEWS];
+} frame;
+
+#endif

@@ -1,0 +1,153 @@
+// Where a vertex is. Every pass poses through this code, in exact arithmetic. scene/posed.rs mirrors `deform`.
+#ifndef POSE_GLSL
+#define POSE_GLSL
+#include "abi/exact.glsl"
+#include "gpu_scene/scene.glsl"
+
+const float KEYFRAMES_PER_SECOND = 10.0;
+
+// What moves an object's vertices within the object.
+struct Motion {
+    uint pose; // A place in `poses`, or NONE.
+    uint from_keyframe;
+    uint to_keyframe;
+    float keyframe_weight;
+};
+
+// An object as it is now, seen from the eye.
+struct Instance {
+    mat4x3 eye_from_local;
+    Motion motion;
+    uint first_cluster;
+    bool mirrored;
+};
+
+// One cluster of one instance, ready to pose its vertices.
+struct PosedCluster {
+    Instance instance;
+    Cluster cluster;
+    Primitive primitive;
+};
+
+Motion motion_of(Object object) {
+    Motion motion = Motion(RIGS && has(object.flags, OBJECT_RIGGED) ? object.motion : NONE, 0u, 0u, 0.0);
+    if (!KEYFRAMES || motion.pose != NONE || !frame_is(FRAME_POSED)) return motion;
+    precise float position = (frame.time * object.speed + object.phase) * KEYFRAMES_PER_SECOND;
+    precise float whole = floor(position);
+    precise float weight = position - whole;
+    uint first = object.motion & 0xffffu;
+    uint count = max(object.motion >> 16, 1u);
+    uint steps = uint(min(abs(whole), 4e9)) % count;
+    uint from = whole < 0.0 ? (count - steps) % count : steps;
+    return Motion(NONE, first + from, first + (from + 1u) % count, weight);
+}
+
+// From the coordinates of a GPU transform to the eye's.
+mat4x3 eye_from_transform(uint index) {
+    GpuTransform transform = frame.gpu_transforms.at[index];
+    int packed = int(transform.heading);
+    precise vec2 heading = vec2(packed << 16 >> 16, packed >> 16) * (1.0 / 32767.0);
+    precise vec3 position = (transform.position - CAMERA.eye_high) - CAMERA.eye_low;
+    return mat4x3(vec3(heading.y, 0.0, -heading.x), vec3(0.0, 1.0, 0.0), vec3(heading.x, 0.0, heading.y), position);
+}
+
+Instance load_instance(uint slot) {
+    Object object = frame.objects.at[slot];
+    precise vec3 translation = (object.high - CAMERA.eye_high) + (object.low - CAMERA.eye_low);
+    mat4x3 eye_from_local = mat4x3(object.x, object.y, object.z, translation);
+    if (GPU_TRANSFORMS && has(object.flags, OBJECT_MOVES_ON_GPU)) {
+        mat4x3 parent = eye_from_transform((slot - frame.first_moving_slot) / frame.objects_per_transform);
+        eye_from_local = concatenate(parent, mat4x3(object.x, object.y, object.z, object.high));
+    }
+    Motion motion = motion_of(object);
+    bool mirrored = has(object.flags, OBJECT_MIRRORED);
+    if (RIGS && motion.pose != NONE) mirrored = mirrored != (frame.poses.at[motion.pose].x != 0u);
+    return Instance(eye_from_local, motion, object.first_cluster, mirrored);
+}
+
+PosedCluster load_posed_cluster(uint slot, uint cluster_in_mesh) {
+    Instance instance = load_instance(slot);
+    Cluster cluster = frame.clusters.at[instance.first_cluster + cluster_in_mesh];
+    Primitive primitive = frame.primitives.at[cluster.primitive];
+    return PosedCluster(instance, cluster, primitive);
+}
+
+// A pose is a header (mirrored, joint count, morph count), then matrices of three rows each, then its morph weights.
+// Matrix 0 moves what has no skin, and matrix 1 + j is joint j's.
+mat4x3 pose_matrix(uint pose, uint number) {
+    uint at = pose + 1u + number * 3u;
+    return transpose(mat3x4(uintBitsToFloat(frame.poses.at[at]), uintBitsToFloat(frame.poses.at[at + 1u]),
+                            uintBitsToFloat(frame.poses.at[at + 2u])));
+}
+
+// The target and the bits of the weight of one of a pose's morphs. They are sorted by target.
+uvec2 pose_morph(uint pose, uint joint_count, uint number) {
+    return frame.poses.at[pose + 4u + joint_count * 3u + number].xy;
+}
+
+vec3 through_pose_matrix(uint pose, uint number, vec3 value, bool is_position) {
+    mat4x3 matrix = pose_matrix(pose, number);
+    return is_position ? transform_point(matrix, value) : transform_vector(matrix, value);
+}
+
+// Poses a position or a normal, given the streams of its rest value and of its shapes.
+vec3 deform(Primitive primitive, Motion motion, uint vertex, uint rest, uint shapes, bool is_position) {
+    if (KEYFRAMES && has(primitive.flags, PRIMITIVE_KEYFRAMED) && shapes != NONE) {
+        uvec2 at = shapes + (uvec2(motion.from_keyframe, motion.to_keyframe) * primitive.vertex_count + vertex) * 3u;
+        vec3 from = load_vec3(at.x);
+        precise vec3 blended = from + (load_vec3(at.y) - from) * motion.keyframe_weight;
+        return blended;
+    }
+    precise vec3 value = load_vec3(rest + vertex * 3u);
+    if (!RIGS || motion.pose == NONE) return value;
+
+    uvec4 header = frame.poses.at[motion.pose];
+    for (uint i = 0u; i < header.z && shapes != NONE; i++) {
+        uvec2 morph = pose_morph(motion.pose, header.y, i);
+        if (morph.x >= primitive.shape_count) break;
+        value = value + load_vec3(shapes + (morph.x * primitive.vertex_count + vertex) * 3u) * uintBitsToFloat(morph.y);
+    }
+    if (primitive.influence_count == 0u || header.y == 0u) return through_pose_matrix(motion.pose, 0u, value, is_position);
+    precise vec3 skinned = vec3(0.0);
+    for (uint i = 0u; i < primitive.influence_count; i++) {
+        uint at = primitive.influences + (vertex * primitive.influence_count + i) * 2u;
+        vec3 pulled = through_pose_matrix(motion.pose, 1u + frame.geometry.at[at], value, is_position);
+        skinned = skinned + pulled * uintBitsToFloat(frame.geometry.at[at + 1u]);
+    }
+    return skinned;
+}
+
+// A vertex in its object's coordinates.
+vec3 local_position(Cluster cluster, Primitive primitive, Motion motion, uint vertex) {
+    return deform(primitive, motion, vertex, cluster.positions, primitive.shapes, true);
+}
+
+// The columns are the three vertices.
+mat3 local_corners(PosedCluster posed, uvec3 vertices) {
+    Motion motion = posed.instance.motion;
+    return mat3(local_position(posed.cluster, posed.primitive, motion, vertices.x),
+                local_position(posed.cluster, posed.primitive, motion, vertices.y),
+                local_position(posed.cluster, posed.primitive, motion, vertices.z));
+}
+
+mat3 transform_corners(mat4x3 matrix, mat3 corners) {
+    return mat3(transform_point(matrix, corners[0]), transform_point(matrix, corners[1]),
+                transform_point(matrix, corners[2]));
+}
+
+// To homogeneous screen coordinates: the camera's `screen_x` and `screen_y`, and depth along the view axis.
+mat4x3 screen_from_eye() {
+    return transpose(mat3x4(CAMERA.screen_x, CAMERA.screen_y, vec4(CAMERA.forward, 0.0)));
+}
+
+mat4x3 screen_from_local(Instance instance) {
+    return concatenate(screen_from_eye(), instance.eye_from_local);
+}
+
+// The sign of the area on screen of the triangles that are not drawn, or 0 if all are.
+// With y down, a counter-clockwise triangle has a negative area.
+int culled_sign(Instance instance, uint primitive_flags) {
+    return has(primitive_flags, PRIMITIVE_DOUBLE_SIDED) ? 0 : instance.mirrored ? -1 : 1;
+}
+
+#endif

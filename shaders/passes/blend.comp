@@ -1,0 +1,39 @@
+// Blends each pixel's transparent layers over the shaded picture, from near to far, and empties them.
+#version 460
+#include "gpu_scene/draw_list.glsl"
+#include "passes/lighting.glsl"
+#include "passes/targets.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(push_constant) uniform BlendConstants {
+    DrawList list;
+};
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, frame.size))) return;
+    uint index = pixel_index(pixel);
+    uint remaining = frame.transparent_counts.at[index];
+    // A software device runs both sides of a branch, but leaves a loop that no pixel needs.
+    vec4 front = vec4(0.0), layer = vec4(0.0);
+    uint layer_count = min(dynamic(frame.transparent_layer_count), remaining);
+    for (uint i = 0u; i < layer_count; i++) {
+        uint at = index * frame.transparent_layer_count + i;
+        uint rank = frame.transparent_layers.at[at].x;
+        frame.transparent_layers.at[at] = uvec2(0u);
+        if (rank == 0u) continue;
+        ClusterInstance found = cluster_of_rank(list, rank);
+        layer = shade(load_surface(found.slot, element_index_of_rank(found, rank)), vec2(pixel) + 0.5, 1.0);
+        front += layer * (1.0 - front.a);
+        remaining--;
+    }
+    if (layer_count == 0u) return;
+    frame.transparent_counts.at[index] = 0u;
+
+    // The surfaces behind the last layer were only counted. Each is taken to look like that layer.
+    float rest = 1.0 - pow(max(1.0 - layer.a, 1e-6), float(remaining));
+    front += layer * (rest / max(layer.a, 1e-6) * (1.0 - front.a));
+    vec3 behind = unpackUnorm4x8(imageLoad(shaded, pixel).x).rgb;
+    imageStore(shaded, pixel, uvec4(packUnorm4x8(vec4(front.rgb + behind * (1.0 - front.a), 1.0))));
+}

@@ -1,0 +1,17 @@
+// The pick pass over the whole image, into its R32 debug attachment. Each pixel tries the element whose key won
+// there, by the pick pass's own test, and keeps it only if that gives the winning depth.
+#version 460
+#define VKPICK_SET 1
+#define VKPICK_DEBUG
+#include "vkpick.glsl"
+#include "passes/targets.glsl"
+#include "visibility/footprint.glsl"
+
+void main() {
+    ivec2 pixel = min(ivec2(gl_FragCoord.xy), frame.size - 1);
+    uvec2 visible = texelFetch(visibility, pixel, 0).xy;
+    if (visible.x == 0u) discard;
+    uint depth = hit_depth(visible.x - 1u, visible.y, pixel);
+    if (depth != frame.keys.at[pixel_index(pixel)].y) discard;
+    vkpick_claim(reported_id(visible.x - 1u), 0u, uintBitsToFloat(depth));
+}

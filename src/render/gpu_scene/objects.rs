@@ -1,0 +1,206 @@
+//! The objects and poses on the GPU. Only what has changed goes up, and a camera move changes nothing.
+
+use std::ops::Range;
+
+use glam::{Affine3A, DAffine3, Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::geometry::Geometry;
+use super::upload::{Pool, Uploader};
+use crate::gpu::Result;
+use crate::render::abi::{self, ObjectRecord, flags, split};
+use crate::scene::{Changes, Picking, PoseId, Scene};
+
+/// How many records are built at a time.
+const BATCH: usize = 16_384;
+
+pub(super) struct Objects {
+    pub records: Pool,
+    pub poses: Pool,
+    /// Whether an object has ever been visible but open to queries passing through, so that they may see another
+    /// scene than the picture does.
+    pub has_ghosts: bool,
+    /// Where each pose starts, in rows of four words, and where the last one ends.
+    pose_places: Vec<u32>,
+}
+
+impl Default for Objects {
+    fn default() -> Self {
+        Self {
+            records: Pool::new("the scene's objects"),
+            poses: Pool::new("poses"),
+            has_ghosts: false,
+            pose_places: vec![0],
+        }
+    }
+}
+
+impl Objects {
+    pub fn update(
+        &mut self,
+        uploader: &mut Uploader,
+        scene: &Scene,
+        geometry: &Geometry,
+        changes: &Changes,
+    ) -> Result<()> {
+        if changes.poses {
+            self.update_poses(uploader, scene)?;
+        }
+        let (count, size) = (scene.objects.entries.len(), size_of::<ObjectRecord>());
+        uploader.reserve(&mut self.records, (count * size) as u64)?;
+        for slots in changed_ranges(changes, count) {
+            let record = |slot| self.record(scene, geometry, slot);
+            let records: Vec<_> = if slots.len() < 1024 {
+                slots.clone().map(record).collect()
+            } else {
+                slots.clone().into_par_iter().map(record).collect()
+            };
+            let is_ghost = |record: &ObjectRecord| {
+                record.flags & (abi::OBJECT_PASSES | abi::OBJECT_PASSES << abi::OBJECT_HOVER_SHIFT)
+                    != 0
+                    || record.layers == 0
+            };
+            self.has_ghosts |= records.iter().any(is_ghost);
+            uploader.write(&mut self.records, (slots.start * size) as u64, &records)?;
+        }
+        Ok(())
+    }
+
+    fn record(&self, scene: &Scene, geometry: &Geometry, slot: usize) -> ObjectRecord {
+        let entry = &scene.objects.entries[slot];
+        let object = &entry.object;
+        let StoredTransform { high, low, linear } = stored_transform(scene, slot as u32);
+        let response = |picking| {
+            flags([
+                (abi::OBJECT_BLOCKS, picking == Picking::Blocks),
+                (abi::OBJECT_PASSES, picking == Picking::PassThrough),
+            ])
+        };
+        let state = flags([
+            (abi::OBJECT_HIDDEN, !object.visible),
+            (
+                abi::OBJECT_MIRRORED,
+                object.transform.matrix3.determinant() < 0.0,
+            ),
+            (abi::OBJECT_RIGGED, object.pose.is_some()),
+            (abi::OBJECT_MOVES_ON_GPU, scene.is_walker(slot as u32)),
+        ]);
+        let (first_frame, frames) = scene.keyframe_range(object);
+        let [red, green, blue] = object.tint;
+        ObjectRecord {
+            high,
+            low,
+            x: linear.x_axis,
+            y: linear.y_axis,
+            z: linear.z_axis,
+            flags: state
+                | response(object.picking)
+                | response(object.hovering) << abi::OBJECT_HOVER_SHIFT,
+            first_cluster: geometry.first_clusters[object.mesh.index()],
+            cluster_count: scene.meshes[object.mesh.index()].clusters.len() as u32,
+            id: entry.id.map_or(0, |id| id.get()),
+            motion: object.pose.map_or(first_frame | frames << 16, |pose| {
+                self.pose_places[pose.index()]
+            }),
+            tint: u32::from_le_bytes([red, green, blue, 255]),
+            phase: object.playback.phase,
+            speed: object.playback.speed,
+            layers: object.layers,
+        }
+    }
+
+    /// `pose.glsl` describes the layout. Each pose has room for all of its mesh's morph targets, so it never moves.
+    fn update_poses(&mut self, uploader: &mut Uploader, scene: &Scene) -> Result<()> {
+        let mut rows: Vec<[u32; 4]> = Vec::new();
+        for (index, pose) in scene.poses().iter().enumerate() {
+            rows.push([
+                pose.mirrored.into(),
+                pose.joints.len() as u32,
+                pose.morphs.len() as u32,
+                0,
+            ]);
+            rows.extend(
+                [&pose.matrix]
+                    .into_iter()
+                    .chain(&pose.joints)
+                    .flat_map(matrix_rows),
+            );
+            if index + 1 == self.pose_places.len() {
+                let (rig, binding) = scene.binding_of(PoseId::new(index));
+                let primitives = &scene.meshes[rig.bindings[binding].mesh.index()]
+                    .mesh
+                    .primitives;
+                let targets = primitives
+                    .iter()
+                    .map(|primitive| primitive.morphs.len())
+                    .max()
+                    .unwrap_or(0);
+                self.pose_places.push((rows.len() + targets) as u32);
+            }
+            rows.extend(
+                pose.morphs
+                    .iter()
+                    .map(|&(target, weight)| [target, weight.to_bits(), 0, 0]),
+            );
+            rows.resize(self.pose_places[index + 1] as usize, [0; 4]);
+        }
+        uploader.write(&mut self.poses, 0, &rows)
+    }
+}
+
+/// An object's transform as its record holds it.
+pub(in crate::render) struct StoredTransform {
+    pub linear: Mat3,
+    /// The translation is `high + low`.
+    pub high: Vec3,
+    pub low: Vec3,
+}
+
+pub(in crate::render) fn stored_transform(scene: &Scene, slot: u32) -> StoredTransform {
+    let placement = scene.placement(&scene.objects.entries[slot as usize].object);
+    let placement =
+        relative_transform(scene, slot).map_or(placement, |relative| relative * placement);
+    let (high, low) = split(placement.translation);
+    StoredTransform {
+        linear: placement.matrix3.as_mat3(),
+        high,
+        low,
+    }
+}
+
+/// For an object that moves on the GPU: from the world to the coordinates of its GPU transform, at time 0.
+pub(super) fn relative_transform(scene: &Scene, slot: u32) -> Option<DAffine3> {
+    let flock = scene.flock.as_ref().filter(|_| scene.is_walker(slot))?;
+    Some(
+        flock
+            .start_frame(((slot - flock.first_slot) / flock.objects_per_walker) as usize)
+            .inverse(),
+    )
+}
+
+fn matrix_rows(matrix: &Affine3A) -> [[u32; 4]; 3] {
+    let columns = matrix.to_cols_array_2d();
+    [0, 1, 2].map(|row| columns.map(|column| column[row].to_bits()))
+}
+
+/// The changed slots, as short ranges that do not overlap.
+pub(super) fn changed_ranges(changes: &Changes, count: usize) -> Vec<Range<usize>> {
+    if changes.all_objects {
+        return (0..count)
+            .step_by(BATCH)
+            .map(|start| start..count.min(start + BATCH))
+            .collect();
+    }
+    let mut slots = changes.slots.clone();
+    slots.sort_unstable();
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for slot in slots.into_iter().map(|slot| slot as usize) {
+        match ranges.last_mut() {
+            Some(last) if slot < last.end || (slot == last.end && last.len() < BATCH) => {
+                last.end = slot + 1
+            }
+            _ => ranges.push(slot..slot + 1),
+        }
+    }
+    ranges
+}

@@ -1,0 +1,232 @@
+//! Highlights without the CPU.
+//!
+//! The selection is a bit for each slot, in device memory. A frame starts from the selection that the CPU knows,
+//! and replays on it the clicks that the CPU has not seen yet, reading each straight from the pick buffer.
+//! The hover comes from there too. Highlighted objects are then drawn as silhouettes, to outline their hidden parts.
+
+use crate::gpu::{Buffer, MemoryLocation};
+use crate::pick::Ticket;
+use crate::query::{ObjectId, SelectMode};
+use crate::render::abi::{self, HighlightConstants, HighlightsRecord, ListHighlightedConstants};
+use crate::render::encoder::Encoder;
+use crate::render::pipelines::{Shader, module};
+use crate::render::view::{Targets, workgroups};
+use crate::render::visibility::Rasterizer;
+use crate::render::{FrameInputs, Result};
+use crate::scene::Scene;
+
+static FOLD: Shader = Shader::compute(module!("highlight.comp"), 0);
+static LIST: Shader = Shader::compute(module!("list_highlighted.comp"), 0);
+static MARK_OUTLINES: Shader = Shader::compute(module!("mark_outlines.comp"), 0);
+
+/// Where a frame finds some objects.
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Known(&'a [ObjectId]),
+    /// A nearest pick that may still be running.
+    Pick(Ticket),
+    /// A region's result that may still be running: the buffer's address, and how many words it has.
+    Bits(u64, u32),
+}
+
+pub(crate) struct Highlights<'a> {
+    pub selected: &'a [ObjectId],
+    /// Changes on top of `selected`, in order.
+    pub edits: Vec<(SelectMode, Source<'a>)>,
+    pub hovered: Source<'a>,
+    /// They change whenever the selection or its edits do, and whenever the hover does.
+    pub revisions: [u64; 2],
+}
+
+impl Highlights<'_> {
+    pub(in crate::render) fn may_show(&self) -> bool {
+        !self.selected.is_empty()
+            || !self.edits.is_empty()
+            || !matches!(self.hovered, Source::Known([]))
+    }
+}
+
+struct Buffers {
+    selection: Buffer,
+    hovered: Buffer,
+    tiles: Buffer,
+    /// The revision that `selection` holds.
+    revision: Option<u64>,
+}
+
+impl Buffers {
+    fn record(&self) -> HighlightsRecord {
+        HighlightsRecord {
+            selection: self.selection.address,
+            hovered: self.hovered.address,
+            tiles: self.tiles.address,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::render) struct HighlightPass {
+    buffers: Option<Buffers>,
+}
+
+fn selection_words(scene: &Scene) -> u32 {
+    scene.objects.entries.len().div_ceil(32).max(1) as u32
+}
+
+impl HighlightPass {
+    /// Prepares all that the composite pass needs to show the highlights. The visibility buffer must be complete.
+    pub fn record(
+        &mut self,
+        encoder: &mut Encoder,
+        rasterizer: &mut Rasterizer,
+        targets: &Targets,
+        inputs: FrameInputs,
+        highlights: &Highlights,
+    ) -> Result<HighlightsRecord> {
+        let buffers = self.reserve(encoder, inputs)?;
+        let record = buffers.record();
+        encoder.pass(c"highlights", |encoder| {
+            encoder.commands.fill(&targets.silhouettes, 0);
+            encoder.commands.fill(&buffers.tiles, 0);
+            fold_all(encoder, buffers, inputs.scene, highlights)
+        })?;
+
+        rasterizer.reserve(encoder, 0)?;
+        let mut work = rasterizer.begin_work(encoder);
+        work.capacity = abi::MOST_CLUSTERS_IN_SILHOUETTES;
+        let word_count = selection_words(inputs.scene);
+        let constants = ListHighlightedConstants {
+            highlights: record,
+            lists: work.lists,
+            word_count,
+            unused: 0,
+        };
+        encoder.pass(c"highlights", |encoder| {
+            encoder.dispatch(&LIST, &constants, [word_count.div_ceil(128), 1, 1])
+        })?;
+        let view = inputs.view;
+        encoder.with_features(abi::FEATURE_TO_SILHOUETTES, |encoder| {
+            rasterizer.draw(encoder, &work, view.size(), view.rect(), abi::ROUND_DEPTH)
+        })?;
+        encoder.pass(c"highlights", |encoder| {
+            encoder.dispatch(&MARK_OUTLINES, &record, workgroups(view.rect(), [16, 8], 1))
+        })?;
+        Ok(record)
+    }
+
+    fn reserve(&mut self, encoder: &Encoder, inputs: FrameInputs) -> Result<&mut Buffers> {
+        let tiles: u32 = inputs
+            .view
+            .size()
+            .iter()
+            .map(|side| side.div_ceil(abi::OUTLINE_TILE))
+            .product();
+        let [selection_bytes, tile_bytes] =
+            [selection_words(inputs.scene), tiles].map(|words| u64::from(words) * 4);
+        let fits = |kept: &Buffers| {
+            kept.selection.bytes >= selection_bytes && kept.tiles.bytes >= tile_bytes
+        };
+        let buffer = |bytes: u64| {
+            Buffer::new(
+                encoder.device(),
+                "highlights",
+                bytes.next_power_of_two(),
+                MemoryLocation::Device,
+            )
+        };
+        let buffers = match self.buffers.take().filter(fits) {
+            Some(kept) => kept,
+            None => Buffers {
+                selection: buffer(selection_bytes)?,
+                hovered: buffer(4)?,
+                tiles: buffer(tile_bytes)?,
+                revision: None,
+            },
+        };
+        Ok(self.buffers.insert(buffers))
+    }
+}
+
+/// Reads the pick buffer, and brings the selection's bits and the hover up to date.
+fn fold_all(
+    encoder: &mut Encoder,
+    buffers: &mut Buffers,
+    scene: &Scene,
+    highlights: &Highlights,
+) -> Result<()> {
+    encoder.bind_pick_buffer();
+    let [revision, _] = highlights.revisions;
+    let target = HighlightConstants {
+        highlights: buffers.record(),
+        ..HighlightConstants::default()
+    };
+    if buffers.revision.replace(revision) != Some(revision) {
+        // Every word, so that objects added later find their bits clear.
+        let word_count = (buffers.selection.bytes / 4) as u32;
+        let known = (SelectMode::Replace, Source::Known(highlights.selected));
+        for &(mode, source) in [known].iter().chain(&highlights.edits) {
+            let mode = match mode {
+                SelectMode::Replace => abi::FOLD_REPLACE,
+                SelectMode::Add => abi::FOLD_ADD,
+                SelectMode::Remove => abi::FOLD_REMOVE,
+                SelectMode::Toggle => abi::FOLD_TOGGLE,
+            };
+            fold(
+                encoder,
+                scene,
+                source,
+                HighlightConstants {
+                    mode,
+                    word_count,
+                    ..target
+                },
+            )?;
+            encoder.commands.barrier();
+        }
+    }
+    fold(
+        encoder,
+        scene,
+        highlights.hovered,
+        HighlightConstants {
+            mode: abi::FOLD_HOVER,
+            word_count: 1,
+            ..target
+        },
+    )
+}
+
+fn fold(
+    encoder: &mut Encoder,
+    scene: &Scene,
+    source: Source,
+    target: HighlightConstants,
+) -> Result<()> {
+    let slot_of = |id: &ObjectId| scene.objects.slot(*id);
+    let (source, value, bits) = match source {
+        Source::Pick(ticket) => match encoder.record_index_of(ticket) {
+            Some(record_index) => (abi::FROM_PICK, record_index, 0),
+            None => (abi::FROM_SLOT, 0, 0),
+        },
+        Source::Bits(address, words) => (abi::FROM_BITS, words, address),
+        Source::Known(ids @ ([] | [_])) => (
+            abi::FROM_SLOT,
+            ids.first().and_then(slot_of).map_or(0, |slot| slot + 1),
+            0,
+        ),
+        Source::Known(ids) => {
+            let mut bits = vec![0_u32; selection_words(scene) as usize];
+            for slot in ids.iter().filter_map(slot_of) {
+                bits[slot as usize / 32] |= 1 << (slot % 32);
+            }
+            (abi::FROM_BITS, bits.len() as u32, encoder.transient(&bits)?)
+        }
+    };
+    let constants = HighlightConstants {
+        source,
+        value,
+        bits,
+        ..target
+    };
+    encoder.dispatch(&FOLD, &constants, [target.word_count.div_ceil(128), 1, 1])
+}

@@ -1,0 +1,10 @@
+//! The passes that make a picture of the visibility buffer.
+
+mod highlights;
+mod id_view;
+mod shading;
+
+pub(super) use highlights::HighlightPass;
+pub(crate) use highlights::{Highlights, Source};
+pub(super) use id_view::{draw_debug_ids, show_ids};
+pub(super) use shading::{blend, composite, shade};

@@ -1,0 +1,185 @@
+//! The twin of `shaders/visibility/unsnapped.glsl`, which explains it.
+
+use glam::{IVec2, Vec2, Vec3A};
+
+use super::camera::Camera;
+use super::rule::{Edge, Footprint, NearnessPlane, PixelBox, ScreenVertex};
+use crate::render::abi::SUBPIXELS;
+use crate::scene::exact::{self, rescaled};
+
+const FAR_OUT: f32 = 8_388_608.0;
+
+/// One corner of a triangle, in all the forms that the rule uses.
+#[derive(Clone, Copy)]
+pub(super) struct Corner {
+    pub from_eye: Vec3A,
+    /// In homogeneous screen coordinates.
+    pub screen: Vec3A,
+    pub snapped: ScreenVertex,
+}
+
+/// `None` if it covers nothing of `area`, or has an area with the sign `culled`.
+pub(super) fn footprint(
+    camera: &Camera,
+    corners: [Corner; 3],
+    area: PixelBox,
+    culled: i32,
+) -> Option<Footprint> {
+    let pixels = pixels(camera, &corners, area);
+    if pixels.is_empty() {
+        return None;
+    }
+    let (nearness, mut orientation) = nearness(camera, &corners);
+    // Each edge lies opposite the corner with its number.
+    let edges = [1, 2, 0].map(|start| edge(camera, corners[start], corners[(start + 1) % 3]));
+    if let Some(snapped) = corners
+        .iter()
+        .position(|corner| corner.snapped.is_snapped())
+    {
+        let [incoming, outgoing] =
+            [1, 2].map(|step| edges[(snapped + step) % 3].normal.as_i64vec2());
+        orientation = incoming.perp_dot(outgoing).signum() as i32;
+    }
+    let is_drawn = orientation != 0 && orientation != culled;
+    is_drawn.then(|| Footprint {
+        edges: edges.map(|edge| edge.oriented(orientation)),
+        pixels,
+        nearness,
+        by_edges: false,
+    })
+}
+
+fn sign(value: f32) -> i32 {
+    i32::from(value > 0.0) - i32::from(value < 0.0)
+}
+
+fn integer_normal(normal: Vec2) -> IVec2 {
+    (rescaled(normal.extend(0.0).into()).truncate() * 268_435_456.0).as_ivec2()
+}
+
+fn edge(camera: &Camera, start: Corner, end: Corner) -> Edge {
+    let homogeneous = |corner: Corner| {
+        if camera.is_orthographic {
+            corner.screen.with_z(1.0)
+        } else {
+            corner.screen
+        }
+    };
+    match (start.snapped.is_snapped(), end.snapped.is_snapped()) {
+        (true, true) => Edge::between(start.snapped.at, end.snapped.at),
+        (true, false) => edge_from_snapped(camera, start.snapped.at, homogeneous(end)),
+        (false, true) => edge_from_snapped(camera, end.snapped.at, homogeneous(start)).oriented(-1),
+        (false, false) => edge_between_unsnapped(camera, homogeneous(start), homogeneous(end)),
+    }
+}
+
+fn edge_from_snapped(camera: &Camera, start: IVec2, end: Vec3A) -> Edge {
+    let toward = rescaled(end);
+    let along = toward.truncate() - (start - camera.middle).as_vec2() * toward.z;
+    Edge {
+        normal: integer_normal(along.perp()),
+        origin: start,
+    }
+}
+
+fn edge_between_unsnapped(camera: &Camera, start: Vec3A, end: Vec3A) -> Edge {
+    let [a, b] = [start, end].map(rescaled);
+    let line = rescaled(exact::cross(a + b, b - a));
+    let (major, axis) = if line.x.abs() >= line.y.abs() {
+        (line.x, IVec2::X)
+    } else {
+        (line.y, IVec2::Y)
+    };
+    if major.abs() * FAR_OUT <= line.z.abs() {
+        return Edge {
+            normal: IVec2::X * sign(line.z),
+            origin: IVec2::NEG_X * FAR_OUT as i32,
+        };
+    }
+    let crossing = (-line.z * exact::reciprocal(major)) as i32;
+    Edge {
+        normal: integer_normal(line.truncate()),
+        origin: camera.middle + axis * crossing,
+    }
+}
+
+fn pixels(camera: &Camera, corners: &[Corner; 3], area: PixelBox) -> PixelBox {
+    let far_out = Vec2::splat(FAR_OUT);
+    let (mut low, mut high) = (far_out, -far_out);
+    for corner in corners
+        .iter()
+        .filter(|corner| camera.is_in_front(corner.screen))
+    {
+        let at = corner.screen.truncate()
+            * if camera.is_orthographic {
+                1.0
+            } else {
+                corner.snapped.nearness
+            };
+        low = low.min(at);
+        high = high.max(at);
+        for other in corners
+            .iter()
+            .filter(|other| !camera.is_in_front(other.screen))
+        {
+            let [front, behind] = [corner.screen, other.screen].map(rescaled);
+            let away = behind.truncate() * front.z - front.truncate() * behind.z;
+            low = Vec2::select(away.cmple(Vec2::ZERO), -far_out, low);
+            high = Vec2::select(away.cmpge(Vec2::ZERO), far_out, high);
+        }
+    }
+    let first = low.max(-far_out).as_ivec2() + camera.middle - SUBPIXELS as i32;
+    let last = high.min(far_out).as_ivec2() + camera.middle + SUBPIXELS as i32;
+    area.between(first, last)
+}
+
+/// Returns too the sign of the triangle's area on screen.
+fn nearness(camera: &Camera, corners: &[Corner; 3]) -> (NearnessPlane, i32) {
+    let record = &camera.record;
+    let [a, b, c] = corners.map(|corner| corner.from_eye);
+    let normal = rescaled(exact::cross(rescaled(b - a), rescaled(c - a)));
+    let closer = |first: Vec3A, second: Vec3A| {
+        if exact::largest(second) < exact::largest(first) {
+            second
+        } else {
+            first
+        }
+    };
+    let offset = exact::dot(normal, closer(closer(a, b), c));
+    let [right, down, facing] =
+        [record.right, record.down, record.forward].map(|axis| exact::dot(normal, axis.into()));
+
+    let per_pixel = Vec2::new(right, down) * record.pixel_size;
+    let to_middle = per_pixel * ((camera.middle / SUBPIXELS as i32).as_vec2() - record.centre);
+    let (constant, divisor) = if camera.is_orthographic {
+        (-offset, facing)
+    } else {
+        (facing, offset)
+    };
+    let at_middle = (to_middle.x + to_middle.y) + constant;
+    let slopes =
+        Vec3A::from((per_pixel / SUBPIXELS as f32).extend(at_middle)) * exact::reciprocal(divisor);
+
+    let of_corner = |corner: Corner| {
+        if camera.is_in_front(corner.screen) {
+            corner.snapped.nearness
+        } else {
+            1e30
+        }
+    };
+    let range = Vec3A::from(corners.map(of_corner));
+    let plane = NearnessPlane {
+        slopes,
+        base: 0.0,
+        least: range.min_element(),
+        most: range.max_element(),
+    };
+    (
+        plane,
+        if divisor.abs() > 1e-30 {
+            sign(divisor)
+        } else {
+            0
+        },
+    )
+}

@@ -1,0 +1,159 @@
+//! Guesses what will hide the most, so that it is drawn first: what showed in the last frame if the camera has moved
+//! little, and otherwise what is large on screen.
+
+use std::ops::Range;
+
+use super::VisibilityRequest;
+use crate::gpu::{Buffer, MemoryLocation};
+use crate::render::Result;
+use crate::render::abi::{self, Address};
+use crate::render::encoder::Encoder;
+use crate::scene::View;
+
+/// Beyond this many group instances, several share a bit. That only draws a few more in the first phase.
+const MOST_BITS: u32 = 1 << 24;
+const EVERY_SIZE: Range<u32> = 0..u32::MAX;
+
+/// The group instances that are drawn together, and how they are culled.
+pub(super) struct Phase {
+    pub tests: u32,
+    /// Of their longer side on screen, in pixels.
+    pub sizes: Range<u32>,
+}
+
+impl Phase {
+    const BOUNDS_AND_DEPTH: u32 = abi::CULL_BY_BOUNDS | abi::CULL_BY_DEPTH;
+
+    pub fn everything(culled: bool) -> Self {
+        Self {
+            tests: if culled { Self::BOUNDS_AND_DEPTH } else { 0 },
+            sizes: EVERY_SIZE,
+        }
+    }
+
+    /// All that the given phases drew.
+    pub fn covering(phases: &[Self]) -> Self {
+        let tests = phases.iter().fold(0, |all, phase| all | phase.tests);
+        Self {
+            tests: tests & !(abi::CULL_SEEN | abi::CULL_UNSEEN),
+            sizes: EVERY_SIZE,
+        }
+    }
+
+    pub fn after_native() -> Vec<Self> {
+        vec![Self {
+            tests: Self::BOUNDS_AND_DEPTH | abi::CULL_NATIVE,
+            sizes: EVERY_SIZE,
+        }]
+    }
+
+    fn by_history() -> Vec<Self> {
+        vec![
+            Self {
+                tests: abi::CULL_BY_BOUNDS | abi::CULL_UNSEEN,
+                sizes: EVERY_SIZE,
+            },
+            Self {
+                tests: Self::BOUNDS_AND_DEPTH | abi::CULL_SEEN,
+                sizes: EVERY_SIZE,
+            },
+        ]
+    }
+
+    /// The walls of a room, then the walls and the furniture of a building, then the rest.
+    fn by_size([width, height]: [u32; 2]) -> Vec<Self> {
+        let huge = (width.max(height) / 4).max(3);
+        let large = (huge / 16).max(2);
+        vec![
+            Self {
+                tests: abi::CULL_BY_BOUNDS,
+                sizes: huge..u32::MAX,
+            },
+            Self {
+                tests: Self::BOUNDS_AND_DEPTH,
+                sizes: large..huge,
+            },
+            Self {
+                tests: Self::BOUNDS_AND_DEPTH,
+                sizes: 0..large,
+            },
+        ]
+    }
+}
+
+/// Which group instances showed, a bit for each, in the last whole frame and in this one.
+#[derive(Default)]
+pub(super) struct History {
+    buffers: Option<[Buffer; 2]>,
+    last_view: Option<View>,
+    /// Whether the pass that is being recorded writes the second buffer.
+    is_recording: bool,
+}
+
+impl History {
+    /// Chooses the phases of an opaque pass. A barrier must follow before its resolve.
+    pub fn phases(&mut self, encoder: &Encoder, request: &VisibilityRequest) -> Result<Vec<Phase>> {
+        if !request.culled {
+            return Ok(vec![Phase::everything(false)]);
+        }
+        let view = match request.views {
+            [view] if request.area == view.rect() => view,
+            _ => return Ok(Phase::by_size(request.size())),
+        };
+        let bits = request
+            .scene
+            .opaque
+            .group_instance_count
+            .clamp(128, MOST_BITS)
+            .next_power_of_two();
+        let bytes = u64::from(bits / 8);
+        let buffers = match self.buffers.take().filter(|[last, _]| last.bytes == bytes) {
+            Some([older, newer]) => [newer, older],
+            None => {
+                self.last_view = None;
+                let buffer =
+                    || Buffer::new(encoder.device(), "culling", bytes, MemoryLocation::Device);
+                [buffer()?, buffer()?]
+            }
+        };
+        let [_, now] = self.buffers.insert(buffers);
+        encoder.commands.fill(now, 0);
+        self.is_recording = true;
+        let is_related = self
+            .last_view
+            .replace(*view)
+            .is_some_and(|last| are_related(&last, view));
+        Ok(if is_related {
+            Phase::by_history()
+        } else {
+            Phase::by_size(request.size())
+        })
+    }
+
+    pub fn end_frame(&mut self) {
+        self.is_recording = false;
+    }
+
+    pub fn mask(&self) -> u32 {
+        self.buffers
+            .as_ref()
+            .map_or(0, |[last, _]| last.bytes as u32 * 8 - 1)
+    }
+
+    pub fn last_seen(&self) -> Address {
+        self.buffers.as_ref().map_or(0, |[last, _]| last.address)
+    }
+
+    pub fn now_seen(&self) -> Option<Address> {
+        let [_, now] = self.buffers.as_ref().filter(|_| self.is_recording)?;
+        Some(now.address)
+    }
+}
+
+/// Whether the view has turned by less than 15 degrees, and moved by less than a twentieth of the way to its target.
+fn are_related(last: &View, now: &View) -> bool {
+    let camera = now.camera();
+    let step = last.camera().eye.distance(camera.eye);
+    last.forward.dot(now.forward) > 15_f64.to_radians().cos()
+        && step < camera.eye.distance(camera.target) / 20.0
+}
