@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::report::printable;
+use crate::report::{Refusal, is_closed_pipe, printable};
 
 /// Options that are wrong whatever the files hold, beyond what the argument parser checks.
 #[derive(Debug, thiserror::Error)]
@@ -18,16 +18,14 @@ pub(super) fn status(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else {
         return ExitCode::SUCCESS;
     };
-    if error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
+    if is_closed_pipe(&error) {
         return ExitCode::SUCCESS;
     }
     // With standard error closed too, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "error: {}", printable(&sentence(&error)));
     let refused = matches!(error.downcast_ref(), Some(crate::Error::Unsupported(_)));
-    ExitCode::from(if refused || error.is::<Usage>() { 2 } else { 1 })
+    let is_usage = refused || error.is::<Usage>() || error.is::<Refusal>();
+    ExitCode::from(if is_usage { 2 } else { 1 })
 }
 
 /// An error followed by those of its causes that it does not already quote.

@@ -1,15 +1,17 @@
 //! `vkpick render`: a picture and its masks, for one view or many.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::exit::usage;
-use super::output::{self, Contents};
 use super::setup::{Setup, Style};
 use super::shot::Shot;
 use super::values::{self, At};
 use super::{masks, progress, views};
+use crate::report::{Claims, Contents, Format, Writer, check_place, is_stream};
+use crate::scene::Scene;
 use crate::{Engine, Highlight, Image, Masks, Query, SelectMode};
 
 const EXAMPLES: &str = "\
@@ -60,15 +62,29 @@ struct Outputs {
 }
 
 impl Outputs {
-    fn paths(&self) -> Vec<&Path> {
+    /// Those that are asked for, each with its format.
+    fn wanted(&self) -> impl Iterator<Item = (&Path, Format)> {
         let all = [
-            &self.output,
-            &self.ids,
-            &self.depth,
-            &self.normals,
-            &self.objects,
+            (&self.output, Format::Png),
+            (&self.ids, Format::Npy),
+            (&self.depth, Format::Npy),
+            (&self.normals, Format::Npy),
+            (&self.objects, Format::Json),
         ];
-        all.into_iter().filter_map(Option::as_deref).collect()
+        all.into_iter()
+            .filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+
+    /// Their names, which may hold `{view}`.
+    fn patterns(&self) -> impl Iterator<Item = &Path> {
+        self.wanted().map(|(pattern, _)| pattern)
+    }
+
+    fn claim(&self, claims: &mut Claims, view: usize) -> Result<()> {
+        for pattern in self.patterns() {
+            claims.claim(&path_for(pattern, view))?;
+        }
+        Ok(())
     }
 }
 
@@ -76,15 +92,23 @@ fn is_numbered(path: &Path) -> bool {
     path.to_str().is_some_and(|name| name.contains(PLACEHOLDER))
 }
 
-/// The path of one view's file. A folder that is named after the view is created.
-fn path_for(pattern: &Path, view: usize) -> Result<PathBuf> {
-    let Some(text) = pattern.to_str() else {
-        return Ok(pattern.into());
-    };
-    let path = PathBuf::from(text.replace(PLACEHOLDER, &view.to_string()));
-    if let Some(folder) = path
-        .parent()
-        .filter(|_| pattern.parent().is_some_and(is_numbered))
+fn has_numbered_folder(pattern: &Path) -> bool {
+    pattern.parent().is_some_and(is_numbered)
+}
+
+/// The path of one view's file.
+fn path_for(pattern: &Path, view: usize) -> PathBuf {
+    match pattern.to_str() {
+        Some(text) => text.replace(PLACEHOLDER, &view.to_string()).into(),
+        None => pattern.into(),
+    }
+}
+
+/// The same, after creating its folder if that is named after the view.
+fn prepared_path_for(pattern: &Path, view: usize) -> Result<PathBuf> {
+    let path = path_for(pattern, view);
+    if has_numbered_folder(pattern)
+        && let Some(folder) = path.parent()
     {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot create {}", folder.display()))?;
@@ -103,13 +127,23 @@ impl Render {
             ),
             None => self.setup.engine()?,
         };
+        let mut writer = Writer::new(self.claims(engine.scene()));
         match &self.views {
-            Some(views) => self.render_views(&mut engine, views)?,
-            None => self.render_view(&mut engine, &self.setup.shot, 0)?,
+            Some(views) => self.render_views(&mut engine, &mut writer, views)?,
+            None => {
+                self.outputs.claim(&mut self.claims(engine.scene()), 0)?;
+                self.render_view(&mut engine, &mut writer, &self.setup.shot, 0)?;
+            }
         }
         Ok(engine.finish()?)
     }
 
+    /// Every file that this run reads.
+    fn claims(&self, scene: &Scene) -> Claims {
+        Claims::reading(self.setup.source.inputs(scene).chain(&self.views))
+    }
+
+    /// Checks all that can be known before the scene is loaded.
     fn check(&self) -> Result<()> {
         if self.views.is_some() {
             self.setup.source.check()
@@ -123,46 +157,59 @@ impl Render {
                 other.display()
             )));
         }
-        let paths = self.outputs.paths();
-        output::check_distinct(&paths, self.setup.source.files.iter().chain(&self.views))?;
-        paths
-            .into_iter()
-            .filter(|path| !path.parent().is_some_and(is_numbered))
-            .try_for_each(output::check_place)
+        let mut claims = self.claims(&Scene::new());
+        for (pattern, format) in self.outputs.wanted() {
+            claims.claim(pattern)?;
+            format.check_name(pattern)?;
+            if !has_numbered_folder(pattern) {
+                check_place(pattern)?;
+            }
+        }
+        Ok(())
     }
 
-    fn render_views(&self, engine: &mut Engine, path: &Path) -> Result<()> {
-        let base = &self.setup.shot;
+    fn render_views(&self, engine: &mut Engine, writer: &mut Writer, path: &Path) -> Result<()> {
         // A file can be read twice, so a mistake on its last line need not wait for all the others.
-        let mut total = 0;
         let rereadable = path != "-" && path.is_file();
-        if rereadable {
-            views::for_each(path, base, |_, shot| {
-                total += 1;
-                self.check_names(total)?;
-                shot.check_against(engine.scene())
-            })?;
-        }
-        let bar = progress::Bar::new("Rendering", rereadable.then_some(total));
+        let total = rereadable.then(|| self.check_views(engine.scene(), path));
+        let bar = progress::Bar::new("Rendering", total.transpose()?);
         let mut done = 0;
-        views::for_each(path, base, |number, shot| {
+        views::for_each(path, &self.setup.shot, |number, shot| {
             done += 1;
             self.check_names(done)?;
             shot.pose(engine.scene_mut())?;
             engine.set_view(shot.view(engine.scene())?);
-            self.render_view(engine, shot, number)?;
+            self.render_view(engine, writer, shot, number)?;
             bar.set(done);
-            Ok(())
+            let is_unwanted = self.outputs.patterns().all(|path| writer.is_closed(path));
+            Ok(if is_unwanted {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         })?;
         anyhow::ensure!(done > 0, "{} holds no views", path.display());
         Ok(())
     }
 
+    /// Checks each view and the names of its files. Returns how many there are.
+    fn check_views(&self, scene: &Scene, path: &Path) -> Result<u64> {
+        let mut claims = self.claims(scene);
+        let mut total = 0;
+        views::for_each(path, &self.setup.shot, |number, shot| {
+            total += 1;
+            self.check_names(total)?;
+            self.outputs.claim(&mut claims, number)?;
+            shot.check_against(scene)?;
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(total)
+    }
+
     /// Refuses to let a second view overwrite the first.
     fn check_names(&self, views: u64) -> Result<()> {
-        let overwritten =
-            |path: &&Path| views == 2 && !is_numbered(path) && !output::is_stream(path);
-        match self.outputs.paths().into_iter().find(overwritten) {
+        let overwritten = |path: &&Path| views == 2 && !is_numbered(path) && !is_stream(path);
+        match self.outputs.patterns().find(overwritten) {
             Some(path) => Err(usage(format!(
                 "each view would overwrite {}: put {{view}} in its name",
                 path.display()
@@ -171,7 +218,13 @@ impl Render {
         }
     }
 
-    fn render_view(&self, engine: &mut Engine, shot: &Shot, number: usize) -> Result<()> {
+    fn render_view(
+        &self,
+        engine: &mut Engine,
+        writer: &mut Writer,
+        shot: &Shot,
+        number: usize,
+    ) -> Result<()> {
         let Outputs {
             output,
             ids,
@@ -225,9 +278,9 @@ impl Render {
         let wanted = candidates
             .into_iter()
             .filter_map(|(path, contents)| Some((path.as_ref()?, contents)));
-        output::write_files(
+        writer.write(
             wanted
-                .map(|(path, contents)| Ok((path_for(path, number)?, contents)))
+                .map(|(path, contents)| Ok((prepared_path_for(path, number)?, contents)))
                 .collect::<Result<_>>()?,
         )
     }

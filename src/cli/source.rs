@@ -82,6 +82,11 @@ impl Source {
         }
     }
 
+    /// The files that these options name, and those that loading `scene` led to.
+    pub fn inputs<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a PathBuf> {
+        self.files.iter().chain(&self.skin).chain(scene.inputs())
+    }
+
     pub fn loader(&self) -> Loader {
         let mut loader = Loader::new().strict(self.strict);
         if let Some(scene) = self.scene {

@@ -1,5 +1,6 @@
 //! The file of `render --views`: a shot on each line.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,14 +13,18 @@ use super::shot::Shot;
 pub(super) fn for_each(
     path: &Path,
     base: &Shot,
-    mut visit: impl FnMut(usize, &Shot) -> Result<()>,
+    mut visit: impl FnMut(usize, &Shot) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
     let mut lines = Lines::open(path)?;
     while let Some(line) = lines.read()? {
-        if !line.is_empty() {
-            parse(line, base)
-                .and_then(|shot| visit(lines.index(), &shot))
-                .with_context(|| lines.place())?;
+        if line.is_empty() {
+            continue;
+        }
+        let flow = parse(line, base)
+            .and_then(|shot| visit(lines.index(), &shot))
+            .with_context(|| lines.place())?;
+        if flow.is_break() {
+            break;
         }
     }
     Ok(())

@@ -114,7 +114,10 @@ impl Loader {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
                     job.root = Some(scene.add_node(Node::named(&name))?);
                 }
-                self.read(scene, job, Source::open(path)?.span())
+                self.read(scene, job, Source::open(path)?.span())?;
+                scene.add_inputs([path.to_owned()]);
+                scene.add_inputs(job.side_files.existing());
+                Ok(())
             })?;
         }
         Ok(scene)

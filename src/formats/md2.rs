@@ -24,6 +24,9 @@ pub(super) fn load(
     chosen_skin: Option<&Path>,
 ) -> Result<()> {
     let file = File::parse(bytes)?;
+    for name in file.skin_names() {
+        job.side_files.mention(&name);
+    }
     let image_at = |path: &Path| Encoded {
         label: format!("skin \"{}\"", path.display()),
         bytes: job.open(path).and_then(Source::into_bytes),

@@ -16,6 +16,8 @@ pub(super) struct SideFiles {
     listings: RefCell<HashMap<PathBuf, Listing>>,
     /// The files that were opened, and those that were expected but missing.
     consulted: RefCell<BTreeSet<PathBuf>>,
+    /// The files that belong to the model, whether or not they are needed.
+    mentioned: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl SideFiles {
@@ -26,6 +28,7 @@ impl SideFiles {
             folder,
             listings: RefCell::default(),
             consulted: RefCell::default(),
+            mentioned: RefCell::default(),
         }
     }
 
@@ -59,6 +62,22 @@ impl SideFiles {
 
     pub fn consulted(&self) -> BTreeSet<PathBuf> {
         self.consulted.borrow().clone()
+    }
+
+    /// Remembers a file that the model names. One that is not read, such as a specular map, is still a part of it.
+    pub fn mention(&self, name: &str) {
+        let found = self
+            .folder()
+            .and_then(|folder| self.find_from(folder, name));
+        self.mentioned.borrow_mut().extend(found);
+    }
+
+    /// The model's side files that are on disk.
+    pub fn existing(&self) -> Vec<PathBuf> {
+        let consulted = self.consulted.borrow();
+        let mentioned = self.mentioned.borrow();
+        let all = consulted.union(&mentioned);
+        all.filter(|path| path.exists()).cloned().collect()
     }
 
     /// Tries the whole name, then ever shorter tails of it, below `folder` and in any letter case.

@@ -1,7 +1,12 @@
-//! Hits, objects and names as the command and the viewer print them.
+//! What the command and the viewer hand out: hits, objects and names as text, and the files that hold results.
 
+mod destination;
 mod json;
+mod signals;
 mod text;
+mod writer;
 
+pub(crate) use destination::{Claims, Format, Refusal, check_place, is_stream};
 pub(crate) use json::{HitJson, ObjectJson, hit_json, write_json_line};
 pub(crate) use text::printable;
+pub(crate) use writer::{Contents, Writer, is_closed_pipe, print};

@@ -6,6 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::animation::Animation;
 use super::proxy::ProxyTable;
+use super::sources::Sources;
 use super::{
     Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Node, Object, ObjectTable,
     SceneError, Texture, require,
@@ -93,6 +94,7 @@ pub struct Scene {
     pub(crate) identity: Identity,
     pub(super) animation: Animation,
     pub(super) proxies: ProxyTable,
+    pub(super) sources: Sources,
     cameras: Vec<NamedCamera>,
     warnings: Vec<String>,
     sections: Vec<Section>,
@@ -147,6 +149,7 @@ impl Scene {
             identity: Identity::default(),
             animation: Animation::default(),
             proxies: ProxyTable::new(),
+            sources: Sources::default(),
             cameras: Vec::new(),
             warnings: Vec::new(),
             sections: Vec::new(),

@@ -33,6 +33,7 @@ mod posed;
 mod proxy;
 mod rig;
 mod solid;
+mod sources;
 mod table;
 mod texture;
 

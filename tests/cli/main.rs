@@ -4,6 +4,7 @@ mod bench;
 mod demos;
 mod failures;
 mod masks;
+mod outputs;
 mod picks;
 mod support;
 mod views;

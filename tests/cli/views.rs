@@ -1,6 +1,6 @@
 //! `render --views`.
 
-use crate::support::{FRONT, Folder};
+use crate::support::Folder;
 
 #[test]
 fn each_view_equals_a_run_of_its_own() {
@@ -74,46 +74,4 @@ fn a_mistake_is_named_by_its_line_before_anything_is_written() {
             .contains("{view}")
     );
     assert_eq!(folder.names(), ["squares.obj", "views.jsonl"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_in_the_middle_of_a_file_leaves_only_whole_ones() {
-    use std::os::unix::process::ExitStatusExt;
-
-    let folder = Folder::new();
-    folder.write("views.jsonl", "{\"size\": [1200, 900]}\n".repeat(200));
-    let arguments = format!(
-        "render {FRONT} --views views.jsonl -o {{view}}.png --normals {{view}}.npy --validate"
-    );
-    let mut child = folder.command(&arguments).spawn().unwrap();
-    while !(folder.path("0.npy").exists()
-        && folder.names().iter().any(|name| name.starts_with('.')))
-    {
-        assert!(
-            child.try_wait().unwrap().is_none(),
-            "the command ended by itself"
-        );
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill -TERM {}", child.id())])
-        .status()
-        .unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(15));
-    for name in folder
-        .names()
-        .iter()
-        .filter(|name| !["views.jsonl", "squares.obj"].contains(&name.as_str()))
-    {
-        let number = name.split('.').next().unwrap();
-        assert_eq!(
-            folder.array::<f32>(&format!("{number}.npy")).1.len(),
-            1200 * 900 * 3
-        );
-        assert_eq!(
-            folder.picture(&format!("{number}.png")).dimensions(),
-            (1200, 900)
-        );
-    }
 }

@@ -101,6 +101,32 @@ fn the_selection_and_screenshots_are_saved_and_no_screenshot_replaces_another() 
 }
 
 #[test]
+fn an_export_replaces_no_part_of_the_model_and_is_what_its_name_says() {
+    let mut viewer = open_without_dialogs();
+    let model = format!("mtllib looks\n{}", obj(PLATES));
+    std::fs::write(viewer.desktop.path("dressed.obj"), model).unwrap();
+    std::fs::write(viewer.desktop.path("looks"), "newmtl a\n").unwrap();
+    answer_prompt(&mut viewer, "ctrl+o", "dressed.obj");
+    viewer.until(|frame| frame["loads"] == 2);
+    viewer.click(RIGHT);
+    viewer.expect_selected(&[2]);
+    // The prompt takes Return only for a path that it finds no file at, hence the detour.
+    for (name, reason) in [
+        ("new/../looks", "is an input"),
+        ("part.glb", "would hold JSON"),
+    ] {
+        answer_prompt(&mut viewer, "ctrl+e", name);
+        viewer.until(|frame| has_notice(frame, reason));
+    }
+    assert_eq!(
+        std::fs::read(viewer.desktop.path("looks")).unwrap(),
+        b"newmtl a\n"
+    );
+    assert!(!viewer.desktop.path("part.glb").exists());
+    viewer.close();
+}
+
+#[test]
 fn the_copied_command_reproduces_a_pick() {
     let mut viewer = open_without_dialogs();
     viewer.drag(1, &[LEFT, [-1.0, 0.5, 0.0]]);

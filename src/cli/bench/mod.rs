@@ -16,6 +16,8 @@ use super::exit::usage;
 use super::lines::Lines;
 use super::setup::{Setup, Style};
 use super::{output, progress, values};
+use crate::report::{Claims, Format, Writer, check_place};
+use crate::scene::Scene;
 use crate::{Method, Options, Pixel, Query, Region};
 
 const EXAMPLES: &str = "\
@@ -140,12 +142,22 @@ impl Bench {
             timestamps: plan.frames.count > 0,
             ..setup.options()
         };
-        let mut engine = setup.engine_for(setup.scene()?, options)?;
+        let scene = setup.scene()?;
+        // Only a loaded scene tells which side files there are.
+        if let Some(chart) = &self.sweep {
+            self.claims(&scene).claim(chart)?;
+        }
+        let mut engine = setup.engine_for(scene, options)?;
         *engine.look_mut() = self.style.look(&setup.shot);
         engine.prepare(self.method)?;
         let figures = plan.carry_out(&mut engine, start.elapsed())?;
         engine.finish()?;
         Ok(figures)
+    }
+
+    /// Every file that this run reads.
+    fn claims(&self, scene: &Scene) -> Claims {
+        Claims::reading(self.setup.source.inputs(scene).chain(&self.pixels))
     }
 
     fn sweep(&self, chart: &Path) -> Result<()> {
@@ -161,8 +173,8 @@ impl Bench {
             return Err(usage("--sweep needs a crowd: use --demo crowd or a file"));
         }
         setup.check()?;
-        output::check_distinct(&[chart], setup.source.files.iter().chain(&self.pixels))?;
-        output::check_place(chart)?;
+        Format::Svg.check_name(chart)?;
+        check_place(chart)?;
 
         let plan = self.plan(SWEEP_PATIENCE)?;
         let bar = progress::Bar::new("Measuring", Some(counts.len() as u64));
@@ -185,7 +197,7 @@ impl Bench {
         drop(bar);
 
         let svg = chart::draw(&points, self.setup.shot.size())?;
-        output::write_files(vec![(
+        Writer::new(self.claims(&Scene::new())).write(vec![(
             chart.into(),
             Box::new(|out| out.write_all(svg.as_bytes())),
         )])?;

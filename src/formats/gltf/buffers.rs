@@ -55,6 +55,19 @@ impl<'a> Buffers<'a> {
         }
     }
 
+    /// Notes the image files of all materials, also of those that are not used.
+    pub fn mention_images(&self) {
+        let uris = self
+            .document
+            .images
+            .iter()
+            .filter_map(|image| image.uri.as_deref());
+        for uri in uris.filter(|uri| !is_data_uri(uri)) {
+            self.job.side_files.mention(&unescaped(uri));
+            self.job.side_files.mention(uri);
+        }
+    }
+
     pub fn view(&self, index: Int) -> Result<Span<'_>> {
         let view = index.of(&self.document.buffer_views, "buffer view")?;
         let place = || format!("buffer view {}", index.0);
@@ -120,13 +133,17 @@ impl<'a> Buffers<'a> {
     }
 
     fn find(&self, uri: &str) -> Result<PathBuf> {
-        let unescaped: Vec<u8> = percent_decode_str(uri).collect();
         // Some writers do not escape, so a percent sign may be part of the name.
         self.job
             .side_files
-            .find(&decode_name(&unescaped))
+            .find(&unescaped(uri))
             .or_else(|_| self.job.side_files.find(uri))
     }
+}
+
+fn unescaped(uri: &str) -> String {
+    let bytes: Vec<u8> = percent_decode_str(uri).collect();
+    decode_name(&bytes).into_owned()
 }
 
 /// Names a buffer or an image, with its file if it has one.

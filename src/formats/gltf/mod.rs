@@ -37,6 +37,7 @@ pub(super) fn load(
     let hierarchy = Hierarchy::new(&document, job, scene_index)?;
     let buffers = Buffers::new(&document, job, binary_chunk);
     buffers.credit_side_files();
+    buffers.mention_images();
     let accessors = Accessors::new(&buffers);
 
     // Whatever is too large is refused here, before any of it is allocated.

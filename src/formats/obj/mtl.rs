@@ -45,6 +45,11 @@ pub(super) fn parse(
         let Some(keyword) = words.next().map(Keyword::new) else {
             continue;
         };
+        if names_an_image(&keyword)
+            && let Some(map) = Map::parse(words, &mut Numbers::default())
+        {
+            job.side_files.mention(&map.file);
+        }
         if &*keyword == b"newmtl" {
             current = wanted
                 .get_mut(&*decode_name(words.rest()))
@@ -58,6 +63,11 @@ pub(super) fn parse(
         .warning()
         .into_iter()
         .for_each(|warning| job.warn(format_args!("\"{file}\": {warning}")));
+}
+
+fn names_an_image(keyword: &[u8]) -> bool {
+    keyword.starts_with(b"map_")
+        || matches!(keyword, b"bump" | b"decal" | b"disp" | b"norm" | b"refl")
 }
 
 impl Definition {

@@ -14,6 +14,9 @@ use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
 
 pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> {
     let origin = origin_for(model.positions.iter().copied());
+    for file in &model.textures {
+        job.side_files.mention(file);
+    }
     let has_uvs = !(model.uvs.is_empty() && model.faces.uvs.is_empty());
     let materials = if has_uvs {
         textured_materials(scene, job, &model.textures)?

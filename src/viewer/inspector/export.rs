@@ -1,13 +1,13 @@
 //! What leaves the window: screenshots, the selection as JSON or CSV, and the view as a command.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
 use super::session::Session;
 use crate::ObjectId;
-use crate::report::{ObjectJson, write_json_line};
+use crate::report::{Claims, Contents, Format, ObjectJson, Writer, write_json_line};
 use crate::scene::{Camera, Projection, Scene};
 
 impl Session {
@@ -17,13 +17,16 @@ impl Session {
         let path = names
             .find(|path| path.symlink_metadata().is_err())
             .expect("the numbers never end");
-        match self.engine.render().map(|image| image.save_png(&path)) {
-            Ok(Ok(())) => self.tell(format!(
+        let image = match self.engine.render() {
+            Ok(image) => image,
+            Err(error) => return self.fail(error),
+        };
+        match self.save(&path, Format::Png, Box::new(|out| image.write_png(out))) {
+            Ok(()) => self.tell(format!(
                 "Saved {}",
                 std::path::absolute(&path).unwrap_or(path).display()
             )),
-            Ok(Err(error)) => self.complain(error),
-            Err(error) => self.fail(error),
+            Err(error) => self.complain(format!("{error:#}")),
         }
     }
 
@@ -32,18 +35,31 @@ impl Session {
         let is_csv = path
             .extension()
             .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        let (scene, objects) = (self.scene(), &self.selection.objects);
-        let written = replace_file(path, |out| {
-            if is_csv {
-                write_csv(out, scene, objects)
-            } else {
-                write_json(out, scene, objects)
-            }
-        });
+        let scene = self.scene();
+        let objects = &self.selection.objects[..];
+        let written = if is_csv {
+            self.save(
+                path,
+                Format::Csv,
+                Box::new(|out| write_csv(out, scene, objects)),
+            )
+        } else {
+            self.save(
+                path,
+                Format::Json,
+                Box::new(|out| write_json(out, scene, objects)),
+            )
+        };
         match written {
             Ok(()) => self.tell(format!("Exported the selection to {}", path.display())),
-            Err(error) => self.complain(format!("cannot write {}: {error}", path.display())),
+            Err(error) => self.complain(format!("{error:#}")),
         }
+    }
+
+    fn save(&self, path: &Path, format: Format, contents: Contents) -> anyhow::Result<()> {
+        format.check_name(path)?;
+        let claims = Claims::reading(self.scene().inputs());
+        Writer::new(claims).write(vec![(path.into(), contents)])
     }
 
     /// The arguments that give this scene, camera and pose to any `vkpick` command.
@@ -122,25 +138,6 @@ impl Session {
             .map(|word| shell_quoted(&word));
         words.fold("vkpick".into(), |line, word| line + " " + &word)
     }
-}
-
-/// The old file stays until the new one is whole.
-fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
-    let mut file =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    let mut out = BufWriter::new(&mut file);
-    write(&mut out)?;
-    out.flush()?;
-    drop(out);
-    file.persist(path)?;
-    Ok(())
 }
 
 fn write_json(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::Result<()> {
@@ -231,19 +228,5 @@ mod tests {
                 .stdout;
             assert_eq!(String::from_utf8(printed).unwrap(), format!("[{word}]"));
         }
-    }
-
-    #[test]
-    fn a_failed_export_leaves_the_old_file_and_nothing_else() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("selection.csv");
-        replace_file(&path, |out| out.write_all(b"old")).unwrap();
-        replace_file(&path, |out| {
-            out.write_all(b"new")
-                .and(Err(io::ErrorKind::StorageFull.into()))
-        })
-        .unwrap_err();
-        assert_eq!(std::fs::read(&path).unwrap(), b"old");
-        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
 }
