@@ -81,7 +81,8 @@ pub fn main() -> ExitCode {
 }
 
 fn start_logging() {
-    env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKPICK_LOG", "vkpick=warn"))
+    const SHOWN: &str = "vkpick=warn,vkpick::note=info";
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("VKPICK_LOG", SHOWN))
         .format(|out, record| {
             let level = match record.level() {
                 log::Level::Error => "error",

@@ -31,6 +31,9 @@ pub(super) struct Source {
     /// The image to dress MD2 models in
     #[arg(long, value_name = "IMAGE", requires = "files")]
     skin: Option<PathBuf>,
+    /// The code page of old files' text, such as gbk or windows-1251 [default: UTF-8, else windows-1252]
+    #[arg(long, value_name = "LABEL", value_parser = values::encoding, requires = "files")]
+    encoding: Option<String>,
     /// Glass is hit where its alpha is at least this [default: 0.01]
     #[arg(long, value_name = "A", value_parser = values::fraction, allow_negative_numbers = true)]
     min_alpha: Option<f32>,
@@ -95,6 +98,9 @@ impl Source {
         if let Some(skin) = &self.skin {
             loader = loader.skin(skin);
         }
+        if let Some(label) = &self.encoding {
+            loader = loader.encoding(label);
+        }
         loader
     }
 
@@ -134,6 +140,7 @@ impl Source {
                 "--skin",
                 self.skin.as_ref().map(|skin| skin.display().to_string()),
             ),
+            ("--encoding", self.encoding.clone()),
             ("--min-alpha", self.min_alpha.map(|alpha| alpha.to_string())),
         ];
         let valued = valued

@@ -82,6 +82,13 @@ pub(super) fn lasso(text: &str) -> Parsed<Region> {
     ))
 }
 
+pub(super) fn encoding(label: &str) -> Parsed<String> {
+    match encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()) {
+        Some(_) => Ok(label.to_owned()),
+        None => Err("expected an encoding's label, such as gbk, shift_jis or windows-1251".into()),
+    }
+}
+
 pub(super) fn method() -> impl TypedValueParser<Value = Method> {
     one_of(Method::ALL, Method::name)
 }

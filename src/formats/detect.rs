@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use super::EXTENSIONS;
+use super::encoding::Decoder;
 use super::error::{Fault, Result, ensure};
 use super::source::Span;
-use super::text::{Keyword, Lines, unpack};
+use super::text::{Keyword, Lines};
 
 pub(super) enum Format {
     Gltf,
@@ -30,10 +31,10 @@ const IMPOSTORS: [(&[u8], &str); 5] = [
     (b"\x1f\x8b\x08", "compressed with gzip; unpack it first"),
 ];
 
-pub(super) fn detect(path: &Path, file: Span) -> Result<Format> {
+pub(super) fn detect(path: &Path, decoder: Decoder, file: Span) -> Result<Format> {
     ensure!(file.len() > 0, "the file is empty");
     let head = file.head(4096)?;
-    let text = unpack(&head);
+    let text = decoder.text(&head)?;
     let text = text.trim_ascii_start();
     for (start, what) in IMPOSTORS {
         let is_impostor = text

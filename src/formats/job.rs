@@ -7,7 +7,8 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use super::budget::Budget;
-use super::error::{Fault, Result};
+use super::encoding::Decoder;
+use super::error::{Fault, Result, shown};
 use super::side_files::SideFiles;
 use super::source::Source;
 use super::text::printable;
@@ -23,6 +24,9 @@ pub(super) struct Job<'a> {
     /// The node that all of this file's nodes go under.
     pub root: Option<NodeId>,
     pub side_files: SideFiles,
+    pub decoder: Decoder,
+    /// Whether the user has been told that a code page was assumed.
+    noted_code_page: Cell<bool>,
     pub geometry: Budget,
     pub textures: Budget,
     warnings: RefCell<Vec<String>>,
@@ -42,6 +46,8 @@ impl<'a> Job<'a> {
             path,
             root: None,
             side_files,
+            decoder: Decoder::default(),
+            noted_code_page: Cell::new(false),
             geometry: Budget::for_geometry(),
             textures: Budget::for_textures(),
             warnings: RefCell::default(),
@@ -68,6 +74,23 @@ impl<'a> Job<'a> {
     /// The whole of the side file that a model names.
     pub fn read(&self, name: &str) -> Result<Cow<'static, [u8]>> {
         self.open(&self.side_files.find(name)?)?.into_bytes()
+    }
+
+    pub fn set_decoder(&mut self, decoder: Decoder) {
+        self.decoder = decoder;
+        self.side_files.decoder = decoder;
+    }
+
+    /// Decodes a name or a path from the file.
+    pub fn name<'b>(&self, bytes: &'b [u8]) -> Cow<'b, str> {
+        if self.decoder.assumes_code_page(bytes) && !self.noted_code_page.replace(true) {
+            log::info!(
+                target: "vkpick::note",
+                "{}: names that are not UTF-8 were read as Windows-1252; --encoding chooses another code page",
+                shown(self.path)
+            );
+        }
+        self.decoder.name(bytes)
     }
 
     pub fn warn(&self, warning: impl Display) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::detect::{Format, detect};
+use super::encoding::Decoder;
 use super::error::{LoadError, Result, shown};
 use super::job::Job;
 use super::side_files::SideFiles;
@@ -31,6 +32,7 @@ use crate::scene::{MeshId, Node, Scene};
 pub struct Loader {
     scene: Option<usize>,
     skin: Option<PathBuf>,
+    encoding: Option<String>,
     strict: bool,
     progress: Option<Arc<dyn Fn(f32) -> ControlFlow<()> + Send + Sync>>,
     side_file: Option<Arc<SideFileReport>>,
@@ -43,12 +45,14 @@ impl std::fmt::Debug for Loader {
         let Self {
             scene,
             skin,
+            encoding,
             strict,
             ..
         } = self;
         f.debug_struct("Loader")
             .field("scene", scene)
             .field("skin", skin)
+            .field("encoding", encoding)
             .field("strict", strict)
             .finish_non_exhaustive()
     }
@@ -72,6 +76,15 @@ impl Loader {
     pub fn skin(self, image: impl Into<PathBuf>) -> Self {
         Self {
             skin: Some(image.into()),
+            ..self
+        }
+    }
+
+    /// Reads text in this encoding, such as `gbk` or `windows-1251`, unless it has a byte-order mark. Without one, a
+    /// name that is not UTF-8 is read as Windows-1252. An unknown label fails the load.
+    pub fn encoding(self, label: impl Into<String>) -> Self {
+        Self {
+            encoding: Some(label.into()),
             ..self
         }
     }
@@ -160,6 +173,9 @@ impl Loader {
         work: impl FnOnce(&mut Scene, &mut Job) -> Result<T>,
     ) -> Result<T, LoadError> {
         let path = job.path;
+        if let Some(label) = &self.encoding {
+            job.set_decoder(Decoder::for_label(label).map_err(|fault| fault.in_file(path))?);
+        }
         let done = job
             .progress(0.0..1.0, 0, 1)
             .and_then(|()| work(scene, &mut job));
@@ -186,7 +202,7 @@ impl Loader {
 
     fn read(&self, scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
         job.credit(file.len());
-        match detect(job.path, file)? {
+        match detect(job.path, job.decoder, file)? {
             Format::Gltf => gltf::load(scene, job, file, self.scene),
             Format::Md2 => md2::load(scene, job, &file.read()?, self.skin.as_deref()),
             Format::Obj => obj::load(scene, job, file),

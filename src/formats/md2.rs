@@ -9,7 +9,6 @@ use super::geometry::{Renumbering, is_usable, smooth_normals};
 use super::images::{Encoded, decode_all};
 use super::job::Job;
 use super::source::{Source, u32_at};
-use super::text::decode_field;
 use crate::scene::{KeyframeClip, MaterialId, Mesh, MeshId, Primitive, Scene, Shape};
 
 const HEADER_SIZE: usize = 68;
@@ -24,16 +23,18 @@ pub(super) fn load(
     chosen_skin: Option<&Path>,
 ) -> Result<()> {
     let file = File::parse(bytes)?;
-    for name in file.skin_names() {
+    for name in file.skin_names(job) {
         job.side_files.mention(&name);
     }
     let image_at = |path: &Path| Encoded {
         label: format!("skin \"{}\"", path.display()),
         bytes: job.open(path).and_then(Source::into_bytes),
     };
-    let skin = chosen_skin
-        .map(image_at)
-        .or_else(|| find_skin(job, &file.skin_names()).as_deref().map(image_at));
+    let skin = chosen_skin.map(image_at).or_else(|| {
+        find_skin(job, &file.skin_names(job))
+            .as_deref()
+            .map(image_at)
+    });
     let material = add_material(scene, job, skin)?;
     job.add_object(scene, None, file.mesh(job, material)?)
 }
@@ -94,6 +95,12 @@ fn find_skin(job: &Job, stored: &[String]) -> Option<PathBuf> {
         job.warn(format_args!("skin \"{name}\": the file was not found"));
     }
     found
+}
+
+/// The text of a fixed-size field that may end early with a zero.
+fn decode_field(job: &Job, field: &[u8]) -> String {
+    let bytes = field.split(|&byte| byte == 0).next().unwrap_or_default();
+    job.name(bytes).trim().to_owned()
 }
 
 /// The sections of a file, each known to be whole.
@@ -159,13 +166,13 @@ impl<'a> File<'a> {
         Ok(file)
     }
 
-    fn skin_names(&self) -> Vec<String> {
+    fn skin_names(&self, job: &Job) -> Vec<String> {
         /// The most that the game allows.
         const MAX_SKINS: usize = 32;
         self.skins
             .iter()
             .take(MAX_SKINS)
-            .map(|name| decode_field(name))
+            .map(|name| decode_field(job, name))
             .filter(|name| !name.is_empty())
             .collect()
     }
@@ -242,7 +249,7 @@ impl<'a> File<'a> {
             ..Primitive::triangles(positions, indices)
         };
         Ok(Mesh {
-            clips: self.clips(),
+            clips: self.clips(job),
             ..primitive.into()
         })
     }
@@ -269,10 +276,10 @@ impl<'a> File<'a> {
     }
 
     /// Runs of frames that have the same name but for up to two final digits.
-    fn clips(&self) -> Vec<KeyframeClip> {
+    fn clips(&self, job: &Job) -> Vec<KeyframeClip> {
         let mut clips: Vec<KeyframeClip> = Vec::new();
         for (first, frame) in self.frames.clone().enumerate() {
-            let mut name = decode_field(&frame[24..FRAME_HEADER_SIZE]);
+            let mut name = decode_field(job, &frame[24..FRAME_HEADER_SIZE]);
             name.truncate(
                 name.len()
                     - name

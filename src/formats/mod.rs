@@ -5,6 +5,7 @@
 
 mod budget;
 mod detect;
+mod encoding;
 mod error;
 mod geometry;
 mod gltf;

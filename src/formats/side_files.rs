@@ -4,15 +4,19 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::error::{Result, ensure, invalid};
-use super::text::decode_name;
+use unicode_normalization::UnicodeNormalization;
 
-/// A folder's entries by their names in lower case.
+use super::encoding::Decoder;
+use super::error::{Result, ensure, invalid};
+
+/// A folder's entries by their [`folded`] names.
 type Listing = HashMap<String, PathBuf>;
 
 pub(super) struct SideFiles {
     /// The model's folder; `None` for a model in memory, which may not reach the disk.
     folder: Option<PathBuf>,
+    /// For the names on disk, which an old archive may have left in its code page.
+    pub decoder: Decoder,
     listings: RefCell<HashMap<PathBuf, Listing>>,
     /// The files that were opened, and those that were expected but missing.
     consulted: RefCell<BTreeSet<PathBuf>>,
@@ -26,6 +30,7 @@ impl SideFiles {
             model.and_then(|model| Some(std::path::absolute(model).ok()?.parent()?.to_owned()));
         Self {
             folder,
+            decoder: Decoder::default(),
             listings: RefCell::default(),
             consulted: RefCell::default(),
             mentioned: RefCell::default(),
@@ -114,13 +119,18 @@ impl SideFiles {
         let mut listings = self.listings.borrow_mut();
         listings
             .entry(folder.to_owned())
-            .or_insert_with(|| list(folder))
-            .get(&name.to_lowercase())
+            .or_insert_with(|| list(folder, self.decoder))
+            .get(&folded(name))
             .cloned()
     }
 }
 
-fn list(folder: &Path) -> Listing {
+/// A name without the differences that Windows and macOS ignore: letter case, and how accents are composed.
+fn folded(name: &str) -> String {
+    name.to_lowercase().nfc().collect()
+}
+
+fn list(folder: &Path, decoder: Decoder) -> Listing {
     let mut entries: Vec<_> = std::fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -132,7 +142,7 @@ fn list(folder: &Path) -> Listing {
         .iter()
         .map(|entry| {
             (
-                decode_name(entry.file_name().as_encoded_bytes()).to_lowercase(),
+                folded(&decoder.name(entry.file_name().as_encoded_bytes())),
                 entry.path(),
             )
         })

@@ -9,7 +9,7 @@ use super::geometry::{origin_for, recentre, repair, vertex_color};
 use super::job::Job;
 use super::polygon::Triangulator;
 use super::source::{Span, u32_at};
-use super::text::{Keyword, Lines, Numbers, Tokens, Words, decode_name, quoted, unpack};
+use super::text::{Keyword, Lines, Numbers, Tokens, Words, quoted};
 use crate::scene::{Mesh, Primitive, Scene};
 
 const HEADER_SIZE: usize = 84;
@@ -17,8 +17,8 @@ const FACET_SIZE: usize = 50;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
     let head = file.head(1024)?;
-    if Binary::fitting_exactly(&head, file.len()).is_none() && is_text(&unpack(&head)) {
-        return Text::new(&unpack(&file.read()?)).load(scene, job);
+    if Binary::fitting_exactly(&head, file.len()).is_none() && is_text(&job.decoder.text(&head)?) {
+        return Text::new(&job.decoder.text(&file.read()?)?).load(scene, job);
     }
     ensure!(
         head.len() >= HEADER_SIZE,
@@ -266,14 +266,14 @@ impl<'a> Text<'a> {
                 }
                 b"solid" if solid.is_none() => {
                     solid = Some(Solid {
-                        name: self.name(),
+                        name: self.name(job),
                         corners: Vec::new(),
                     })
                 }
                 b"solid" => return Err(invalid!("a solid starts before the last one has ended")),
                 closing if closing.starts_with(b"endsolid") => {
                     ensure!(facet.is_empty(), "the solid ends within a facet");
-                    self.name();
+                    self.name(job);
                     return Ok(Some(solid.unwrap_or_default()));
                 }
                 [b'#' | b';', ..] => self.tokens.line = Default::default(),
@@ -316,7 +316,7 @@ impl<'a> Text<'a> {
     }
 
     /// The rest of the line, or of it what comes before a facet.
-    fn name(&mut self) -> Option<String> {
+    fn name(&mut self, job: &Job) -> Option<String> {
         let (line, mut words) = (self.tokens.line.0, self.tokens.line);
         while let Some(word) = words.next() {
             if word.eq_ignore_ascii_case(b"facet") && { words }
@@ -328,6 +328,6 @@ impl<'a> Text<'a> {
             self.tokens.line = words;
         }
         let name = Words(&line[..line.len() - self.tokens.line.0.len()]).rest();
-        (!name.is_empty()).then(|| decode_name(name).into_owned())
+        (!name.is_empty()).then(|| job.name(name).into_owned())
     }
 }

@@ -1,41 +1,6 @@
-//! Text as exporters and editors write it: any line ending, byte-order mark, letter case and white space.
-
-use std::borrow::Cow;
+//! Text as exporters and editors write it: any line ending, letter case and white space.
 
 use super::error::{Result, invalid};
-
-/// Takes off a byte-order mark, and turns UTF-16 into UTF-8. Other bytes are left alone.
-pub(super) fn unpack(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let (units, unit): (_, fn([u8; 2]) -> u16) = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => return rest.into(),
-        [0xFF, 0xFE, rest @ ..] => (rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => (rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, 1..=127, 0, ..] => (bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, 0, 1..=127, ..] => (bytes, u16::from_be_bytes),
-        _ => return bytes.into(),
-    };
-    let chars = char::decode_utf16(units.as_chunks().0.iter().copied().map(unit));
-    chars
-        .map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .collect::<String>()
-        .into_bytes()
-        .into()
-}
-
-/// Reads UTF-8, or else Latin-1, in which different bytes stay different names.
-pub(super) fn decode_name(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(
-        |_| bytes.iter().copied().map(char::from).collect(),
-        Cow::Borrowed,
-    )
-}
-
-/// The text of a fixed-size field that may end early with a zero.
-pub(super) fn decode_field(bytes: &[u8]) -> String {
-    decode_name(bytes.split(|&byte| byte == 0).next().unwrap_or_default())
-        .trim()
-        .to_owned()
-}
 
 /// Escapes what a terminal would obey rather than show, and cuts the middle out of a very long message.
 pub(super) fn printable(text: &str) -> String {
@@ -61,7 +26,7 @@ pub(super) fn quoted(word: &[u8]) -> String {
     const LONGEST: usize = 40;
     format!(
         "\"{}{}\"",
-        decode_name(&word[..word.len().min(LONGEST)]),
+        String::from_utf8_lossy(&word[..word.len().min(LONGEST)]),
         if word.len() > LONGEST { "…" } else { "" }
     )
 }

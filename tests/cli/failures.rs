@@ -42,6 +42,7 @@ fn wrong_usage_exits_with_2_before_any_file_is_read() {
         ("info absent.obj --fov 40 --ortho 2", "choose one"),
         ("info absent.obj --section 0,0,0,1", "normal"),
         ("info absent.obj --min-alpha 2", "0 to 1"),
+        ("info absent.obj --encoding klingon", "gbk"),
         ("bench --demo gallery --sweep x.svg", "crowd"),
         ("absent.obj --fov 0", "field of view"),
     ] {
@@ -125,6 +126,23 @@ fn a_missing_skin_is_a_warning_unless_strict_or_replaced() {
         folder.run("info fox.md2 --strict --skin coat.png --json")[0]["textures"],
         1
     );
+}
+
+#[test]
+fn an_assumed_code_page_is_a_note_that_names_the_option() {
+    let folder = Folder::new();
+    folder.write(
+        "old.obj",
+        b"o \xD1\xF2\xEE\xEB\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n",
+    );
+    for (option, name, notes) in [("", "Ñòîë", 1), ("--encoding windows-1251", "Стол", 0)] {
+        let arguments = format!("pick old.obj --at 640,360 --method ray --strict {option}");
+        let output = folder.command(&arguments).output().unwrap();
+        assert!(String::from_utf8(output.stdout).unwrap().contains(name));
+        let said = String::from_utf8(output.stderr).unwrap();
+        let is_note = |line: &&str| line.starts_with("note: ") && line.contains("--encoding");
+        assert_eq!(said.lines().filter(is_note).count(), notes, "{said}");
+    }
 }
 
 #[test]

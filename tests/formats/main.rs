@@ -1,5 +1,6 @@
 //! The loaders, on files that each test writes itself.
 
+mod encodings;
 mod gltf_animation;
 mod gltf_compression;
 mod gltf_faults;

@@ -15,7 +15,6 @@ use super::schema::{Document, Int};
 use crate::formats::error::{Result, Within, invalid};
 use crate::formats::job::Job;
 use crate::formats::source::{Source, Span};
-use crate::formats::text::decode_name;
 
 type Slot = OnceCell<Rc<Source<'static>>>;
 
@@ -63,7 +62,7 @@ impl<'a> Buffers<'a> {
             .iter()
             .filter_map(|image| image.uri.as_deref());
         for uri in uris.filter(|uri| !is_data_uri(uri)) {
-            self.job.side_files.mention(&unescaped(uri));
+            self.job.side_files.mention(&unescaped(self.job, uri));
             self.job.side_files.mention(uri);
         }
     }
@@ -136,14 +135,14 @@ impl<'a> Buffers<'a> {
         // Some writers do not escape, so a percent sign may be part of the name.
         self.job
             .side_files
-            .find(&unescaped(uri))
+            .find(&unescaped(self.job, uri))
             .or_else(|_| self.job.side_files.find(uri))
     }
 }
 
-fn unescaped(uri: &str) -> String {
+fn unescaped(job: &Job, uri: &str) -> String {
     let bytes: Vec<u8> = percent_decode_str(uri).collect();
-    decode_name(&bytes).into_owned()
+    job.name(&bytes).into_owned()
 }
 
 /// Names a buffer or an image, with its file if it has one.

@@ -1,21 +1,24 @@
 //! Gets the document out of a glTF or GLB file.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::schema::{Asset, Document};
+use crate::formats::encoding::Decoder;
 use crate::formats::error::{Result, Within, ensure, invalid};
+use crate::formats::job::Job;
 use crate::formats::source::{Span, u32_at};
-use crate::formats::text::{decode_name, unpack};
 
 const GLB_HEADER_SIZE: usize = 12;
 const CHUNK_HEADER_SIZE: usize = 8;
 
 /// Returns too a GLB's binary chunk, which is not read yet.
-pub(super) fn parse(file: Span<'_>) -> Result<(Document, Option<Span<'_>>)> {
+pub(super) fn parse<'a>(job: &Job, file: Span<'a>) -> Result<(Document, Option<Span<'a>>)> {
     let header = file.head(GLB_HEADER_SIZE)?;
     if !header.starts_with(b"glTF") {
-        return Ok((parse_json(&file.read()?)?, None));
+        return Ok((parse_json(job, &file.read()?)?, None));
     }
     ensure!(
         header.len() == GLB_HEADER_SIZE,
@@ -30,7 +33,7 @@ pub(super) fn parse(file: Span<'_>) -> Result<(Document, Option<Span<'_>>)> {
         found => found,
     };
     Ok((
-        parse_json(&json.read()?).within(|| "JSON chunk")?,
+        parse_json(job, &json.read()?).within(|| "JSON chunk")?,
         binary.map(|(data, _)| data),
     ))
 }
@@ -51,15 +54,25 @@ fn chunk<'a>(file: Span<'a>, offset: usize, kind: &str) -> Result<Option<(Span<'
     Ok(Some((data, start + length)))
 }
 
-fn parse_json(bytes: &[u8]) -> Result<Document> {
+/// The JSON as text. Each string is decoded by itself, so that a stray byte in one leaves the others as they are.
+fn decode_strings<'a>(job: &Job, json: &'a [u8]) -> Cow<'a, str> {
+    let one_by_one = |_| {
+        let pieces = json.split_inclusive(|&byte| byte == b'"');
+        Cow::Owned(pieces.map(|piece| job.name(piece)).collect())
+    };
+    str::from_utf8(json).map_or_else(one_by_one, Cow::Borrowed)
+}
+
+fn parse_json(job: &Job, bytes: &[u8]) -> Result<Document> {
     /// All that every version of glTF has in common.
     #[derive(Deserialize)]
     struct AnyVersion {
         asset: Asset,
     }
 
-    let bytes = unpack(bytes);
-    let text = decode_name(&bytes);
+    // glTF is UTF-8 by definition, whatever code page other files of the scene are in.
+    let bytes = Decoder::default().text(bytes)?;
+    let text = decode_strings(job, &bytes);
     let text = text.trim_matches(|char: char| char.is_whitespace() || char.is_control());
     ensure!(
         text.starts_with('{'),

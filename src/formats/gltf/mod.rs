@@ -32,7 +32,7 @@ pub(super) fn load(
     file: Span,
     scene_index: Option<usize>,
 ) -> Result<()> {
-    let (document, binary_chunk) = container::parse(file)?;
+    let (document, binary_chunk) = container::parse(job, file)?;
     extensions::check(&document, job)?;
     let hierarchy = Hierarchy::new(&document, job, scene_index)?;
     let buffers = Buffers::new(&document, job, binary_chunk);

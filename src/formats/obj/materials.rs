@@ -10,7 +10,6 @@ use crate::formats::error::{Result, Within};
 use crate::formats::geometry::linear_from_srgb;
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
-use crate::formats::text::unpack;
 use crate::scene::{Alpha, Material, MaterialId, Scene, Texture, TextureId, TextureMap, Wrap};
 
 /// Returns an entry for each of the model's material names.
@@ -72,7 +71,7 @@ fn read_libraries(
                 mtl::parse(
                     job,
                     name,
-                    &unpack(&job.open(&path)?.into_bytes()?),
+                    &job.decoder.text(&job.open(&path)?.into_bytes()?)?,
                     definitions,
                 );
             }

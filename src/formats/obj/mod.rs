@@ -11,11 +11,10 @@ mod parse;
 use super::error::{Result, ensure};
 use super::job::Job;
 use super::source::Span;
-use super::text::unpack;
 use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
-    let model = parse::parse(job, &unpack(&file.read()?))?;
+    let model = parse::parse(job, &job.decoder.text(&file.read()?)?)?;
     ensure!(
         !model.objects.is_empty(),
         "it has no vertices, so it is empty or not an OBJ model"

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use crate::formats::error::{Result, Within, ensure};
 use crate::formats::job::Job;
-use crate::formats::text::{Keyword, Lines, Numbers, Words, decode_name};
+use crate::formats::text::{Keyword, Lines, Numbers, Words};
 
 /// A material as the file describes it. Colours are sRGB.
 #[derive(Default)]
@@ -46,16 +46,16 @@ pub(super) fn parse(
             continue;
         };
         if names_an_image(&keyword)
-            && let Some(map) = Map::parse(words, &mut Numbers::default())
+            && let Some(map) = Map::parse(job, words, &mut Numbers::default())
         {
             job.side_files.mention(&map.file);
         }
         if &*keyword == b"newmtl" {
             current = wanted
-                .get_mut(&*decode_name(words.rest()))
+                .get_mut(&*job.name(words.rest()))
                 .map(|slot| slot.insert(Definition::default()));
         } else if let Some(definition) = &mut current {
-            let read = definition.statement(&keyword, words, &mut numbers);
+            let read = definition.statement(job, &keyword, words, &mut numbers);
             job.optional(read.within(|| format!("\"{file}\", line {}", lines.number)));
         }
     }
@@ -71,7 +71,13 @@ fn names_an_image(keyword: &[u8]) -> bool {
 }
 
 impl Definition {
-    fn statement(&mut self, keyword: &[u8], words: Words, numbers: &mut Numbers) -> Result<()> {
+    fn statement(
+        &mut self,
+        job: &Job,
+        keyword: &[u8],
+        words: Words,
+        numbers: &mut Numbers,
+    ) -> Result<()> {
         match keyword {
             b"kd" => self.diffuse = Some(triple(words, numbers)?),
             b"ke" => self.emissive = Some(triple(words, numbers)?),
@@ -80,10 +86,10 @@ impl Definition {
             b"ns" => self.shininess = Some(triple(words, numbers)?.x),
             b"pr" => self.roughness = Some(triple(words, numbers)?.x),
             b"pm" => self.metallic = Some(triple(words, numbers)?.x),
-            b"map_kd" => self.diffuse_map = Map::parse(words, numbers),
-            b"map_d" => self.opacity_map = Map::parse(words, numbers),
-            b"map_ke" => self.emissive_map = Map::parse(words, numbers),
-            b"norm" | b"bump" | b"map_bump" => self.bump_map = Map::parse(words, numbers),
+            b"map_kd" => self.diffuse_map = Map::parse(job, words, numbers),
+            b"map_d" => self.opacity_map = Map::parse(job, words, numbers),
+            b"map_ke" => self.emissive_map = Map::parse(job, words, numbers),
+            b"norm" | b"bump" | b"map_bump" => self.bump_map = Map::parse(job, words, numbers),
             _ => {}
         }
         Ok(())
@@ -110,7 +116,7 @@ fn triple(words: Words, numbers: &mut Numbers) -> Result<Vec3> {
 
 impl Map {
     /// Options, and then a file name, which may hold spaces.
-    fn parse(mut words: Words, numbers: &mut Numbers) -> Option<Self> {
+    fn parse(job: &Job, mut words: Words, numbers: &mut Numbers) -> Option<Self> {
         let mut map = Self {
             file: String::new(),
             offset: Vec2::ZERO,
@@ -137,7 +143,7 @@ impl Map {
                 }
                 _ => {
                     return Some(Self {
-                        file: decode_name(from_here.rest()).trim_matches('"').to_owned(),
+                        file: job.name(from_here.rest()).trim_matches('"').to_owned(),
                         ..map
                     });
                 }

@@ -7,7 +7,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::model::{Corner, Model, Object, Part, Polygon, Shading, Style};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
-use crate::formats::text::{Keyword, Lines, Numbers, Words, decode_name, quoted};
+use crate::formats::text::{Keyword, Lines, Numbers, Words, quoted};
 use crate::scene::Topology;
 
 pub(super) fn parse(job: &Job, text: &[u8]) -> Result<Model> {
@@ -37,7 +37,7 @@ pub(super) fn parse(job: &Job, text: &[u8]) -> Result<Model> {
             words = Words(&joined);
         }
         parser
-            .statement(&keyword, words)
+            .statement(job, &keyword, words)
             .within(|| format!("line {}", parser.line))?;
     }
     parser.finish(job)
@@ -103,8 +103,8 @@ struct Parser {
 }
 
 impl Parser {
-    fn statement(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
-        let rest = || decode_name(words.rest()).into_owned();
+    fn statement(&mut self, job: &Job, keyword: &[u8], mut words: Words) -> Result<()> {
+        let rest = || job.name(words.rest()).into_owned();
         match keyword {
             b"v" => {
                 let ([x, y, z, red, green, blue], count) = self.numbers(words, 3)?;

@@ -1,7 +1,8 @@
 //! Reads a PLY header.
 
 use crate::formats::error::{Fault, Result, Within, ensure, invalid};
-use crate::formats::text::{Keyword, Lines, Words, decode_name, quoted};
+use crate::formats::job::Job;
+use crate::formats::text::{Keyword, Lines, Words, quoted};
 
 #[derive(Clone, Copy)]
 pub(super) enum Encoding {
@@ -74,7 +75,7 @@ pub(super) struct Header {
 
 impl Header {
     /// Returns too the lines after the header, whose `rest` starts at the first byte of the data.
-    pub fn parse(bytes: &[u8]) -> Result<(Self, Lines<'_>)> {
+    pub fn parse<'a>(job: &Job, bytes: &'a [u8]) -> Result<(Self, Lines<'a>)> {
         let mut lines = Lines::new(bytes);
         let signature = lines.by_ref().find_map(|mut line| line.next());
         ensure!(
@@ -106,18 +107,18 @@ impl Header {
                 return Ok((header, lines));
             }
             header
-                .statement(keyword, words)
+                .statement(job, keyword, words)
                 .within(|| format!("line {}", lines.number))?;
         }
     }
 
-    fn statement(&mut self, keyword: &[u8], mut words: Words) -> Result<()> {
+    fn statement(&mut self, job: &Job, keyword: &[u8], mut words: Words) -> Result<()> {
         let mut word = || {
             words
                 .next()
                 .ok_or_else(|| invalid!("the {} line is incomplete", quoted(keyword)))
         };
-        let name = |word| decode_name(word).to_lowercase();
+        let name = |word| job.name(word).to_lowercase();
         match &*Keyword::new(keyword) {
             b"format" => {
                 self.encoding = match &*Keyword::new(word()?) {
@@ -134,7 +135,8 @@ impl Header {
             }
             b"element" => {
                 let (name, count) = (name(word()?), word()?);
-                let count = decode_name(count)
+                let count = job
+                    .name(count)
                     .parse()
                     .map_err(|_| invalid!("{} is not a count", quoted(count)))?;
                 self.elements.push(Element {
@@ -163,7 +165,7 @@ impl Header {
                 element.properties.push(property);
             }
             b"comment" if word().is_ok_and(|word| word.eq_ignore_ascii_case(b"TextureFile")) => {
-                self.textures.push(decode_name(words.rest()).into_owned());
+                self.textures.push(job.name(words.rest()).into_owned());
             }
             // Comments, which some writers do not mark as such.
             _ => {}

@@ -10,19 +10,20 @@ mod values;
 use self::elements::Model;
 use self::header::{Encoding, Header};
 use self::values::{Binary, Text};
+use super::encoding::Decoder;
 use super::error::Result;
 use super::job::Job;
 use super::source::Span;
-use super::text::unpack;
 use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
-    let model = read(job, &unpack(&file.read()?))?;
+    // The data may be binary, so a code page applies only to the names in the header.
+    let model = read(job, &Decoder::default().text(&file.read()?)?)?;
     build::add(scene, job, model)
 }
 
 fn read(job: &Job, bytes: &[u8]) -> Result<Model> {
-    let (header, body) = Header::parse(bytes)?;
+    let (header, body) = Header::parse(job, bytes)?;
     match header.encoding {
         Encoding::Text => Model::read(job, header, Text::new(body)),
         Encoding::LittleEndian => Model::read(job, header, Binary::<false>(body.rest)),
