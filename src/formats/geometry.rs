@@ -178,6 +178,29 @@ pub(super) fn color_channel(linear: f32) -> u16 {
     (linear * 65535.0 + 0.5) as u16
 }
 
+/// The value of a channel at its brightest, for colours whose type does not tell: 1, 255 or 65535.
+///
+/// Most of the colours decide, so that a few overbright ones do not darken the rest. Black fits any scale.
+pub(super) fn full_channel(colors: impl Iterator<Item = Vec3> + Clone) -> f32 {
+    let levels = colors
+        .filter(|color| color.is_finite())
+        .map(Vec3::max_element)
+        .filter(|&level| level > 0.0);
+    let count = levels.clone().count();
+    let most_reach =
+        |least: f32| levels.clone().filter(|&level| level >= least).count() * 2 > count;
+    // Whole numbers above 1 are bytes. Fractions a little above 1 are light that is brighter than white.
+    let are_whole = levels.clone().all(|level| level.fract() == 0.0);
+    let has_full_byte = are_whole && levels.clone().any(|level| level == 255.0);
+    if most_reach(256.0) {
+        65535.0
+    } else if most_reach(if are_whole { 2.0 } else { 8.0 }) || has_full_byte {
+        255.0
+    } else {
+        1.0
+    }
+}
+
 /// An opaque vertex colour, from sRGB channels between 0 and 1.
 pub(super) fn vertex_color(srgb: Vec3) -> [u16; 4] {
     srgb.map(linear_from_srgb)

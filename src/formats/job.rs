@@ -172,8 +172,19 @@ impl<'a> Job<'a> {
 
     /// Adds a mesh with one object, as every format but glTF does.
     pub fn add_object(&self, scene: &mut Scene, name: Option<&str>, mesh: Mesh) -> Result<()> {
+        self.add_object_under(scene, self.root, name, mesh)
+    }
+
+    pub fn add_object_under(
+        &self,
+        scene: &mut Scene,
+        parent: Option<NodeId>,
+        name: Option<&str>,
+        mesh: Mesh,
+    ) -> Result<()> {
         let mesh_name = name
             .map(str::to_owned)
+            .or_else(|| mesh.name.clone())
             .or_else(|| Some(self.path.file_stem()?.to_string_lossy().into_owned()));
         let mesh = scene.add_mesh(Mesh {
             name: mesh_name,
@@ -181,7 +192,7 @@ impl<'a> Job<'a> {
         })?;
         let node = scene.add_node(Node {
             name: name.map(Into::into),
-            parent: self.root,
+            parent,
             ..Node::default()
         })?;
         scene.add(Object::new(mesh).with_node(node))?;

@@ -86,7 +86,43 @@ impl Triangulator {
             }
         }
         self.corners.truncate((count - 2) * 3);
+        // A warped polygon's outline is only one view of it. Corners that cross or line up there still span a surface.
+        if self.corners.len() < (count - 2) * 3 && self.is_warped(normal) {
+            if count <= MOST_CORNERS_UNCHECKED && self.is_tangled() {
+                return false;
+            }
+            self.restore_corners();
+        }
         true
+    }
+
+    /// Whether the corners are further from one plane than a file's rounding explains.
+    fn is_warped(&self, normal: DVec3) -> bool {
+        const FLATNESS: f64 = 1e-3;
+        let offsets = self.points.iter().map(|&point| point - self.points[0]);
+        let size = offsets.clone().map(DVec3::length).fold(0.0, f64::max);
+        let normal = normal.normalize_or_zero();
+        let height = offsets
+            .map(|offset| offset.dot(normal).abs())
+            .fold(0.0, f64::max);
+        height > size * FLATNESS
+    }
+
+    /// Joins each run of corners that no triangle uses to the used corners on either side of it, by a fan.
+    fn restore_corners(&mut self) {
+        let count = self.points.len() as u32;
+        let mut used = self.corners.clone();
+        used.sort_unstable();
+        used.dedup();
+        let first = used.first().copied().unwrap_or(0);
+        used.push(first + count);
+        for ends in used.windows(2) {
+            for corner in ends[0] + 1..ends[1] {
+                self.corners
+                    .extend([ends[0], corner % count, (corner + 1) % count]);
+            }
+        }
+        self.corners.truncate((count as usize - 2) * 3);
     }
 
     /// Whether the outline crosses or retraces itself, or is too costly to tell. It may touch itself, as along a slit.

@@ -62,7 +62,7 @@ fn decimal_commas_are_read_with_a_warning() {
 #[test]
 fn objects_go_by_the_last_name_and_a_repeated_name_is_one() {
     let file = with_vertices(
-        "f 1 2 3\no empty\ng left wing #2 \nf 1 2 3\no tail\nf 1 2 3\ng left wing #2\nf 1 2 3\ng\nf 1 2 3",
+        "f 1 2 3\no empty\ng left wing #2 \nf 1 2 3\ng tail\nf 1 2 3\ng left wing #2\nf 1 2 3\no\nf 1 2 3",
     );
     let scene = load("a.obj", file);
     assert_eq!(names(&scene), [None, Some("left wing #2"), Some("tail")]);
@@ -267,4 +267,79 @@ fn what_can_be_left_out_warns() {
         )),
         TRIANGLE
     );
+}
+
+#[test]
+fn a_group_belongs_to_its_object() {
+    let statements = "o chair|g default|f|o table|g default|f|o chair|g default|f|g|f";
+    let text = statements.replace("|f", "|f 1 2 3").replace('|', "\n");
+    let scene = load("a.obj", format!("{VERTICES}{text}"));
+    assert_eq!(names(&scene), [Some("default"), Some("default"), None]);
+    let describe = |(_, object): (_, &vkpick::scene::Object)| {
+        let parent = scene.node(object.node.unwrap()).unwrap().parent.unwrap();
+        let owner = scene.node(parent).unwrap().name.as_deref().unwrap();
+        (owner, scene.mesh(object.mesh).unwrap().triangle_count())
+    };
+    let found: Vec<_> = scene.objects().map(describe).collect();
+    assert_eq!(found, [("chair", 2), ("table", 1), ("chair", 1)]);
+}
+
+#[test]
+fn a_warped_polygon_keeps_every_corner() {
+    let twisted = [[-1, -1, -6], [1, -1, 1], [1, 1, -5], [-1, 1, -4]].to_vec();
+    // Concave, with a corner that is in line with its neighbours only when seen from above.
+    let dented = [
+        [0, 0, 0],
+        [8, 0, 0],
+        [8, 8, 0],
+        [4, 2, 0],
+        [0, 8, 0],
+        [0, 4, 1],
+    ]
+    .to_vec();
+    for mut corners in [twisted, dented] {
+        for _ in 0..corners.len() {
+            corners.rotate_left(1);
+            let vertices: String = corners
+                .iter()
+                .map(|[x, y, z]| format!("v {x} {y} {z}\n"))
+                .collect();
+            let face: String = (1..=corners.len())
+                .map(|index| format!(" {index}"))
+                .collect();
+            let found = triangles(&load("a.obj", format!("{vertices}f{face}\n")));
+            assert_eq!(found.len(), (corners.len() - 2) * 3, "{corners:?}");
+            assert!(
+                corners
+                    .iter()
+                    .all(|corner| found.contains(&corner.map(f64::from)))
+            );
+        }
+    }
+}
+
+#[test]
+fn vertex_colours_may_follow_a_weight_or_come_before_an_alpha() {
+    let [red, green, blue] = [
+        [65535, 0, 0, 65535],
+        [0, 65535, 0, 65535],
+        [0, 0, 65535, 65535],
+    ];
+    for tails in [
+        ["1 1 0 0", "1 0 1 0", "1 0 0 1"],
+        ["1 255 0 0", "1 0 255 0", "1 0 0 255"],
+        ["1 0 0 1", "0 1 0 1", "0 0 1 0.5"],
+        ["2.5 0 0", "0 1 0", "0 0 1"],
+    ] {
+        let [a, b, c] = tails;
+        let scene = load(
+            "a.obj",
+            format!("v 0 0 0 {a}\nv 1 0 0 {b}\nv 0 1 0 {c}\nf 1 2 3\n"),
+        );
+        assert_eq!(
+            primitives(&scene)[0].colors,
+            [red, green, blue],
+            "{tails:?}"
+        );
+    }
 }

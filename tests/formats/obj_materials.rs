@@ -173,3 +173,66 @@ fn a_pipe_is_never_opened() {
         "not a regular file",
     );
 }
+
+#[test]
+fn d_0_means_opaque_only_if_every_material_has_it() {
+    let folder = Folder::new();
+    for (other, opacity) in [("d 0", 1.0), ("d 1", 0.0), ("Kd 1 1 1", 0.0)] {
+        folder.write("a.mtl", format!("newmtl m\nd 0.0\nnewmtl other\n{other}\n"));
+        let scene = folder.load("a.obj", model("a.mtl"));
+        assert_eq!(material(&scene).color.w, opacity, "{other}");
+    }
+}
+
+/// The colour map's texel at `u`, in its first row.
+fn texel_at(scene: &Scene, u: f32) -> [u8; 4] {
+    let map = material(scene).color_map.unwrap();
+    let width = scene.texture(map.texture).unwrap().size()[0] as f32;
+    let placed = map.transform.transform_point2(Vec2::new(u, 0.5)).x;
+    let wrapped = match map.wrap[0] {
+        Wrap::Clamp => placed.clamp(0.0, 0.999),
+        _ => placed.rem_euclid(1.0),
+    };
+    texels(scene, Some(map))[(wrapped * width) as usize]
+}
+
+#[test]
+fn an_opacity_map_keeps_its_own_placement() {
+    let folder = Folder::new();
+    folder.write("color.png", png(&[RED, [0, 0, 255, 255]]));
+    folder.write("mask.png", png(&[[0, 0, 0, 255], [255; 4]]));
+    // What shows at the middle of each quarter from u = 0 to 2: red, blue or nothing.
+    for (color, mask, wanted) in [
+        ("-s 2 2", "", "..rb..rb"),
+        ("", "-s 2 2", ".r.b.r.b"),
+        ("", "-o 0.5 0", "rr..rr.."),
+        ("", "-clamp on", "..bbrrbb"),
+        ("-s 0.5 1", "-s 2 1", ".r.r.b.b"),
+    ] {
+        folder.write(
+            "a.mtl",
+            format!("newmtl m\nmap_Kd {color} color.png\nmap_d {mask} mask.png"),
+        );
+        let scene = folder.load("a.obj", model("a.mtl") + "vt 0 0\nvt 2 1\n");
+        let shown = |quarter: u8| match texel_at(&scene, (f32::from(quarter) + 0.5) / 4.0) {
+            [.., 0] => '.',
+            RED => 'r',
+            _ => 'b',
+        };
+        assert_eq!(
+            (0..8).map(shown).collect::<String>(),
+            wanted,
+            "{color}, {mask}"
+        );
+    }
+}
+
+#[test]
+fn an_opacity_map_may_name_its_channel() {
+    let folder = Folder::new();
+    folder.write("mask.png", png(&[[10, 100, 200, 250]]));
+    for (channel, alpha) in [("r", 10), ("g", 100), ("b", 200), ("m", 250), ("l", 88)] {
+        let scene = with_material(&folder, &format!("map_d -imfchan {channel} mask.png"));
+        assert_eq!(texel_at(&scene, 0.5), [255, 255, 255, alpha]);
+    }
+}

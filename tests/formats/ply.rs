@@ -264,3 +264,56 @@ fn a_fault_is_placed() {
         "face 0 has fewer than 3 corners",
     );
 }
+
+/// A text file of one triangle, whose vertices have these float properties after their positions.
+fn text_triangle(properties: &[&str], body: &str) -> String {
+    let names = ["x", "y", "z"].iter().chain(properties);
+    let declared: String = names
+        .map(|name| format!("property float {name}\n"))
+        .collect();
+    let face = "element face 1\nproperty list uchar int vertex_indices";
+    format!("ply\nformat ascii 1.0\nelement vertex 3\n{declared}{face}\nend_header\n{body}")
+}
+
+#[test]
+fn undeclared_values_at_the_end_of_a_row_shift_nothing() {
+    let file = text_triangle(&[], "0 0 0 0 0\n1 0 0 0\n0 1 0 0 0\n3 0 1 2 255 0 0\n");
+    assert_eq!(triangles(&load_warning("a.ply", file, "line 10")), TRIANGLE);
+}
+
+#[test]
+fn rows_may_share_lines_be_wrapped_and_have_comments_between_them() {
+    for body in [
+        "0 0 0 1 0 0 0 1 0\n3 0 1 2\n",
+        "0 0\n0 1\n0 0\n0 1\n0 3\n0 1\n2\n",
+        "comment corners\n0 0 0 # the first\n1 0 0\n#\n0 1 0\n3 0 1 2\nobj_info done\n",
+    ] {
+        assert_eq!(
+            triangles(&load("a.ply", text_triangle(&[], body))),
+            TRIANGLE,
+            "{body}"
+        );
+    }
+}
+
+#[test]
+fn most_float_colours_decide_their_scale_and_a_splat_has_its_own() {
+    let [plain, splat] = [["red", "green", "blue"], ["f_dc_0", "f_dc_1", "f_dc_2"]];
+    for (properties, bright, off, first) in [
+        (plain, "1", "0", "2.5"),
+        (plain, "1", "0", "300"),
+        (plain, "255", "0", "255"),
+        (splat, "1.7725", "-1.7725", "9"),
+    ] {
+        let body = format!(
+            "0 0 0 {first} {off} {off}\n1 0 0 {off} {bright} {off}\n0 1 0 {off} {off} {bright}\n3 0 1 2\n"
+        );
+        let scene = load("a.ply", text_triangle(&properties, &body));
+        let wanted = [
+            [65535, 0, 0, 65535],
+            [0, 65535, 0, 65535],
+            [0, 0, 65535, 65535],
+        ];
+        assert_eq!(primitives(&scene)[0].colors, wanted, "{body}");
+    }
+}

@@ -1,13 +1,17 @@
 //! Turns an OBJ file's objects into meshes.
 
+use std::collections::HashMap;
+
 use glam::{DVec3, Vec3};
 
 use super::model::{Corner, Model, Part, Pools, Shading};
 use crate::formats::error::Result;
-use crate::formats::geometry::{Renumbering, origin_for, repair, smooth_normals, vertex_color};
+use crate::formats::geometry::{
+    Renumbering, full_channel, origin_for, repair, smooth_normals, vertex_color,
+};
 use crate::formats::job::Job;
 use crate::formats::polygon::Triangulator;
-use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
+use crate::scene::{MaterialId, Mesh, Node, Primitive, Scene, Topology};
 
 /// `materials` has an entry for each of the model's, which is `None` if no MTL defines it.
 pub(super) fn add(
@@ -17,15 +21,10 @@ pub(super) fn add(
     materials: &[Option<MaterialId>],
 ) -> Result<()> {
     let Model { pools, objects, .. } = model;
-    let counts_to_255 = pools
-        .colors
-        .iter()
-        .flatten()
-        .any(|color| color.max_element() >= 2.0);
     let mut builder = Builder {
         job,
         pools: &pools,
-        full_color: if counts_to_255 { 255.0 } else { 1.0 },
+        full_color: full_channel(pools.colors.iter().flatten().copied()),
         triangulator: Triangulator::default(),
         vertices: Renumbering::new(),
         smoothed: Renumbering::new(),
@@ -36,6 +35,7 @@ pub(super) fn add(
             .map(|part| part.corners.len())
             .sum(),
     };
+    let mut owners = HashMap::new();
     for object in objects {
         let corners = object.parts.iter().flat_map(|part| &part.corners);
         let origin = origin_for(corners.map(|corner| pools.positions[corner.position as usize]));
@@ -49,14 +49,23 @@ pub(super) fn add(
             )?;
             primitives.push(primitive.with_material(material));
         }
-        job.add_object(
-            scene,
-            object.name.as_deref(),
-            Mesh {
-                origin,
-                ..Mesh::new(primitives)
-            },
-        )?;
+        let mut mesh = Mesh {
+            origin,
+            ..Mesh::new(primitives)
+        };
+        let mut parent = job.root;
+        if let Some(owner) = object.owner {
+            if !owners.contains_key(&owner) {
+                let node = scene.add_node(Node {
+                    parent,
+                    ..Node::named(&owner)
+                })?;
+                owners.insert(owner.clone(), node);
+            }
+            parent = Some(owners[&owner]);
+            mesh.name = Some(owner);
+        }
+        job.add_object_under(scene, parent, object.name.as_deref(), mesh)?;
     }
     builder
         .triangulator

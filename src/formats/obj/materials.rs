@@ -4,13 +4,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use glam::{Affine2, Vec2, Vec3};
 
+use super::cutout::{Cutouts, texels};
 use super::model::Model;
-use super::mtl::{self, Definition, Map};
+use super::mtl::{self, Census, Definition, Map};
 use crate::formats::error::{Result, Within};
 use crate::formats::geometry::linear_from_srgb;
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
-use crate::scene::{Alpha, Material, MaterialId, Scene, Texture, TextureId, TextureMap, Wrap};
+use crate::scene::{Alpha, Material, MaterialId, Scene, TextureId, TextureMap, Wrap};
 
 /// Returns an entry for each of the model's material names.
 pub(super) fn add(scene: &mut Scene, job: &Job, model: &Model) -> Result<Vec<Option<MaterialId>>> {
@@ -19,7 +20,8 @@ pub(super) fn add(scene: &mut Scene, job: &Job, model: &Model) -> Result<Vec<Opt
         .iter()
         .map(|name| (name.as_str(), None))
         .collect();
-    let found_all = read_libraries(job, model, &mut definitions);
+    let mut census = Census::default();
+    let found_all = read_libraries(job, model, &mut definitions, &mut census);
     let maps = definitions
         .values()
         .flatten()
@@ -39,7 +41,9 @@ pub(super) fn add(scene: &mut Scene, job: &Job, model: &Model) -> Result<Vec<Opt
         scene,
         job,
         textures,
-        cutouts: HashMap::new(),
+        cutouts: Cutouts::new(&model.pools.uvs),
+        // Some exporters mean "not dissolved" by `d 0`, and nobody exports a model that is wholly invisible.
+        ignores_opacity: census.are_all_dissolved(),
         normal_maps: HashMap::new(),
     };
 
@@ -63,6 +67,7 @@ fn read_libraries(
     job: &Job,
     model: &Model,
     definitions: &mut HashMap<&str, Option<Definition>>,
+    census: &mut Census,
 ) -> bool {
     let (mut done, mut found_all) = (HashSet::new(), !model.libraries.is_empty());
     for name in model.libraries.iter().flat_map(|line| library_names(line)) {
@@ -73,6 +78,7 @@ fn read_libraries(
                     name,
                     &job.decoder.text(&job.open(&path)?.into_bytes()?)?,
                     definitions,
+                    census,
                 );
             }
             Ok(())
@@ -107,8 +113,9 @@ struct Builder<'a> {
     job: &'a Job<'a>,
     /// By file name; those that failed are left out.
     textures: HashMap<&'a str, TextureId>,
-    /// What came of each pair of a colour image and an opacity image.
-    cutouts: HashMap<(Option<TextureId>, TextureId), (TextureId, Alpha)>,
+    cutouts: Cutouts<'a>,
+    /// Whether `d 0` means opaque.
+    ignores_opacity: bool,
     /// Whether each bump image holds normals.
     normal_maps: HashMap<TextureId, bool>,
 }
@@ -131,18 +138,18 @@ impl Builder<'_> {
             .map(|clear| 1.0 - clear);
         let opacity = definition
             .opacity
+            .filter(|_| !self.ignores_opacity)
             .or(from_transparency)
             .unwrap_or(1.0)
             .clamp(0.0, 1.0);
         let mut alpha = Alpha::Opaque;
         if let Some(opacity_map) = self.map(&definition.opacity_map) {
-            let texture;
-            (texture, alpha) =
-                self.cutout(color_map.map(|map| map.texture), opacity_map.texture)?;
-            color_map = Some(TextureMap {
-                texture,
-                ..color_map.unwrap_or(opacity_map)
-            });
+            let channel = definition.opacity_map.as_ref().and_then(|map| map.channel);
+            let cutout = self
+                .cutouts
+                .get(self.scene, self.job, color_map, opacity_map, channel)?;
+            color_map = Some(cutout.map);
+            alpha = cutout.alpha;
         }
         let from_shininess = definition
             .shininess
@@ -196,58 +203,4 @@ impl Builder<'_> {
             texels.iter().filter(is_blue).count() > texels.len() / 2
         })
     }
-
-    /// The colour image with the opacity image as its alpha. It is a mask unless much of it is half clear.
-    fn cutout(
-        &mut self,
-        color: Option<TextureId>,
-        opacity: TextureId,
-    ) -> Result<(TextureId, Alpha)> {
-        if let Some(&known) = self.cutouts.get(&(color, opacity)) {
-            return Ok(known);
-        }
-        let images = &self.scene.textures;
-        let (color_image, opacity_image) = (
-            color.map(|color| &images[color.index()]),
-            &images[opacity.index()],
-        );
-        let [width, height] = [0, 1]
-            .map(|side| opacity_image.size()[side].max(color_image.map_or(1, |c| c.size()[side])));
-        self.job
-            .textures
-            .claim(width as usize * height as usize, 4)?;
-        let has_alpha = texels(opacity_image).iter().any(|texel| texel[3] < 255);
-        let channel = if has_alpha || color == Some(opacity) {
-            3
-        } else {
-            1
-        };
-        let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
-        for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
-            let nearest = |image: &Texture| {
-                let [across, down] = image.size();
-                texels(image)[(y * down / height * across + x * across / width) as usize]
-            };
-            let [red, green, blue, _] = color_image.map_or([255; 4], nearest);
-            rgba.extend([red, green, blue, nearest(opacity_image)[channel]]);
-        }
-        let texture = Texture::new([width, height], rgba)?;
-        let half_clear = texels(&texture)
-            .iter()
-            .filter(|texel| (16..240).contains(&texel[3]))
-            .count();
-        let alpha = if half_clear * 4 > texels(&texture).len() {
-            Alpha::Blend
-        } else {
-            Alpha::Mask(0.5)
-        };
-        Ok(*self
-            .cutouts
-            .entry((color, opacity))
-            .or_insert((self.scene.add_texture(texture), alpha)))
-    }
-}
-
-fn texels(image: &Texture) -> &[[u8; 4]] {
-    image.rgba().as_chunks().0
 }

@@ -3,6 +3,7 @@
 //! `tobj` needs UTF-8, fans concave polygons, and does not tell which polygon a triangle came from.
 
 mod build;
+mod cutout;
 mod materials;
 mod model;
 mod mtl;

@@ -27,6 +27,8 @@ pub(super) struct Pools {
 #[derive(Default)]
 pub(super) struct Object {
     pub name: Option<String>,
+    /// The `o` that it is a group of, if that has another name.
+    pub owner: Option<String>,
     pub parts: Vec<Part>,
     pub face_count: u32,
     pub triangle_count: u32,

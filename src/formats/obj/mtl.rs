@@ -31,6 +31,31 @@ pub(super) struct Map {
     pub scale: Vec2,
     pub is_clamped: bool,
     pub bump_scale: f32,
+    /// Where a map of one value has it, if the file says.
+    pub channel: Option<Channel>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Channel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+    Luminance,
+}
+
+/// Counts all of a model's materials, whether or not they are used.
+#[derive(Default)]
+pub(super) struct Census {
+    materials: usize,
+    /// Those with `d 0`.
+    dissolved: usize,
+}
+
+impl Census {
+    pub fn are_all_dissolved(&self) -> bool {
+        self.dissolved >= self.materials
+    }
 }
 
 /// Fills in the definitions whose names are keys of `wanted`. A line that is damaged gives a warning.
@@ -39,6 +64,7 @@ pub(super) fn parse(
     file: &str,
     text: &[u8],
     wanted: &mut HashMap<&str, Option<Definition>>,
+    census: &mut Census,
 ) {
     let (mut lines, mut numbers, mut current) = (Lines::new(text), Numbers::default(), None);
     while let Some(mut words) = lines.next() {
@@ -50,7 +76,12 @@ pub(super) fn parse(
         {
             job.side_files.mention(&map.file);
         }
+        if &*keyword == b"d" {
+            let opacity = triple(words, &mut Numbers::default());
+            census.dissolved += usize::from(opacity.is_ok_and(|opacity| opacity.x == 0.0));
+        }
         if &*keyword == b"newmtl" {
+            census.materials += 1;
             current = wanted
                 .get_mut(&*job.name(words.rest()))
                 .map(|slot| slot.insert(Definition::default()));
@@ -123,6 +154,7 @@ impl Map {
             scale: Vec2::ONE,
             is_clamped: false,
             bump_scale: 1.0,
+            channel: None,
         };
         loop {
             let from_here = words;
@@ -138,9 +170,17 @@ impl Map {
                     read_arguments(&mut words, numbers, &mut [])
                 }
                 b"-clamp" => map.is_clamped = words.next()?.eq_ignore_ascii_case(b"on"),
-                b"-blendu" | b"-blendv" | b"-cc" | b"-imfchan" | b"-type" | b"-colorspace" => {
-                    _ = words.next()
+                b"-imfchan" => {
+                    map.channel = match &*Keyword::new(words.next()?) {
+                        b"r" => Some(Channel::Red),
+                        b"g" => Some(Channel::Green),
+                        b"b" => Some(Channel::Blue),
+                        b"m" => Some(Channel::Alpha),
+                        b"l" => Some(Channel::Luminance),
+                        _ => None,
+                    }
                 }
+                b"-blendu" | b"-blendv" | b"-cc" | b"-type" | b"-colorspace" => _ = words.next(),
                 _ => {
                     return Some(Self {
                         file: job.name(from_here.rest()).trim_matches('"').to_owned(),

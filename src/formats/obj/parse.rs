@@ -84,6 +84,8 @@ struct Parser {
     model: Model,
     line: usize,
     numbers: Numbers,
+    /// From the last `o`.
+    owner: Option<String>,
     /// From the last `o` or `g`. It becomes an object when something is put in it.
     name: String,
     material: Option<usize>,
@@ -91,9 +93,12 @@ struct Parser {
     /// Where the last element went: the object, and the part within it.
     object: Option<usize>,
     part: Option<(Style, usize)>,
-    objects_by_name: HashMap<String, usize>,
+    /// By owner and name.
+    objects_by_name: HashMap<(String, String), usize>,
     materials_by_name: HashMap<String, usize>,
     parts_by_style: HashMap<(usize, Style), usize>,
+    /// The seventh number of each `v` line that has one, with the vertex's index.
+    sevenths: Vec<(usize, f32)>,
     corners: Vec<Corner>,
     /// For positions, texture coordinates and normals.
     reach: [Reach; 3],
@@ -115,6 +120,12 @@ impl Parser {
                         .colors
                         .push(Some(DVec3::new(red, green, blue).as_vec3()));
                 }
+                if count == 6
+                    && let Some(word) = words.before_comment().nth(6)
+                    && let Ok(seventh) = self.numbers.parse(word)
+                {
+                    self.sevenths.push((pools.positions.len(), seventh as f32));
+                }
                 pools.positions.push(DVec3::new(x, y, z));
             }
             b"vt" => {
@@ -134,7 +145,14 @@ impl Parser {
             b"f" | b"fo" => self.element(Topology::Triangles, words)?,
             b"l" => self.element(Topology::Lines, words)?,
             b"p" => self.element(Topology::Points, words)?,
-            b"o" | b"g" => (self.name, self.object, self.part) = (rest(), None, None),
+            b"o" | b"g" => {
+                self.name = rest();
+                if keyword == b"o" {
+                    self.owner = Some(self.name.clone());
+                }
+                self.object = None;
+                self.part = None;
+            }
             b"s" => {
                 let group = words
                     .next()
@@ -272,19 +290,23 @@ impl Parser {
     }
 
     fn current_object(&mut self) -> usize {
+        if let Some(object) = self.object {
+            return object;
+        }
+        let owner = self.owner.as_ref().unwrap_or(&self.name);
+        let key = (owner.clone(), self.name.clone());
         let objects = &mut self.model.objects;
-        *self.object.get_or_insert_with(|| {
-            *self
-                .objects_by_name
-                .entry(self.name.clone())
-                .or_insert_with_key(|name| {
-                    objects.push(Object {
-                        name: (!name.is_empty()).then(|| name.clone()),
-                        ..Object::default()
-                    });
-                    objects.len() - 1
-                })
-        })
+        let object = *self.objects_by_name.entry(key).or_insert_with(|| {
+            let is_group = *owner != self.name && !owner.is_empty();
+            objects.push(Object {
+                name: (!self.name.is_empty()).then(|| self.name.clone()),
+                owner: is_group.then(|| owner.clone()),
+                ..Object::default()
+            });
+            objects.len() - 1
+        });
+        self.object = Some(object);
+        object
     }
 
     /// Puts `corners` in the current object.
@@ -326,7 +348,22 @@ impl Parser {
         }
     }
 
+    /// Seven numbers are `x y z r g b a` or `x y z w r g b`, and were stored as the first. A mesh's weights are all 1,
+    /// so it is the second if the fourth number always is 1 and the last is not.
+    fn drop_weights(&mut self) {
+        let colors = &mut self.model.pools.colors;
+        let has_weight =
+            |&(vertex, _): &(usize, f32)| colors[vertex].is_some_and(|color| color.x == 1.0);
+        let is_opaque = |&(_, seventh): &(usize, f32)| seventh == 1.0;
+        if self.sevenths.iter().all(has_weight) && !self.sevenths.iter().all(is_opaque) {
+            for &(vertex, blue) in &self.sevenths {
+                colors[vertex] = colors[vertex].map(|stored| Vec3::new(stored.y, stored.z, blue));
+            }
+        }
+    }
+
     fn finish(mut self, job: &Job) -> Result<Model> {
+        self.drop_weights();
         let pools = &self.model.pools;
         let sizes = [
             ("vertex", pools.positions.len()),

@@ -5,7 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::header::{Element, Header, Type};
 use super::values::Values;
 use crate::formats::error::{Result, Within, ensure, invalid};
-use crate::formats::geometry::vertex_color;
+use crate::formats::geometry::{full_channel, vertex_color};
 use crate::formats::job::Job;
 
 /// Each attribute is empty or complete. The indices are in range.
@@ -123,6 +123,8 @@ impl Row {
 /// A column of colours. Their scale is known only when all are read: writers put 0 to 255 in types of any size.
 struct Colors {
     columns: Option<[usize; 3]>,
+    /// Whether the columns hold the constant term of a Gaussian splat's spherical harmonics.
+    are_harmonics: bool,
     values: Vec<Vec3>,
 }
 
@@ -133,8 +135,10 @@ impl Colors {
             ["r", "g", "b"],
             ["diffuse_red", "diffuse_green", "diffuse_blue"],
         ];
+        let plain = element.group(&names);
         Self {
-            columns: element.group(&names),
+            columns: plain.or(element.group(&[["f_dc_0", "f_dc_1", "f_dc_2"]])),
+            are_harmonics: plain.is_none(),
             values: Vec::new(),
         }
     }
@@ -145,6 +149,12 @@ impl Colors {
     }
 
     fn finish(self, element: &Element) -> Vec<[u16; 4]> {
+        if self.are_harmonics {
+            /// The spherical harmonic of degree 0: 1 / (2 sqrt(pi)).
+            const Y00: f32 = std::f32::consts::FRAC_2_SQRT_PI / 4.0;
+            let color = |&term: &Vec3| vertex_color(term * Y00 + 0.5);
+            return self.values.iter().map(color).collect();
+        }
         let brightest = self
             .values
             .iter()
@@ -154,7 +164,7 @@ impl Colors {
             .columns
             .map(|columns| element.properties[columns[0]].value)
         {
-            Some(Type::F32 | Type::F64) if brightest < 2.0 => 1.0,
+            Some(Type::F32 | Type::F64) => full_channel(self.values.iter().copied()),
             _ if brightest <= 255.0 => 255.0,
             _ => 65535.0,
         };
@@ -246,6 +256,7 @@ impl<V: Values> Reader<'_, V> {
                 }
             }
         }
+        self.values.end_row();
         Ok(())
     }
 

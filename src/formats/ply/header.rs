@@ -112,6 +112,15 @@ impl Header {
         }
     }
 
+    /// Of all elements together.
+    pub fn row_count(&self) -> usize {
+        let with_values = self
+            .elements
+            .iter()
+            .filter(|element| !element.properties.is_empty());
+        with_values.fold(0, |sum, element| sum.saturating_add(element.count))
+    }
+
     fn statement(&mut self, job: &Job, keyword: &[u8], mut words: Words) -> Result<()> {
         let mut word = || {
             words

@@ -25,7 +25,10 @@ pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
 fn read(job: &Job, bytes: &[u8]) -> Result<Model> {
     let (header, body) = Header::parse(job, bytes)?;
     match header.encoding {
-        Encoding::Text => Model::read(job, header, Text::new(body)),
+        Encoding::Text => {
+            let values = Text::new(body, header.row_count());
+            Model::read(job, header, values)
+        }
         Encoding::LittleEndian => Model::read(job, header, Binary::<false>(body.rest)),
         Encoding::BigEndian => Model::read(job, header, Binary::<true>(body.rest)),
     }

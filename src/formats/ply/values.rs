@@ -2,10 +2,13 @@
 
 use super::header::Type;
 use crate::formats::error::{Fault, Result, Within, invalid};
-use crate::formats::text::{Lines, Numbers, Tokens};
+use crate::formats::text::{Keyword, Lines, Numbers, Tokens};
 
 pub(super) trait Values {
     fn next(&mut self, kind: Type) -> Result<f64>;
+
+    /// Follows the last declared value of each row.
+    fn end_row(&mut self) {}
 
     fn bytes_left(&self) -> usize;
 
@@ -21,26 +24,81 @@ fn cut_short() -> Fault {
     invalid!("the file is cut short")
 }
 
+/// Whether the word starts a comment, which runs to the end of its line.
+fn starts_comment(word: &[u8]) -> bool {
+    word.starts_with(b"#") || matches!(&*Keyword::new(word), b"comment" | b"obj_info")
+}
+
+/// Rows usually have a line each, but some writers wrap them or put several on one line.
 pub(super) struct Text<'a> {
     tokens: Tokens<'a>,
     numbers: Numbers,
+    body: &'a [u8],
+    row_count: usize,
+    /// Whether there are lines enough for each row to have its own. They are counted when that first matters.
+    has_line_per_row: Option<bool>,
+    /// The line that the current row starts on.
+    row_line: Option<usize>,
+    /// The line that the last row ended on.
+    last_row_line: usize,
+    /// The first line with values that the header does not declare.
+    overlong_line: Option<usize>,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(lines: Lines<'a>) -> Self {
+    pub fn new(lines: Lines<'a>, row_count: usize) -> Self {
         Self {
+            body: lines.rest,
+            last_row_line: lines.number,
             tokens: Tokens::new(lines),
             numbers: Numbers::default(),
+            row_count,
+            has_line_per_row: None,
+            row_line: None,
+            overlong_line: None,
         }
+    }
+
+    /// The next word that is not in a comment.
+    fn word(&mut self) -> Option<&'a [u8]> {
+        loop {
+            let word = self.tokens.next()?;
+            let may_be_comment = matches!(word[0], b'#' | b'A'..);
+            if !(may_be_comment && starts_comment(word)) {
+                return Some(word);
+            }
+            self.tokens.line = Default::default();
+        }
+    }
+
+    fn has_line_per_row(&mut self) -> bool {
+        *self.has_line_per_row.get_or_insert_with(|| {
+            let first_words = Lines::new(self.body).filter_map(|mut line| line.next());
+            first_words.filter(|word| !starts_comment(word)).count() >= self.row_count
+        })
     }
 }
 
 impl Values for Text<'_> {
     fn next(&mut self, _: Type) -> Result<f64> {
-        let word = self.tokens.next().ok_or_else(cut_short)?;
-        self.numbers
-            .parse(word)
-            .within(|| format!("line {}", self.tokens.lines.number))
+        let word = self.word().ok_or_else(cut_short)?;
+        let line = self.tokens.lines.number;
+        self.row_line.get_or_insert(line);
+        self.numbers.parse(word).within(|| format!("line {line}"))
+    }
+
+    /// What follows a row on a line of its own is left out. Taken for the next row, it would shift all the rest.
+    fn end_row(&mut self) {
+        let line = self.tokens.lines.number;
+        let has_own_line = self.row_line.take() == Some(line) && self.last_row_line != line;
+        self.last_row_line = line;
+        let has_more = { self.tokens.line }
+            .next()
+            .is_some_and(|word| !starts_comment(word));
+        if has_more && has_own_line && self.has_line_per_row() {
+            self.overlong_line.get_or_insert(line);
+            self.tokens.line = Default::default();
+        }
     }
 
     fn bytes_left(&self) -> usize {
@@ -53,10 +111,15 @@ impl Values for Text<'_> {
     }
 
     fn warnings(mut self) -> impl Iterator<Item = String> {
-        let surplus = self.tokens.next().map(|_| self.tokens.lines.number);
+        let surplus = self.word().map(|_| self.tokens.lines.number);
         let surplus =
             surplus.map(|line| format!("line {line}: there is more data than the header declares"));
-        self.numbers.warning().into_iter().chain(surplus)
+        let overlong = self.overlong_line.map(|line| {
+            format!("line {line}: there is more data than the header declares; each row's surplus is left out")
+        });
+        [self.numbers.warning(), overlong, surplus]
+            .into_iter()
+            .flatten()
     }
 }
 
