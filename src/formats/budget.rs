@@ -81,3 +81,13 @@ pub(super) fn check_memory(bytes: usize) -> Result<()> {
     }
     Ok(())
 }
+
+/// Makes room for `count` more items, or fails where growing the list would abort the program.
+pub(super) fn reserve<T>(list: &mut Vec<T>, count: usize) -> Result<()> {
+    ensure!(
+        list.try_reserve(count).is_ok(),
+        TooLarge: "there is no memory for a list of over {} MiB",
+        list.len().saturating_add(count).saturating_mul(size_of::<T>()) / MIB
+    );
+    Ok(())
+}

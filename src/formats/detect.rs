@@ -17,7 +17,7 @@ pub(super) enum Format {
 }
 
 /// What people are often left with in place of a model.
-const IMPOSTORS: [(&[u8], &str); 5] = [
+const IMPOSTORS: [(&[u8], &str); 4] = [
     (
         b"version https://git-lfs",
         "a Git LFS pointer, not the model; fetch the model with `git lfs pull`",
@@ -28,7 +28,6 @@ const IMPOSTORS: [(&[u8], &str); 5] = [
     ),
     (b"<html", "a web page, not a model; download the raw file"),
     (b"PK\x03\x04", "a ZIP archive; unpack it first"),
-    (b"\x1f\x8b\x08", "compressed with gzip; unpack it first"),
 ];
 
 pub(super) fn detect(path: &Path, decoder: Decoder, file: Span) -> Result<Format> {

@@ -1,4 +1,4 @@
-//! Decodes image files into textures: PNG, JPEG, WebP, BMP, TGA, PCX and KTX2 with Basis Universal.
+//! Decodes image files into textures: PNG, JPEG, WebP, BMP, TGA, TIFF, GIF, PCX and KTX2 with Basis Universal.
 
 use std::borrow::Cow;
 use std::io::Cursor;
@@ -120,7 +120,7 @@ impl Codec {
                 .map_err(|error| damaged(format_args!("{error:?}")))?,
             Self::Pcx => {
                 let mut rgb = vec![0; pixels * 3];
-                pcx::Reader::from_mem(bytes)
+                pcx::Reader::from_mem(&with_palette_marker(bytes))
                     .and_then(|mut image| image.read_rgb_pixels(&mut rgb))
                     .map_err(damaged)?;
                 rgb.as_chunks()
@@ -142,6 +142,24 @@ impl Codec {
             Self::Unknown => return Err(unknown_format()),
         };
         Ok(Texture::new(size, rgba)?)
+    }
+}
+
+/// A PCX of 256 colours ends with a marker and its palette. Quake II never looks at the marker, so many skins lack it.
+fn with_palette_marker(pcx: &[u8]) -> Cow<'_, [u8]> {
+    const HEADER_SIZE: usize = 128;
+    const BITS_PER_PIXEL: usize = 3;
+    const PLANES: usize = 65;
+    const MARKER: u8 = 12;
+    match pcx.split_last_chunk::<{ 256 * 3 }>() {
+        Some((image, palette))
+            if image.len() > HEADER_SIZE
+                && (image[BITS_PER_PIXEL], image[PLANES]) == (8, 1)
+                && !image.ends_with(&[MARKER]) =>
+        {
+            [image, &[MARKER], palette].concat().into()
+        }
+        _ => pcx.into(),
     }
 }
 
@@ -176,5 +194,5 @@ fn damaged(error: impl std::fmt::Display) -> Fault {
 }
 
 fn unknown_format() -> Fault {
-    Fault::Unsupported("it is not a PNG, JPEG, WebP, BMP, TGA, PCX or KTX2 image".into())
+    Fault::Unsupported("it is not a PNG, JPEG, WebP, BMP, TGA, TIFF, GIF, PCX or KTX2 image".into())
 }

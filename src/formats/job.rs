@@ -9,6 +9,7 @@ use std::path::Path;
 use super::budget::Budget;
 use super::encoding::Decoder;
 use super::error::{Fault, Result, shown};
+use super::gzip;
 use super::side_files::SideFiles;
 use super::source::Source;
 use super::text::printable;
@@ -55,6 +56,11 @@ impl<'a> Job<'a> {
             report,
             reported: Cell::new(-1.0),
         }
+    }
+
+    /// The model's name, whose ending tells its format.
+    pub fn file_name(&self) -> &Path {
+        gzip::inner_name(self.path)
     }
 
     /// Counts bytes that are really there towards what the file may unpack to.
@@ -185,7 +191,7 @@ impl<'a> Job<'a> {
         let mesh_name = name
             .map(str::to_owned)
             .or_else(|| mesh.name.clone())
-            .or_else(|| Some(self.path.file_stem()?.to_string_lossy().into_owned()));
+            .or_else(|| Some(self.file_name().file_stem()?.to_string_lossy().into_owned()));
         let mesh = scene.add_mesh(Mesh {
             name: mesh_name,
             ..mesh

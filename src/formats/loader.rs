@@ -10,7 +10,7 @@ use super::error::{LoadError, Result, shown};
 use super::job::Job;
 use super::side_files::SideFiles;
 use super::source::{Source, Span};
-use super::{gltf, md2, obj, ply, stl};
+use super::{gltf, gzip, md2, obj, ply, stl};
 use crate::scene::{MeshId, Node, Scene};
 
 /// Loads model files, with options.
@@ -202,7 +202,15 @@ impl Loader {
 
     fn read(&self, scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
         job.credit(file.len());
-        match detect(job.path, job.decoder, file)? {
+        if file.head(gzip::SIGNATURE.len())? == gzip::SIGNATURE {
+            let unpacked = gzip::unpack(&file.read()?, &job.geometry)?;
+            return self.read_unpacked(scene, job, Source::Memory(unpacked.into()).span());
+        }
+        self.read_unpacked(scene, job, file)
+    }
+
+    fn read_unpacked(&self, scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
+        match detect(job.file_name(), job.decoder, file)? {
             Format::Gltf => gltf::load(scene, job, file, self.scene),
             Format::Md2 => md2::load(scene, job, &file.read()?, self.skin.as_deref()),
             Format::Obj => obj::load(scene, job, file),

@@ -78,7 +78,11 @@ fn find_skin(job: &Job, stored: &[String]) -> Option<PathBuf> {
                 .join(name.replace('\\', "/"));
             (!name.starts_with(['/', '\\']) && path.is_file()).then_some(path)
         };
-        let model = job.path.file_stem().unwrap_or_default().to_string_lossy();
+        let model = job
+            .file_name()
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
         let guesses = ["", "0", "1", "2"].map(|number| format!("{model}{number}.pcx"));
         let by_stored_name = stored
             .iter()

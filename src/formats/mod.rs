@@ -9,6 +9,7 @@ mod encoding;
 mod error;
 mod geometry;
 mod gltf;
+mod gzip;
 mod images;
 mod job;
 mod loader;

@@ -284,3 +284,48 @@ fn a_buffer_that_cannot_be_had_is_named() {
         "a model in memory has no side files",
     );
 }
+
+#[test]
+fn a_number_that_json_lacks_is_named() {
+    let text = Gltf::with(json!({"nodes": [{"mesh": 0, "translation": [777, 0, 0]}]})).embedded();
+    for number in ["NaN", "nan", "-nan", "Infinity", "-Infinity", "inf"] {
+        refused(
+            "a.gltf",
+            text.replace("777", number),
+            &format!("the number {number},"),
+        );
+    }
+}
+
+#[test]
+fn versions_may_be_numbers_and_the_least_one_counts() {
+    let with_asset = |asset| Gltf::with(json!({"asset": asset})).embedded();
+    refused(
+        "a.gltf",
+        with_asset(json!({"version": 1})),
+        "version 1 is not supported",
+    );
+    refused(
+        "a.gltf",
+        r#"{"asset": {"version": 1}, "nodes": {}}"#,
+        "version 1 is not supported",
+    );
+    refused(
+        "a.gltf",
+        with_asset(json!({"version": "2.1", "minVersion": "2.1"})),
+        "minVersion",
+    );
+    for asset in [
+        json!({"version": 2.0}),
+        json!({"version": "2.1", "minVersion": "2.0"}),
+    ] {
+        assert_eq!(triangles(&load("a.gltf", with_asset(asset))), TRIANGLE);
+    }
+}
+
+#[test]
+fn metadata_needs_no_warning() {
+    let used = ["EXT_mesh_features", "EXT_structural_metadata"];
+    let gltf = Gltf::with(json!({"extensionsUsed": used, "extensionsRequired": used}));
+    assert_eq!(triangles(&load("a.glb", gltf.glb())), TRIANGLE);
+}

@@ -176,3 +176,36 @@ fn only_a_required_extension_that_may_change_geometry_stops_a_load() {
     );
     assert!(matches!(error, LoadError::Unsupported { .. }));
 }
+
+/// A triangle whose colour map is this file.
+fn with_color_image(file: &[u8]) -> Gltf {
+    let mut gltf = Gltf::triangle();
+    let texture = gltf.texture(file);
+    gltf.material(json!({"pbrMetallicRoughness": {"baseColorTexture": {"index": texture}}}));
+    gltf
+}
+
+#[test]
+fn a_missing_webp_falls_back_to_its_png() {
+    let mut gltf = with_color_image(&png(&[[1, 2, 3, 4]]));
+    let webp = gltf.add("images", json!({"uri": "oak.webp"}));
+    gltf.json["textures"][0]["extensions"] = json!({"EXT_texture_webp": {"source": webp}});
+    let scene = load_warning("a.glb", gltf.glb(), "oak.webp");
+    assert_eq!(texels(&scene, material(&scene).color_map), [[1, 2, 3, 4]]);
+}
+
+#[test]
+fn tiff_gif_and_a_pcx_without_its_palette_marker_are_read() {
+    let orange = [255, 128, 0, 255];
+    let marked = pcx([255, 128, 0]);
+    let marker = marked.len() - 769;
+    for file in [
+        image(image::ImageFormat::Tiff, &[orange; 2]),
+        image(image::ImageFormat::Gif, &[orange; 2]),
+        [&marked[..marker], &marked[marker + 1..]].concat(),
+        [&marked[..marker], &[0], &marked[marker + 1..]].concat(),
+    ] {
+        let scene = load("a.glb", with_color_image(&file).glb());
+        assert_eq!(texels(&scene, material(&scene).color_map), [orange; 2]);
+    }
+}

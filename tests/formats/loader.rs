@@ -153,3 +153,28 @@ fn a_flood_of_warnings_is_cut_off() {
         101
     );
 }
+
+fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn a_gzipped_model_is_unpacked() {
+    let binary_stl = stl(b"", &[POSITIONS], 0);
+    for (name, file) in [
+        ("a.stl.gz", &binary_stl),
+        ("a.stl", &binary_stl),
+        ("a.GZ", &Gltf::triangle().glb()),
+    ] {
+        assert_eq!(triangles(&load(name, gzipped(file))), TRIANGLE, "{name}");
+    }
+    refused(
+        "a.stl.gz",
+        &gzipped(&binary_stl)[..30],
+        "gzip data is damaged or cut short",
+    );
+    let bomb = gzipped(&vec![0; 1 << 20]).repeat(400);
+    refused("a.stl.gz", bomb, "the limit for a file of this size");
+}

@@ -80,19 +80,36 @@ fn parse_json(job: &Job, bytes: &[u8]) -> Result<Document> {
     );
     let document =
         serde_json::from_str::<Document>(text).or_else(|error| parse_sloppy(text, error));
-    let version = match &document {
-        Ok(document) => document.asset.version.clone(),
-        Err(_) => serde_json::from_str::<AnyVersion>(text)
-            .ok()
-            .and_then(|any| any.asset.version),
+    let asset = match &document {
+        Ok(document) => document.asset.clone(),
+        Err(_) => {
+            serde_json::from_str::<AnyVersion>(text).map_or(Asset::default(), |any| any.asset)
+        }
     };
-    version.as_deref().map_or(Ok(()), check_version)?;
-    let document = document.map_err(|error| invalid!("the JSON is not valid glTF: {error}"))?;
+    check_asset(&asset)?;
+    let document = document.map_err(|error| match non_finite_number_at(text, &error) {
+        Some(number) => invalid!(
+            "line {} of the JSON has the number {number}, which JSON does not allow; mend the model and export it again",
+            error.line()
+        ),
+        None => invalid!("the JSON is not valid glTF: {error}"),
+    })?;
     ensure!(
-        version.is_some() || !document.meshes.is_empty(),
+        asset.version.is_some() || !document.meshes.is_empty(),
         "it is not glTF: the JSON has no asset version"
     );
     Ok(document)
+}
+
+/// The word at a syntax error, if it is how Python, JavaScript or C print a number that is not finite.
+fn non_finite_number_at<'a>(text: &'a str, error: &serde_json::Error) -> Option<&'a str> {
+    let line = text.lines().nth(error.line().checked_sub(1)?)?;
+    let is_outside = |char: char| !char.is_ascii_alphabetic() && char != '-';
+    let before = line.get(..error.column().checked_sub(1)?)?;
+    let start = before.trim_end_matches(|char| !is_outside(char)).len();
+    let word = line[start..].split(is_outside).next()?;
+    let is_non_finite = word.parse::<f64>().is_ok_and(|number| !number.is_finite());
+    (error.is_syntax() && is_non_finite).then_some(word)
 }
 
 /// Reads nulls as absent and lets the last of a repeated key win, as JavaScript viewers do. It takes more memory and
@@ -127,8 +144,22 @@ fn parse_sloppy(text: &str, error: serde_json::Error) -> serde_json::Result<Docu
     })
 }
 
+fn check_asset(asset: &Asset) -> Result<()> {
+    if let Some(version) = &asset.version {
+        check_version(&version.to_string())?;
+    }
+    if let Some(least) = &asset.min_version {
+        let is_newer = least
+            .to_string()
+            .parse::<f64>()
+            .is_ok_and(|least| least > 2.0);
+        ensure!(!is_newer, Unsupported: "its minVersion asks for a reader of glTF {least}, and only 2.0 is supported");
+    }
+    Ok(())
+}
+
 fn check_version(version: &str) -> Result<()> {
-    let is_supported = version.trim().split('.').next() == Some("2");
+    let is_supported = version.split('.').next() == Some("2");
     ensure!(is_supported, Unsupported: "glTF version {version} is not supported; convert the file to glTF 2.0");
     Ok(())
 }

@@ -42,8 +42,19 @@ const HARMLESS_SCOPES: &[&str] = &[
     "xmp",
 ];
 
+/// These change nothing that is shown or picked, so nothing is lost without them.
+const METADATA: &[&str] = &[
+    "EXT_feature_metadata",
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_structural_metadata",
+    "KHR_xmp",
+    "KHR_xmp_json_ld",
+];
+
 pub(super) fn check(document: &Document, job: &Job) -> Result<()> {
-    let is_ignored = |name: &&String| !SUPPORTED.contains(&name.as_str());
+    let is_ignored =
+        |name: &&String| !SUPPORTED.contains(&name.as_str()) && !METADATA.contains(&name.as_str());
     for name in document.extensions_required.iter().filter(is_ignored) {
         let is_harmless = name
             .split('_')
@@ -60,12 +71,9 @@ pub(super) fn check(document: &Document, job: &Job) -> Result<()> {
         .chain(&document.extensions_used)
         .filter(is_ignored)
     {
-        // Metadata changes nothing that is shown.
-        if !name.starts_with("KHR_xmp") {
-            job.warn(format_args!(
-                "the extension {name} is not supported, and is ignored"
-            ));
-        }
+        job.warn(format_args!(
+            "the extension {name} is not supported, and is ignored"
+        ));
     }
     Ok(())
 }

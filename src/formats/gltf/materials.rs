@@ -54,19 +54,10 @@ pub(super) fn add<'a>(
     let uses = used()
         .flat_map(|(_, material)| texture_uses(material))
         .flatten();
-    let images: BTreeSet<_> = uses
-        .filter_map(|texture| Some(image_of(document, texture).ok()?.0))
+    let choices: Vec<_> = uses
+        .filter_map(|texture| images_of(document, texture).ok())
         .collect();
-    let decoded = decode_all(
-        job,
-        0.05..0.4,
-        images.iter().map(|&image| encoded(buffers, Int(image))),
-    )?;
-    let textures = images
-        .into_iter()
-        .zip(decoded)
-        .filter_map(|(image, texture)| Some((image, scene.add_texture(texture?))));
-    let textures = textures.collect();
+    let textures = add_textures(scene, buffers, &choices)?;
 
     let mut built = HashMap::new();
     for (index, material) in used() {
@@ -111,16 +102,51 @@ fn texture_of<'a>(document: &'a Document, texture: &TextureUse) -> Result<&'a sc
         .of(&document.textures, "texture")
 }
 
-fn image_of(document: &Document, texture: &TextureUse) -> Result<Int> {
+/// A texture's images, the preferred one first. The others are for readers that cannot use it.
+fn images_of(document: &Document, texture: &TextureUse) -> Result<Vec<usize>> {
     let texture = texture_of(document, texture)?;
-    let image = texture
-        .extensions
-        .webp
-        .source
-        .or(texture.extensions.basis.source)
-        .or(texture.source);
-    let image = image.ok_or_else(|| invalid!("a texture has no image in a supported format"))?;
-    image.of(&document.images, "image").map(|_| image)
+    let extensions = &texture.extensions;
+    let sources = [
+        extensions.webp.source,
+        extensions.basis.source,
+        texture.source,
+    ];
+    let mut images: Vec<_> = sources.into_iter().flatten().map(|image| image.0).collect();
+    ensure!(
+        !images.is_empty(),
+        "a texture has no image in a supported format"
+    );
+    Int(images[0]).of(&document.images, "image")?;
+    images.retain(|&image| image < document.images.len());
+    Ok(images)
+}
+
+/// Decodes the first image of each list that can be read. Returns the textures by image index.
+fn add_textures(
+    scene: &mut Scene,
+    buffers: &Buffers,
+    choices: &[Vec<usize>],
+) -> Result<HashMap<usize, TextureId>> {
+    let mut textures = HashMap::new();
+    let mut failed = BTreeSet::new();
+    loop {
+        let wanted: BTreeSet<usize> = choices
+            .iter()
+            .filter_map(|images| images.iter().copied().find(|image| !failed.contains(image)))
+            .filter(|image| !textures.contains_key(image))
+            .collect();
+        if wanted.is_empty() {
+            return Ok(textures);
+        }
+        let files = wanted.iter().map(|&image| encoded(buffers, Int(image)));
+        let decoded = decode_all(buffers.job, 0.05..0.4, files)?;
+        for (image, texture) in wanted.into_iter().zip(decoded) {
+            match texture {
+                Some(texture) => _ = textures.insert(image, scene.add_texture(texture)),
+                None => _ = failed.insert(image),
+            }
+        }
+    }
 }
 
 fn encoded<'a>(buffers: &'a Buffers, index: Int) -> Encoded<'a> {
@@ -234,7 +260,8 @@ impl Builder<'_> {
 
     /// `None` if the image failed, which has had its warning.
     fn map(&mut self, texture: &TextureUse) -> Result<Option<TextureMap>> {
-        let Some(&id) = self.textures.get(&image_of(self.document, texture)?.0) else {
+        let images = images_of(self.document, texture)?;
+        let Some(&id) = images.iter().find_map(|image| self.textures.get(image)) else {
             return Ok(None);
         };
         let sampler = texture_of(self.document, texture)?.sampler;

@@ -75,10 +75,28 @@ pub(super) struct Document {
     pub cameras: Vec<Camera>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Asset {
-    pub version: Option<String>,
+    pub version: Option<Version>,
+    pub min_version: Option<Version>,
+}
+
+/// It should be text, but some exporters write a number.
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "a version must be text such as \"2.0\"")]
+pub(super) enum Version {
+    Text(String),
+    Number(f64),
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => text.trim().fmt(f),
+            Self::Number(number) => number.fmt(f),
+        }
+    }
 }
 
 #[derive(Default, Deserialize)]

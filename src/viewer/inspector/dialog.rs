@@ -48,7 +48,7 @@ impl Dialogs {
             );
             let paths = match errand {
                 Errand::Open => dialog
-                    .add_filter("Models", crate::formats::EXTENSIONS)
+                    .add_filter("Models", &[crate::formats::EXTENSIONS, &["gz"]].concat())
                     .add_filter("All files", &["*"])
                     .pick_files(),
                 Errand::Export => {
