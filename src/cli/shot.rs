@@ -44,8 +44,8 @@ pub(super) struct Shot {
     /// Pose the scene at this time; clips loop [default: the rest pose]
     #[arg(long, value_name = "SECONDS", value_parser = values::number, allow_hyphen_values = true)]
     pub time: Option<f64>,
-    /// The clip to play [default: the first]
-    #[arg(long, value_name = "N|NAME")]
+    /// The clip to play, or all at once [default: the first]
+    #[arg(long, value_name = "N|NAME|all")]
     #[serde(deserialize_with = "name_or_number")]
     pub animation: Option<String>,
     /// Cut away every point p with N·p > D; up to four times
@@ -151,7 +151,11 @@ impl Shot {
 
     /// Sets the scene's clip, time and section planes.
     pub fn pose(&self, scene: &mut Scene) -> Result<()> {
-        scene.set_clip(self.clip(scene)?)?;
+        if self.wants_all_clips(scene) {
+            scene.play_all_clips();
+        } else {
+            scene.set_clip(self.clip(scene)?)?;
+        }
         scene.set_time(self.time);
         Ok(scene.set_sections(&self.sections())?)
     }
@@ -185,7 +189,15 @@ impl Shot {
         Ok(own.map(|own| own.camera))
     }
 
+    /// A clip that is itself called "all" comes first.
+    fn wants_all_clips(&self, scene: &Scene) -> bool {
+        self.animation.as_deref() == Some("all") && scene.find_clip("all").is_err()
+    }
+
     fn clip(&self, scene: &Scene) -> Result<Option<usize>> {
+        if self.wants_all_clips(scene) {
+            return Ok(None);
+        }
         Ok(self
             .animation
             .as_deref()

@@ -67,6 +67,7 @@ pub fn build(demo: Demo) -> Scene {
 
 fn set_camera(scene: &mut Scene, name: &str, camera: Camera) {
     *scene.cameras_mut() = vec![NamedCamera {
+        mount: None,
         name: Some(name.into()),
         camera,
     }];

@@ -9,9 +9,10 @@ use std::sync::Arc;
 use glam::DAffine3;
 
 use super::pose::{Extents, PoseRecipe};
+use super::rig::Moment;
 use super::{
-    Bounds, KEYFRAMES_PER_SECOND, Mesh, Object, Playback, Pose, PoseId, Rig, Scene, SceneError,
-    require,
+    Bounds, Camera, KEYFRAMES_PER_SECOND, Mesh, Object, Playback, Pose, PoseId, Rig, Scene,
+    SceneError, Switches, View, require,
 };
 
 /// How many moments of a clip go into the first envelopes.
@@ -44,6 +45,10 @@ pub(super) struct Animation {
     rigs: Vec<(Rig, Vec<PoseRecipe>)>,
     performers: Vec<Performer>,
     poses: Vec<Pose>,
+    /// Whether every clip of a rig plays at once.
+    plays_all: bool,
+    /// For each rig that animates a switch, its nodes' own switches at rest.
+    rest_switches: HashMap<usize, Vec<Switches>>,
 }
 
 impl Animation {
@@ -85,16 +90,50 @@ impl Animation {
             .unwrap_or(0)
     }
 
+    /// What a performer plays at one of the scene's times.
+    fn moment(&self, performer: &Performer, time: Option<f64>) -> Moment<'_> {
+        let Some(time) = time else {
+            return Moment::default();
+        };
+        let all = &self.rigs[performer.rig].0.clips[..];
+        let own = all.get(self.clip_of(performer));
+        let Playback { phase, speed, .. } = performer.playback;
+        Moment {
+            clips: if self.plays_all {
+                all
+            } else {
+                own.map(std::slice::from_ref).unwrap_or_default()
+            },
+            time: time * f64::from(speed) + f64::from(phase),
+        }
+    }
+
+    /// The switches of each pose now. It is empty if no rig animates any.
+    fn switches(&self) -> Vec<Switches> {
+        if self.rest_switches.is_empty() {
+            return Vec::new();
+        }
+        let mut poses = vec![Switches::ON; self.poses.len()];
+        for performer in &self.performers {
+            let Some(rest) = self.rest_switches.get(&performer.rig) else {
+                continue;
+            };
+            let rig = &self.rigs[performer.rig].0;
+            let nodes = rig.switches(rest, self.moment(performer, self.time));
+            for (pose, binding) in poses[performer.first_pose..].iter_mut().zip(&rig.bindings) {
+                *pose = nodes[binding.node as usize];
+            }
+        }
+        poses
+    }
+
     /// Poses one performer at a time. Returns whether an envelope grew.
     fn perform(&mut self, performer: usize, time: Option<f64>) -> bool {
         let performer = &self.performers[performer];
-        let (clip, Playback { phase, speed, .. }) = (self.clip_of(performer), performer.playback);
+        let state = self.rigs[performer.rig]
+            .0
+            .state(self.moment(performer, time));
         let (rig, recipes) = &mut self.rigs[performer.rig];
-        let state = rig.state(
-            rig.clips
-                .get(clip)
-                .zip(time.map(|time| time * f64::from(speed) + f64::from(phase))),
-        );
         let mut grew = false;
         for (index, (binding, recipe)) in rig.bindings.iter().zip(recipes).enumerate() {
             let (pose, outgrown) = recipe.pose(rig, binding, &state);
@@ -148,12 +187,28 @@ impl Scene {
         if let Some(index) = clip.filter(|&index| index >= self.clips().len()) {
             return Err(self.no_such_clip(&index.to_string()));
         }
-        if clip != self.animation.chosen {
-            self.animation.chosen = clip;
-            self.changes.all_objects |= self.meshes.iter().any(|mesh| mesh.frames > 0);
-            self.perform_all();
-        }
+        self.choose_clips(clip, false);
         Ok(())
+    }
+
+    /// Plays all clips of each glTF model at once, until the next [`set_clip`](Self::set_clip). Each loops by itself.
+    pub fn play_all_clips(&mut self) {
+        self.choose_clips(None, true);
+    }
+
+    /// Whether [`play_all_clips`](Self::play_all_clips) is in force.
+    pub fn plays_all_clips(&self) -> bool {
+        self.animation.plays_all
+    }
+
+    fn choose_clips(&mut self, chosen: Option<usize>, plays_all: bool) {
+        if chosen != self.animation.chosen || plays_all != self.animation.plays_all {
+            let before = self.animation.switches();
+            self.animation.chosen = chosen;
+            self.animation.plays_all = plays_all;
+            self.changes.all_objects |= self.meshes.iter().any(|mesh| mesh.frames > 0);
+            self.perform_all(&before);
+        }
     }
 
     /// The time in seconds, or `None` in the rest pose.
@@ -165,9 +220,10 @@ impl Scene {
     pub fn set_time(&mut self, time: Option<f64>) {
         let time = time.filter(|time| time.is_finite());
         if time != self.animation.time {
+            let before = self.animation.switches();
             self.animation.time = time;
             if self.is_animated() {
-                self.perform_all();
+                self.perform_all(&before);
             }
         }
     }
@@ -177,17 +233,76 @@ impl Scene {
         !self.clips().is_empty() || self.flock.is_some()
     }
 
-    fn perform_all(&mut self) {
+    /// `switches` are those of the moment that the objects were in until now.
+    fn perform_all(&mut self, switches: &[Switches]) {
         for performer in 0..self.animation.performers.len() {
             self.changes.envelopes |= self.animation.perform(performer, self.animation.time);
             self.changes.poses = true;
         }
+        self.flip_switches(switches);
+        self.move_cameras();
         self.changes.any = true;
+    }
+
+    fn flip_switches(&mut self, before: &[Switches]) {
+        let now = self.animation.switches();
+        if now == before {
+            return;
+        }
+        let slot_count = self.objects.entries.len();
+        for (slot, entry) in (0..).zip(&mut self.objects.entries) {
+            if let Some(pose) = entry.object.pose.map(PoseId::index)
+                && entry.id.is_some()
+                && now[pose] != before[pose]
+            {
+                now[pose].apply(before[pose], &mut entry.object);
+                self.changes.touch(slot, slot_count);
+            }
+        }
+    }
+
+    fn move_cameras(&mut self) {
+        let mut states = HashMap::new();
+        for index in 0..self.cameras().len() {
+            let Some(mount) = self.cameras()[index].mount else {
+                continue;
+            };
+            let state = states.entry(mount.rig).or_insert_with(|| {
+                let animation = &self.animation;
+                let original = animation
+                    .performers
+                    .iter()
+                    .find(|performer| performer.rig == mount.rig);
+                let moment =
+                    animation.moment(original.expect("each rig has a performer"), animation.time);
+                animation.rigs[mount.rig].0.state(moment)
+            });
+            let camera = &mut self.cameras_mut()[index].camera;
+            let moved = Camera::on_node(
+                state.world[mount.node as usize],
+                mount.depth,
+                camera.projection,
+            );
+            // A node that is scaled to nothing has no direction, so its camera stays where it was.
+            if View::new(moved, [1, 1]).is_ok() {
+                *camera = moved;
+            }
+        }
+    }
+
+    /// The index that the next rig will have.
+    pub(crate) fn rig_count(&self) -> usize {
+        self.animation.rigs.len()
+    }
+
+    /// Lets a rig's clips flip the switches of its nodes, each of which has an entry in `rest`.
+    pub(crate) fn animate_switches(&mut self, rig: usize, rest: Vec<Switches>) {
+        self.animation.rest_switches.insert(rig, rest);
     }
 
     /// Adds a rig with one performer. Returns an object for each binding, for the caller to complete and add.
     pub(crate) fn add_rig(&mut self, rig: Rig) -> Result<Vec<Object>, SceneError> {
-        let rest = rig.state(None);
+        let rest = rig.state(Moment::default());
         let mut extents_by_mesh = HashMap::new();
         let mut recipes = Vec::with_capacity(rig.bindings.len());
         for binding in &rig.bindings {

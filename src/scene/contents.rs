@@ -8,7 +8,7 @@ use super::animation::Animation;
 use super::proxy::ProxyTable;
 use super::sources::Sources;
 use super::{
-    Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Node, Object, ObjectTable,
+    Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Mount, Node, Object, ObjectTable,
     SceneError, Texture, require,
 };
 use crate::query::ObjectId;
@@ -76,8 +76,9 @@ pub struct Section {
 pub struct NamedCamera {
     /// Its name in the file.
     pub name: Option<String>,
-    /// The camera.
+    /// The camera, where the scene's time puts it.
     pub camera: Camera,
+    pub(crate) mount: Option<Mount>,
 }
 
 /// Everything that can be drawn and picked. Objects come and go; meshes, materials, textures and nodes stay.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3, DVec4};
 
-use super::MeshId;
+use super::{MeshId, Switch};
 
 #[derive(Clone, Debug)]
 pub(crate) struct RigNode {
@@ -34,6 +34,9 @@ pub(crate) enum Property {
     Rotation,
     Scale,
     Weights,
+    /// The weight of one morph target.
+    Weight(u32),
+    Switch(Switch),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +55,7 @@ pub(crate) struct Channel {
     pub interpolation: Interpolation,
     /// Never decreasing.
     pub times: Arc<[f32]>,
-    /// The same count for each key: 3 for a vector, 4 for a rotation, any for weights; thrice that for a spline.
+    /// The same count for each key: 3 for a vector, 4 for a rotation, any for weights, else 1; thrice that for a spline.
     pub values: Arc<[f32]>,
 }
 
@@ -61,6 +64,35 @@ pub(crate) struct RigClip {
     pub name: String,
     pub duration: f64,
     pub channels: Vec<Channel>,
+}
+
+impl RigClip {
+    /// The time within the clip. Clips loop, but at exactly its length a clip shows its last pose.
+    fn wrap(&self, time: f64) -> f64 {
+        // The length is that of a key, which is single precision.
+        if time as f32 == self.duration as f32 || self.duration <= 0.0 {
+            self.duration
+        } else {
+            time.rem_euclid(self.duration)
+        }
+    }
+}
+
+/// Clips that play together, at a time in seconds. Where two drive the same property, the later one wins.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Moment<'a> {
+    pub clips: &'a [RigClip],
+    pub time: f64,
+}
+
+impl<'a> Moment<'a> {
+    /// Each channel, with the time within its clip.
+    pub fn channels(self) -> impl Iterator<Item = (&'a Channel, f64)> {
+        self.clips.iter().flat_map(move |clip| {
+            let time = clip.wrap(self.time);
+            clip.channels.iter().map(move |channel| (channel, time))
+        })
+    }
 }
 
 /// Hangs a mesh on a rig.
@@ -90,8 +122,8 @@ pub(super) struct RigState {
 }
 
 impl Rig {
-    /// The rest pose, or a clip at a time in seconds. Clips loop.
-    pub(super) fn state(&self, moment: Option<(&RigClip, f64)>) -> RigState {
+    /// A moment without clips gives the rest pose.
+    pub(super) fn state(&self, moment: Moment) -> RigState {
         let mut nodes: Vec<_> = self
             .nodes
             .iter()
@@ -99,26 +131,27 @@ impl Rig {
             .collect();
         let mut weights: Vec<_> = self.nodes.iter().map(|node| node.weights.clone()).collect();
         let mut value = Vec::new();
-        if let Some((clip, time)) = moment {
-            let time = if clip.duration > 0.0 {
-                time.rem_euclid(clip.duration)
-            } else {
-                0.0
-            };
-            for channel in &clip.channels {
-                channel.sample(time, &mut value);
-                let (matrix, scale, rotation, translation) = &mut nodes[channel.node as usize];
-                match channel.property {
-                    Property::Translation => *translation = DVec3::from_slice(&value),
-                    Property::Rotation => *rotation = unit_rotation(&value),
-                    Property::Scale => *scale = DVec3::from_slice(&value),
-                    Property::Weights => {
-                        weights[channel.node as usize] = value.iter().map(|&w| w as f32).collect()
-                    }
+        for (channel, time) in moment.channels() {
+            channel.sample(time, &mut value);
+            let (matrix, scale, rotation, translation) = &mut nodes[channel.node as usize];
+            let weights = &mut weights[channel.node as usize];
+            match channel.property {
+                Property::Translation => *translation = DVec3::from_slice(&value),
+                Property::Rotation => *rotation = unit_rotation(&value),
+                Property::Scale => *scale = DVec3::from_slice(&value),
+                Property::Weights => *weights = value.iter().map(|&w| w as f32).collect(),
+                Property::Weight(target) => {
+                    let target = target as usize;
+                    weights.resize(weights.len().max(target + 1), 0.0);
+                    weights[target] = value[0] as f32;
                 }
-                if channel.property != Property::Weights {
-                    *matrix = None;
-                }
+                Property::Switch(_) => {}
+            }
+            if matches!(
+                channel.property,
+                Property::Translation | Property::Rotation | Property::Scale
+            ) {
+                *matrix = None;
             }
         }
         let mut world: Vec<DAffine3> = Vec::with_capacity(nodes.len());
@@ -140,7 +173,7 @@ fn unit_rotation(xyzw: &[f64]) -> DQuat {
 }
 
 impl Channel {
-    fn sample(&self, time: f64, out: &mut Vec<f64>) {
+    pub(super) fn sample(&self, time: f64, out: &mut Vec<f64>) {
         let cubic = self.interpolation == Interpolation::CubicSpline;
         let (parts, value_part) = if cubic { (3, 1) } else { (1, 0) };
         let width = self.values.len() / self.times.len() / parts;

@@ -177,3 +177,130 @@ fn a_broken_channel_is_named() {
         "\"BOUNCE\" is not an interpolation",
     );
 }
+
+/// Adds an animation of what a JSON pointer names, with keys at 0 and 2 seconds.
+fn animate_pointer<const N: usize>(gltf: &mut Gltf, pointer: &str, values: &[[f32; N]]) {
+    gltf.animate(0, "", "LINEAR", values);
+    let extensions = json!({"KHR_animation_pointer": {"pointer": pointer}});
+    let animation = gltf.json["animations"]
+        .as_array_mut()
+        .unwrap()
+        .last_mut()
+        .unwrap();
+    animation["channels"][0]["target"] = json!({"path": "pointer", "extensions": extensions});
+}
+
+#[test]
+fn at_its_length_a_clip_shows_its_last_pose_and_then_loops() {
+    let mut gltf = Gltf::triangle();
+    gltf.animate(0, "translation", "LINEAR", &[[0.0; 3], [0.0, 0.0, 8.0]]);
+    // In single precision, this length is a little less than 0.7.
+    gltf.json["animations"][0]["samplers"][0]["input"] = json!(gltf.floats(&[[0.0], [0.7]]));
+    let mut scene = load("a.glb", gltf.glb());
+    assert_height(&mut scene, Some(0.7), 8.0);
+    assert_height(&mut scene, Some(1.05), 4.0);
+}
+
+#[test]
+fn all_clips_can_play_at_once() {
+    let mut gltf = morphed();
+    gltf.animate(0, "translation", "LINEAR", &[[0.0; 3], [0.0, 0.0, 2.0]]);
+    let mut scene = load("a.glb", gltf.glb());
+    scene.play_all_clips();
+    assert_height(&mut scene, Some(1.0), 5.0);
+    scene.set_clip(None).unwrap();
+    assert_height(&mut scene, Some(1.0), 4.0);
+}
+
+#[test]
+fn a_pointer_may_drive_one_weight() {
+    let mut gltf = Gltf::triangle();
+    let [one, eight] = [1.0, 8.0].map(|z| json!({"POSITION": gltf.floats(&[[0.0, 0.0, z]; 3])}));
+    gltf.primitive()["targets"] = json!([one, eight]);
+    gltf.json["meshes"][0]["weights"] = json!([1]);
+    animate_pointer(&mut gltf, "/nodes/0/weights/1", &[[0.0], [1.0]]);
+    assert_height(&mut load("a.glb", gltf.glb()), Some(1.0), 5.0);
+}
+
+#[test]
+fn a_pointer_that_moves_a_matrix_leaves_its_scale_and_rotation() {
+    let matrix = [0, 2, 0, 0, -3, 0, 0, 0, 0, 0, 1, 0, 9, 9, 9, 1];
+    let mut gltf = Gltf::with(json!({"nodes": [{"mesh": 0, "matrix": matrix}]}));
+    animate_pointer(
+        &mut gltf,
+        "/nodes/0/translation",
+        &[[0.0; 3], [0.0, 0.0, 8.0]],
+    );
+    let mut scene = load("a.glb", gltf.glb());
+    scene.set_time(Some(1.0));
+    assert_bounds(&scene, [-3.0, 0.0, 4.0], [0.0, 2.0, 4.0]);
+}
+
+#[test]
+fn a_pointer_flips_the_switches_of_all_below_its_node() {
+    use vkpick::scene::Picking::{PassThrough, Pickable};
+
+    for (switch, when_off) in [
+        ("KHR_node_visibility/visible", (false, Pickable, Pickable)),
+        (
+            "KHR_node_selectability/selectable",
+            (true, PassThrough, Pickable),
+        ),
+        (
+            "KHR_node_hoverability/hoverable",
+            (true, Pickable, PassThrough),
+        ),
+    ] {
+        let mut gltf = Gltf::with(json!({"nodes": [{"children": [1]}, {"mesh": 0}]}));
+        animate_pointer(
+            &mut gltf,
+            &format!("/nodes/0/extensions/{switch}"),
+            &[[0.0], [1.0]],
+        );
+        let mut scene = load("a.glb", gltf.glb());
+        let when_on = (true, Pickable, Pickable);
+        for (time, wanted) in [
+            (Some(1.9), when_off),
+            (Some(2.0), when_on),
+            (Some(0.0), when_off),
+            (None, when_on),
+        ] {
+            scene.set_time(time);
+            let (_, object) = scene.objects().next().unwrap();
+            assert_eq!(
+                (object.visible, object.picking, object.hovering),
+                wanted,
+                "{switch} at {time:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_camera_moves_with_the_node_above_it() {
+    let mut gltf = Gltf::with(json!({
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [{"mesh": 0}, {"children": [2]}, {"camera": 0, "translation": [0, 0, 10]}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 1}}],
+    }));
+    let quarter_turn = [0.0, 0.5_f32.sqrt(), 0.0, 0.5_f32.sqrt()];
+    gltf.animate(
+        1,
+        "rotation",
+        "LINEAR",
+        &[[0.0, 0.0, 0.0, 1.0], quarter_turn],
+    );
+    let mut scene = load("a.glb", gltf.glb());
+    for (time, back) in [(Some(2.0), Vec3::X), (None, Vec3::Z)] {
+        scene.set_time(time);
+        let camera = scene.cameras()[0].camera;
+        assert!(
+            camera.eye.as_vec3().abs_diff_eq(back * 10.0, 1e-4),
+            "{camera:?}"
+        );
+        assert!(
+            camera.axes()[2].as_vec3().abs_diff_eq(back, 1e-4),
+            "{camera:?}"
+        );
+    }
+}

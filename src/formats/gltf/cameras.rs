@@ -1,12 +1,11 @@
 //! Places the file's cameras.
 
-use glam::DVec3;
-
 use super::hierarchy::Hierarchy;
+use super::objects::RigPlaces;
 use super::schema::Document;
 use crate::formats::error::Within;
 use crate::formats::job::Job;
-use crate::scene::{Bounds, Camera, NamedCamera, Projection, Scene, View};
+use crate::scene::{Bounds, Camera, Mount, NamedCamera, Projection, Scene, View};
 
 /// The cameras keep the file's order. Where several nodes hold one camera, the repeats come last.
 pub(super) fn add(
@@ -14,6 +13,7 @@ pub(super) fn add(
     document: &Document,
     job: &Job,
     hierarchy: &Hierarchy,
+    places: &RigPlaces,
     first_object: usize,
 ) {
     let mut seen = vec![false; document.cameras.len()];
@@ -42,13 +42,13 @@ pub(super) fn add(
             .dot(forward)
             .max(bounds.size().length() / 10.0);
         let depth = if depth.is_normal() { depth } else { 1.0 };
-        let up = world.matrix3.y_axis.normalize_or(DVec3::Y);
-        let placed = Camera {
-            eye,
-            target: eye + forward * depth,
-            up,
-            projection,
-        };
+        let placed = Camera::on_node(world, depth, projection);
+        let rig_node = places.nodes.get(node).copied().flatten();
+        let mount = rig_node.map(|node| Mount {
+            rig: places.rig,
+            node,
+            depth,
+        });
         if job
             .optional(View::new(placed, [1, 1]).within(|| format!("camera {index} is left out")))
             .is_some()
@@ -60,6 +60,7 @@ pub(super) fn add(
             scene.cameras_mut().push(NamedCamera {
                 name,
                 camera: placed,
+                mount,
             });
         }
     }

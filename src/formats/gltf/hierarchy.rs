@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use super::schema::{Document, Int, Node};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::scene::Switches;
 
 const MAX_DEPTH: usize = 10_000;
 
@@ -24,6 +25,15 @@ impl Node {
             rotation,
             self.translation.into(),
         )
+    }
+
+    /// Its own, whatever those above it say.
+    pub fn switches(&self) -> Switches {
+        Switches {
+            visible: self.extensions.visibility.on != Some(false),
+            selectable: self.extensions.selectability.on != Some(false),
+            hoverable: self.extensions.hoverability.on != Some(false),
+        }
     }
 
     fn transform(&self) -> DAffine3 {

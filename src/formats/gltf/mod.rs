@@ -53,8 +53,8 @@ pub(super) fn load(
     let meshes = plan.add(scene, &accessors, &materials)?;
     let first_object = scene.objects.entries.len();
     scene.objects.entries.reserve(object_count);
-    objects::add(scene, &accessors, &hierarchy, &motion, &meshes)?;
-    cameras::add(scene, &document, job, &hierarchy, first_object);
+    let places = objects::add(scene, &accessors, &hierarchy, &motion, &meshes)?;
+    cameras::add(scene, &document, job, &hierarchy, &places, first_object);
     if object_count == 0 {
         job.warn("the scene has no meshes");
     }

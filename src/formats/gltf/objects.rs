@@ -9,7 +9,7 @@ use super::hierarchy::{Hierarchy, unit_rotation};
 use super::rig::Motion;
 use super::schema::{self, Attributes, Document};
 use crate::formats::error::{Result, Within, ensure};
-use crate::scene::{Binding, Entry, MAX_OBJECTS, MeshId, Node, NodeId, Object, Picking, Scene};
+use crate::scene::{Binding, Entry, MAX_OBJECTS, MeshId, Node, NodeId, Object, Scene, Switches};
 
 pub(super) const OBJECT_SIZE: usize = size_of::<Entry>();
 
@@ -114,9 +114,7 @@ impl Instances {
 #[derive(Clone, Copy)]
 struct Inherited {
     node: Option<NodeId>,
-    visible: bool,
-    selectable: bool,
-    hoverable: bool,
+    switches: Switches,
 }
 
 impl Inherited {
@@ -129,29 +127,25 @@ impl Inherited {
         })?;
         Ok(Self {
             node: Some(id),
-            visible: self.visible && node.extensions.visibility.on != Some(false),
-            selectable: self.selectable && node.extensions.selectability.on != Some(false),
-            hoverable: self.hoverable && node.extensions.hoverability.on != Some(false),
+            switches: node.switches().under(self.switches),
         })
     }
 
-    fn apply(self, object: Object, instance: Option<u32>) -> Object {
-        let [picking, hovering] = [self.selectable, self.hoverable].map(|on| {
-            if on {
-                Picking::Pickable
-            } else {
-                Picking::PassThrough
-            }
-        });
+    fn apply(self, mut object: Object, instance: Option<u32>) -> Object {
+        self.switches.apply(Switches::ON, &mut object);
         Object {
             node: self.node,
             instance,
-            visible: self.visible,
-            picking,
-            hovering,
             ..object
         }
     }
+}
+
+/// Where a file's nodes are in its rig, if it has one.
+#[derive(Default)]
+pub(super) struct RigPlaces {
+    pub rig: usize,
+    pub nodes: Vec<Option<u32>>,
 }
 
 pub(super) fn add(
@@ -160,14 +154,13 @@ pub(super) fn add(
     hierarchy: &Hierarchy,
     motion: &Motion,
     meshes: &HashMap<usize, MeshId>,
-) -> Result<()> {
+) -> Result<RigPlaces> {
     let (document, job) = (accessors.document, accessors.job);
-    let mut rigged = add_rig(scene, accessors, hierarchy, motion, meshes)?.into_iter();
+    let (rigged, places) = add_rig(scene, accessors, hierarchy, motion, meshes)?;
+    let mut rigged = rigged.into_iter();
     let top = Inherited {
         node: job.root,
-        visible: true,
-        selectable: true,
-        hoverable: true,
+        switches: Switches::ON,
     };
     let mut states = vec![top; document.nodes.len()];
     let (total, mut done) = (count(document, hierarchy)?, 0);
@@ -200,7 +193,7 @@ pub(super) fn add(
         }
         done += instances.len();
     }
-    Ok(())
+    Ok(places)
 }
 
 /// Returns the objects that need a rig, in the order of their nodes and instances.
@@ -210,7 +203,7 @@ fn add_rig(
     hierarchy: &Hierarchy,
     motion: &Motion,
     meshes: &HashMap<usize, MeshId>,
-) -> Result<Vec<Object>> {
+) -> Result<(Vec<Object>, RigPlaces)> {
     let (document, mut bindings) = (accessors.document, Vec::new());
     for (index, node) in hierarchy
         .shown(document)
@@ -233,7 +226,16 @@ fn add_rig(
         }));
     }
     if bindings.is_empty() && document.animations.is_empty() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
-    Ok(scene.add_rig(motion.rig(accessors, hierarchy, bindings)?)?)
+    let rigging = motion.rig(accessors, hierarchy, bindings)?;
+    let places = RigPlaces {
+        rig: scene.rig_count(),
+        nodes: rigging.places,
+    };
+    let objects = scene.add_rig(rigging.rig)?;
+    if let Some(rest) = rigging.switches {
+        scene.animate_switches(places.rig, rest);
+    }
+    Ok((objects, places))
 }

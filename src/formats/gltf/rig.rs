@@ -3,21 +3,32 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DAffine3, Mat4};
+use glam::{DAffine3, DQuat, DVec3, Mat4};
 
 use super::accessors::Accessors;
-use super::hierarchy::Hierarchy;
+use super::hierarchy::{Hierarchy, unit_rotation};
 use super::schema::{self, Document, Int};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
-use crate::scene::{Binding, Channel, Interpolation, Property, Rig, RigClip, RigNode, Skin};
+use crate::scene::{
+    Binding, Channel, Interpolation, Property, Rig, RigClip, RigNode, Skin, Switch, Switches,
+};
 
 /// What the animations and morph weights do to each node.
 pub(super) struct Motion {
-    /// Whether a channel moves the node or one above it.
+    /// Whether a channel moves or switches the node, or one above it.
     is_moved: Vec<bool>,
     /// How many morph targets it blends; 0 if their weights are always 0.
     targets: Vec<usize>,
+}
+
+/// A rig, and what ties it to the file.
+pub(super) struct Rigging {
+    pub rig: Rig,
+    /// Where each of the file's nodes is in the rig.
+    pub places: Vec<Option<u32>>,
+    /// Each rig node's own switches at rest, if a clip flips any.
+    pub switches: Option<Vec<Switches>>,
 }
 
 impl Motion {
@@ -50,10 +61,10 @@ impl Motion {
                 match target_of(document, &channel.target)
                     .within(|| format!("animation {index}"))?
                 {
-                    Some((node, Property::Weights)) => motion.targets[node] = targets_of(node),
+                    Some((node, Property::Weights | Property::Weight(_))) => motion.targets[node] = targets_of(node),
                     Some((node, _)) => motion.is_moved[node] = true,
                     None => job.warn(format_args!(
-                        "animation {index}: only the channels that move or morph a node are played"
+                        "animation {index}: only the channels that move, morph or switch a node are played"
                     )),
                 }
             }
@@ -94,10 +105,13 @@ impl Motion {
         accessors: &Accessors,
         hierarchy: &Hierarchy,
         mut bindings: Vec<Binding>,
-    ) -> Result<Rig> {
+    ) -> Result<Rigging> {
         let document = accessors.document;
         let mut rig = Rig::default();
         let mut is_needed = vec![false; document.nodes.len()];
+        for (index, node) in hierarchy.shown(document) {
+            is_needed[index] = node.camera.is_some() && self.is_moved[index];
+        }
         let mut skins = HashMap::new();
         for binding in &mut bindings {
             is_needed[binding.node as usize] = true;
@@ -124,8 +138,10 @@ impl Motion {
         }
 
         let mut places = vec![None; document.nodes.len()];
+        let mut switches = Vec::new();
         for &index in hierarchy.order.iter().filter(|&&node| is_needed[node]) {
             places[index] = Some(rig.nodes.len() as u32);
+            switches.push(document.nodes[index].switches());
             let parent = hierarchy.parents[index].and_then(|parent| places[parent]);
             rig.nodes.push(
                 self.rig_node(accessors, index, parent)
@@ -149,7 +165,13 @@ impl Motion {
                     .within(|| format!("animation {index}"))?,
             );
         }
-        Ok(Rig { bindings, ..rig })
+        let mut channels = rig.clips.iter().flat_map(|clip| &clip.channels);
+        let flips_any = channels.any(|channel| matches!(channel.property, Property::Switch(_)));
+        Ok(Rigging {
+            rig: Rig { bindings, ..rig },
+            places: reader.places,
+            switches: flips_any.then_some(switches),
+        })
     }
 
     fn rig_node(
@@ -177,7 +199,11 @@ impl Motion {
             weights.iter().all(|weight| weight.is_finite()),
             "a morph weight is not finite"
         );
-        let (scale, rotation, translation) = node.scale_rotation_translation();
+        // A channel that replaces one part of a matrix leaves the other two.
+        let (scale, rotation, translation) = match node.matrix() {
+            Some(matrix) => decomposed(matrix),
+            None => node.scale_rotation_translation(),
+        };
         let name = node.name.as_deref().map(Into::into);
         Ok(RigNode {
             name,
@@ -189,6 +215,17 @@ impl Motion {
             weights,
         })
     }
+}
+
+fn decomposed(matrix: DAffine3) -> (DVec3, DQuat, DVec3) {
+    let axes = matrix.matrix3;
+    if axes.determinant().is_normal() {
+        let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+        return (scale, unit_rotation(rotation.into()), translation);
+    }
+    // A matrix that flattens its node does not tell its rotation.
+    let scale = [axes.x_axis, axes.y_axis, axes.z_axis].map(DVec3::length);
+    (scale.into(), DQuat::IDENTITY, matrix.translation)
 }
 
 fn is_weighted(weights: &[f32]) -> bool {
@@ -214,7 +251,13 @@ fn target_of(document: &Document, target: &schema::Target) -> Result<Option<(usi
         "rotation" => Property::Rotation,
         "scale" => Property::Scale,
         "weights" => Property::Weights,
-        _ => return Ok(None),
+        "extensions/khr_node_visibility/visible" => Property::Switch(Switch::Visible),
+        "extensions/khr_node_selectability/selectable" => Property::Switch(Switch::Selectable),
+        "extensions/khr_node_hoverability/hoverable" => Property::Switch(Switch::Hoverable),
+        other => match other.strip_prefix("weights/").map(str::parse) {
+            Some(Ok(target)) => Property::Weight(target),
+            _ => return Ok(None),
+        },
     };
     Ok(Some((node.0, property)))
 }
@@ -303,6 +346,8 @@ impl ClipReader<'_> {
             Property::Translation | Property::Scale => 3,
             Property::Rotation => 4,
             Property::Weights => self.motion.targets[node],
+            Property::Weight(target) => usize::from((target as usize) < self.motion.targets[node]),
+            Property::Switch(_) => 1,
         };
         let Some(node) = self.places[node].filter(|_| width > 0) else {
             return Ok(());
@@ -313,6 +358,10 @@ impl ClipReader<'_> {
             .map(|name| name.to_ascii_uppercase())
             .as_deref()
         {
+            // A switch has nothing between on and off.
+            None | Some("LINEAR") if matches!(property, Property::Switch(_)) => {
+                (Interpolation::Step, 1)
+            }
             None | Some("LINEAR") => (Interpolation::Linear, 1),
             Some("STEP") => (Interpolation::Step, 1),
             Some("CUBICSPLINE") => (Interpolation::CubicSpline, 3),

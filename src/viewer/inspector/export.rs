@@ -98,6 +98,7 @@ impl Session {
         });
         if let Some(time) = scene.time() {
             args.push(format!("--time={time}"));
+            args.extend(scene.plays_all_clips().then(|| "--animation=all".into()));
             args.extend(scene.clip().map(|clip| {
                 let name = &scene.clips()[clip].name;
                 let is_unique = !name.is_empty() && scene.find_clip(name) == Ok(clip);

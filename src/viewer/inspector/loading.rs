@@ -324,6 +324,9 @@ impl Session {
                 .position(|new| new.name == old.clips()[clip].name)
         });
         scene.set_clip(clip)?;
+        if old.plays_all_clips() {
+            scene.play_all_clips();
+        }
         scene.set_time(old.time());
         let is_same =
             |scene: &Scene, id| scene.object(id).is_some() && scene.name(id) == old.name(id);

@@ -117,6 +117,7 @@ fn clips(ui: &mut Ui, session: &mut Session) {
     let name = |scene: &Scene, clip: Option<usize>| match clip
         .map(|clip| (clip, scene.clips()[clip].name.as_str()))
     {
+        None if scene.plays_all_clips() => "All clips".into(),
         None => "Default clip".into(),
         Some((clip, "")) => format!("Clip {clip}"),
         Some((_, name)) => printable(name),
