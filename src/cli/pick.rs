@@ -89,7 +89,12 @@ impl Pick {
                     &mut *out,
                     &Line {
                         at,
-                        hits: List(answer.hits.iter().map(HitJson::new)),
+                        hits: List(
+                            answer
+                                .hits
+                                .iter()
+                                .map(|hit| HitJson::new(engine.scene(), hit)),
+                        ),
                     },
                 )
             })

@@ -121,6 +121,7 @@ impl Loader {
         let mut scene = Scene::new();
         for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
             let report = |fraction| self.report((index as f32 + fraction) / paths.len() as f32);
+            let first_mesh = scene.meshes.len();
             let job = Job::new(path, SideFiles::beside(Some(path)), &report);
             self.run(&mut scene, job, |scene, job| {
                 if paths.len() > 1 {
@@ -128,6 +129,7 @@ impl Loader {
                     job.root = Some(scene.add_node(Node::named(&name))?);
                 }
                 self.read(scene, job, Source::open(path)?.span())?;
+                scene.add_model(path, first_mesh);
                 scene.add_inputs([path.to_owned()]);
                 scene.add_inputs(job.side_files.existing());
                 Ok(())
@@ -141,6 +143,7 @@ impl Loader {
     pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Scene, LoadError> {
         let mut scene = Scene::new();
         self.add_bytes(&mut scene, name, bytes)?;
+        scene.add_model(Path::new(name), 0);
         Ok(scene)
     }
 

@@ -1,9 +1,10 @@
 //! The JSON of hits and objects. The structs borrow, so that a million can be written without building a tree.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::text::is_command;
 use crate::query::{Hit, ObjectId};
@@ -12,10 +13,12 @@ use crate::scene::Scene;
 /// What identifies an object.
 #[derive(Serialize)]
 pub(crate) struct ObjectJson<'a> {
-    id: u32,
-    name: Option<&'a str>,
-    node: Option<u32>,
-    instance: Option<u32>,
+    pub id: u32,
+    pub name: Option<&'a str>,
+    pub node: Option<u32>,
+    pub instance: Option<u32>,
+    pub label: Cow<'a, str>,
+    pub file: Option<Cow<'a, str>>,
 }
 
 impl<'a> ObjectJson<'a> {
@@ -27,6 +30,10 @@ impl<'a> ObjectJson<'a> {
             name: node.and_then(|node| node.name.as_deref()),
             node: node.and_then(|node| node.source_index),
             instance: object.and_then(|object| object.instance),
+            label: scene
+                .label(id)
+                .map_or_else(|| format!("Object {id}").into(), Cow::from),
+            file: scene.file(id).map(Path::to_string_lossy),
         }
     }
 }
@@ -50,13 +57,13 @@ pub(crate) struct HitJson<'a> {
 }
 
 impl<'a> HitJson<'a> {
-    pub fn new(hit: &'a Hit) -> Self {
+    pub fn new(scene: &'a Scene, hit: &'a Hit) -> Self {
         Self {
             object: ObjectJson {
-                id: hit.id.get(),
                 name: hit.name.as_deref(),
                 node: hit.node,
                 instance: hit.instance,
+                ..ObjectJson::new(scene, hit.id)
             },
             primitive: hit.primitive,
             triangle: hit.triangle,
@@ -70,10 +77,6 @@ impl<'a> HitJson<'a> {
             proxy: hit.proxy.as_deref(),
         }
     }
-}
-
-pub(crate) fn hit_json(hit: &Hit) -> Value {
-    serde_json::json!(HitJson::new(hit))
 }
 
 /// Writes a value and a line break, leaving no character that a terminal would act on.

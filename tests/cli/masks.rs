@@ -47,8 +47,10 @@ fn ids_depth_normals_and_objects_agree_at_every_pixel() {
         );
     }
     let objects = json!({"objects": [
-        {"id": 1, "name": "near", "node": null, "instance": null, "pixels": 400, "bbox": [30, 20, 49, 39]},
-        {"id": 2, "name": "far", "node": null, "instance": null, "pixels": 2000, "bbox": [10, 10, 69, 49]},
+        {"id": 1, "name": "near", "node": null, "instance": null, "label": "near", "file": "squares.obj",
+         "pixels": 400, "bbox": [30, 20, 49, 39]},
+        {"id": 2, "name": "far", "node": null, "instance": null, "label": "far", "file": "squares.obj",
+         "pixels": 2000, "bbox": [10, 10, 69, 49]},
     ]});
     assert_eq!(
         serde_json::from_slice::<Value>(&folder.read("o.json")).unwrap(),

@@ -21,7 +21,7 @@ fn a_hit_has_every_field_and_a_miss_is_an_empty_list() {
         .collect();
     assert_eq!(
         keys.join(" "),
-        "id name node instance primitive triangle face barycentric position normal uv distance"
+        "id name node instance label file primitive triangle face barycentric position normal uv distance"
     );
     assert_eq!(
         [&hit["id"], &hit["name"], &hit["face"], &hit["uv"]],

@@ -179,3 +179,39 @@ fn cameras_come_in_the_order_of_the_file_and_broken_ones_warn() {
         Projection::Orthographic { height: 6.0 }
     );
 }
+
+#[test]
+fn a_label_is_the_first_name_there_is_and_each_object_knows_its_file() {
+    let mut gltf = Gltf::with(json!({
+        "scenes": [{"nodes": [0, 1, 2, 5]}],
+        "nodes": [
+            {"mesh": 1, "name": "left pump"},
+            {"mesh": 1, "name": ""},
+            {"children": [3], "name": "engine"}, {"children": [4]}, {"mesh": 0},
+            {"mesh": 0},
+        ],
+    }));
+    let primitives = gltf.json["meshes"][0]["primitives"].clone();
+    gltf.add("meshes", json!({"name": "pump", "primitives": primitives}));
+    let labels = |scene: &vkpick::scene::Scene| -> Vec<String> {
+        let label = |(id, _)| scene.label(id).unwrap().to_owned();
+        scene.objects().map(label).collect()
+    };
+    assert_eq!(
+        labels(&load("parts/a.glb", gltf.glb())),
+        ["left pump", "pump", "engine", "a.glb"]
+    );
+
+    let folder = Folder::new();
+    let bolt = folder.write("bolt.stl", stl(b"", &[POSITIONS], 0));
+    let machine = folder.write("a.glb", gltf.glb());
+    let scene = vkpick::formats::Loader::new()
+        .load(&[&bolt, &machine])
+        .unwrap();
+    assert_eq!(labels(&scene)[..2], ["bolt", "left pump"]);
+    let files: Vec<_> = scene
+        .objects()
+        .map(|(id, _)| scene.file(id).unwrap())
+        .collect();
+    assert_eq!(files, [&bolt, &machine, &machine, &machine, &machine]);
+}

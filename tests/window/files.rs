@@ -84,12 +84,14 @@ fn the_selection_and_screenshots_are_saved_and_no_screenshot_replaces_another() 
     };
     assert_eq!(
         export("picked.csv"),
-        "\u{feff}id,name,node,instance\r\n2,\"right\",,\r\n"
+        "\u{feff}id,name,node,instance,label,file\r\n2,\"right\",,,\"right\",\"plates.obj\"\r\n"
     );
     let listed: Value = serde_json::from_str(&export("picked.json")).unwrap();
     assert_eq!(
         listed,
-        json!({ "objects": [{ "id": 2, "name": "right", "node": null, "instance": null }] })
+        json!({ "objects": [{
+            "id": 2, "name": "right", "node": null, "instance": null, "label": "right", "file": "plates.obj",
+        }] })
     );
 
     std::fs::write(viewer.desktop.path("vkpick-1.png"), "taken").unwrap();
@@ -138,7 +140,9 @@ fn the_copied_command_reproduces_a_pick() {
         viewer.pixel_of([-1.3, 0.0, 0.0]),
         viewer.in_window(Default::default()),
     );
-    let hit = viewer.expect_selected(&[3]);
+    let mut hit = viewer.expect_selected(&[3]);
+    // The command names the file in full, to work from any folder.
+    hit["file"] = json!(viewer.desktop.path("plates.obj").canonicalize().unwrap());
     viewer.until(|frame| frame["prompt"] == "");
     viewer.send("key ctrl+v");
     viewer.until(|frame| frame["prompt"] != "");

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use super::session::Session;
-use crate::report::{hit_json, write_json_line};
+use crate::report::{HitJson, write_json_line};
 use crate::{Hit, ObjectId, Pixel};
 
 pub(super) struct Events {
@@ -27,7 +27,10 @@ impl Events {
 impl Session {
     pub fn announce_selection(&mut self, hit: Option<&Hit>) {
         if self.events.prints {
-            self.print(&json!({ "event": "select", "selected": self.selected_numbers(), "hit": hit.map(hit_json) }));
+            let hit = hit.map(|hit| HitJson::new(self.scene(), hit));
+            let event =
+                json!({ "event": "select", "selected": self.selected_numbers(), "hit": hit });
+            self.print(&event);
         }
     }
 

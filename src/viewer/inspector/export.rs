@@ -159,19 +159,20 @@ fn write_json(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::R
 
 fn write_csv(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::Result<()> {
     // The byte-order mark tells spreadsheets that this is UTF-8.
-    out.write_all("\u{feff}id,name,node,instance\r\n".as_bytes())?;
-    for (id, object) in objects
-        .iter()
-        .filter_map(|&id| Some((id, scene.object(id)?)))
-    {
-        let node = object.node.and_then(|node| scene.node(node)?.source_index);
-        let [node, instance] =
-            [node, object.instance].map(|number| number.map_or(String::new(), |n| n.to_string()));
-        write!(
-            out,
-            "{id},{},{node},{instance}\r\n",
-            scene.name(id).map_or(String::new(), csv_text)
-        )?;
+    out.write_all("\u{feff}id,name,node,instance,label,file\r\n".as_bytes())?;
+    let number = |number: Option<u32>| number.map_or(String::new(), |number| number.to_string());
+    let text = |text: Option<&str>| text.map_or(String::new(), csv_text);
+    for &id in objects {
+        let object = ObjectJson::new(scene, id);
+        let fields = [
+            object.id.to_string(),
+            text(object.name),
+            number(object.node),
+            number(object.instance),
+            csv_text(&object.label),
+            text(object.file.as_deref()),
+        ];
+        write!(out, "{}\r\n", fields.join(","))?;
     }
     Ok(())
 }

@@ -169,9 +169,7 @@ impl Outline {
                 .node(node)
                 .and_then(|node| node.name.as_deref())
                 .is_some_and(holds),
-            Item::Object(id) => {
-                Some(id) == wanted_id || super::session::name_of(scene, id).is_some_and(holds)
-            }
+            Item::Object(id) => Some(id) == wanted_id || scene.label(id).is_some_and(holds),
         };
         self.rows = (0..)
             .zip(&self.entries)

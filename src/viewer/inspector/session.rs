@@ -147,7 +147,7 @@ impl Session {
     /// An object's name, or a stand-in, as it is safe to show.
     pub fn label(&self, id: ObjectId) -> String {
         let instance = self.scene().object(id).and_then(|object| object.instance);
-        match (name_of(self.scene(), id), instance) {
+        match (self.scene().label(id), instance) {
             (Some(name), Some(instance)) => format!("{} [{instance}]", printable(name)),
             (Some(name), None) => printable(name),
             (None, _) => format!("Object {id}"),
@@ -208,14 +208,4 @@ impl Session {
             self.complain(error)
         }
     }
-}
-
-/// An object's name, or else its mesh's: CAD exports often name only those.
-pub(super) fn name_of(scene: &Scene, id: ObjectId) -> Option<&str> {
-    let mesh_name = || scene.mesh(scene.object(id)?.mesh)?.name.as_deref();
-    scene
-        .name(id)
-        .filter(|name| !name.is_empty())
-        .or_else(mesh_name)
-        .filter(|name| !name.is_empty())
 }
