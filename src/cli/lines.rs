@@ -4,16 +4,28 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
-
-use super::values::{self, At};
+use anyhow::{Context, Result, anyhow};
 
 const LONGEST_LINE: usize = 1 << 16;
 
+pub(super) struct Line {
+    /// From 1, as editors count.
+    pub number: usize,
+    /// Without the white space around it, so it may be empty. An error concerns only this line.
+    pub text: Result<String>,
+}
+
+/// Lines end in LF, CR LF or CR. The text is UTF-8, unless a byte-order mark says UTF-16.
 pub(super) struct Lines {
     name: String,
-    reader: BufReader<Box<dyn Read>>,
-    bytes: Vec<u8>,
+    input: BufReader<Box<dyn Read>>,
+    /// `None` once the input has ended.
+    decoder: Option<encoding_rs::Decoder>,
+    /// What has arrived. The part before `start` has been given out.
+    text: String,
+    start: usize,
+    /// Whether the last line ended in CR, so that an LF may be the rest of its ending.
+    follows_cr: bool,
     count: usize,
 }
 
@@ -29,65 +41,83 @@ impl Lines {
         };
         Ok(Self {
             name,
-            reader: BufReader::with_capacity(LONGEST_LINE, input),
-            bytes: Vec::new(),
+            input: BufReader::with_capacity(LONGEST_LINE, input),
+            decoder: Some(encoding_rs::UTF_8.new_decoder()),
+            text: String::new(),
+            start: 0,
+            follows_cr: false,
             count: 0,
         })
     }
 
-    /// The next line without the white space around it, so it may be empty.
-    pub fn read(&mut self) -> Result<Option<&str>> {
-        self.bytes.clear();
-        let read = self
-            .reader
-            .by_ref()
-            .take(LONGEST_LINE as u64)
-            .read_until(b'\n', &mut self.bytes);
-        let length = read.with_context(|| format!("cannot read {}", self.name))?;
-        if length == 0 {
+    /// Waits for the next line.
+    pub fn read(&mut self) -> Result<Option<Line>> {
+        let mut is_too_long = false;
+        while !self.has_line() && self.decoder.is_some() {
+            if self.rest().len() > LONGEST_LINE {
+                is_too_long = true;
+                self.start = self.text.len();
+                self.follows_cr = false;
+            }
+            self.receive()?;
+        }
+        let rest = self.rest();
+        if rest.is_empty() && !is_too_long {
             return Ok(None);
         }
+        let (line, ending) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+        let text = if is_too_long || line.len() > LONGEST_LINE {
+            Err(anyhow!("the line is longer than {LONGEST_LINE} bytes"))
+        } else {
+            // Joining files leaves their byte-order marks at the starts of lines.
+            Ok(line.trim_start_matches('\u{feff}').trim().to_owned())
+        };
+        let left = ending.len().saturating_sub(1);
+        self.follows_cr = ending.starts_with('\r');
+        self.start = self.text.len() - left;
         self.count += 1;
-        ensure!(
-            length < LONGEST_LINE,
-            "{} is longer than {LONGEST_LINE} bytes",
-            self.place()
-        );
-        let text = str::from_utf8(&self.bytes)
-            .map_err(|_| anyhow!("{} is not UTF-8 text", self.place()))?;
-        Ok(Some(text.trim_start_matches('\u{feff}').trim()))
+        Ok(Some(Line {
+            number: self.count,
+            text,
+        }))
     }
 
-    /// The number of the last line read, from 0.
-    pub fn index(&self) -> usize {
-        self.count - 1
+    /// Whether a whole line has arrived, so that [`Self::read`] will not wait.
+    pub fn has_line(&self) -> bool {
+        self.rest().contains(['\r', '\n'])
     }
 
-    /// Names the last line read, counting from 1 as editors do.
+    /// Names the last line read.
     pub fn place(&self) -> String {
         format!("{}, line {}", self.name, self.count)
     }
 
-    /// Adds the pixels that have arrived, waiting only for the first line. Returns whether more may follow.
-    /// On a bad line, `pixels` has those before it.
-    pub fn read_pixels(&mut self, pixels: &mut Vec<At>) -> Result<bool> {
-        loop {
-            let Some(line) = self.read()? else {
-                return Ok(false);
-            };
-            if !line.is_empty() {
-                let pixel = values::whole_numbers(line)
-                    .map_err(|_| line.chars().take(40).collect::<String>());
-                pixels.push(pixel.map_err(|line| {
-                    anyhow!(
-                        "{}: expected X,Y in whole pixels, not {line:?}",
-                        self.place()
-                    )
-                })?);
-            }
-            if !self.reader.buffer().contains(&b'\n') {
-                return Ok(true);
-            }
+    fn rest(&self) -> &str {
+        let rest = &self.text[self.start..];
+        rest.strip_prefix('\n')
+            .filter(|_| self.follows_cr)
+            .unwrap_or(rest)
+    }
+
+    /// Waits for more bytes, or for their end.
+    fn receive(&mut self) -> Result<()> {
+        let Some(decoder) = &mut self.decoder else {
+            return Ok(());
+        };
+        let bytes = match self.input.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => return Ok(()),
+            read => read.with_context(|| format!("cannot read {}", self.name))?,
+        };
+        let is_last = bytes.is_empty();
+        self.text.drain(..self.start);
+        self.start = 0;
+        let room = decoder.max_utf8_buffer_length(bytes.len());
+        self.text.reserve(room.expect("the buffer is small"));
+        let (_, consumed, _) = decoder.decode_to_string(bytes, &mut self.text, is_last);
+        self.input.consume(consumed);
+        if is_last {
+            self.decoder = None;
         }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The `vkpick` command: a file for each subcommand, and the options and file handling that they share.
 
+mod bad_lines;
 mod bench;
 mod devices;
 mod exit;
@@ -8,6 +9,7 @@ mod lines;
 mod masks;
 mod output;
 mod pick;
+mod pixels;
 mod progress;
 mod render;
 mod select;

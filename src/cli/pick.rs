@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::lines::Lines;
+use super::bad_lines::BadLines;
 use super::output::{self, List};
+use super::pixels::{Pause, PixelList};
 use super::setup::Setup;
 use super::values::{self, At};
 use crate::report::{HitJson, write_json_line};
@@ -29,6 +30,9 @@ pub(super) struct Pick {
     /// A file with an X,Y on each line; - is standard input, answered as it arrives
     #[arg(long, value_name = "FILE")]
     pixels: Option<PathBuf>,
+    /// Answer a bad line of --pixels with an error, and go on
+    #[arg(long, conflicts_with = "at")]
+    keep_going: bool,
     /// List every object under the pixel, near to far
     #[arg(long)]
     all: bool,
@@ -58,29 +62,60 @@ impl Pick {
     pub fn run(self) -> Result<()> {
         self.setup.check_query(&self.query([0, 0]))?;
         self.setup.check()?;
-        let lines = self.pixels.as_deref().map(Lines::open).transpose()?;
+        let list = self.pixels.as_deref().map(PixelList::open).transpose()?;
         let mut engine = self.setup.engine()?;
-        match lines {
-            Some(lines) => self.answer_lines(&mut engine, lines)?,
+        let mut bad_lines = BadLines::new(self.keep_going);
+        match list {
+            Some(list) => self.answer_list(&mut engine, list, &mut bad_lines)?,
             None => self.answer(&mut engine, &self.at)?,
         }
-        Ok(engine.finish()?)
+        engine.finish()?;
+        bad_lines.finish()
     }
 
-    fn answer_lines(&self, engine: &mut Engine, mut lines: Lines) -> Result<()> {
+    fn answer_list(
+        &self,
+        engine: &mut Engine,
+        mut list: PixelList,
+        bad_lines: &mut BadLines,
+    ) -> Result<()> {
         // Whoever is feeding a pipe learns of a missing driver now, and does not wait for the upload later.
         engine.prepare(self.method)?;
         loop {
             let mut pixels = Vec::new();
-            let more = lines.read_pixels(&mut pixels);
+            let pause = list.read(&mut pixels);
             self.answer(engine, &pixels)?;
-            if !more? {
-                return Ok(());
+            match pause? {
+                Pause::Waiting => {}
+                Pause::Bad(line) => output::print_json(&bad_lines.answer(line)?)?,
+                Pause::End => return Ok(()),
             }
         }
     }
 
     fn answer(&self, engine: &mut Engine, pixels: &[At]) -> Result<()> {
+        for batch in pixels.chunks(self.batch_size(engine)) {
+            self.answer_batch(engine, batch)?;
+        }
+        Ok(())
+    }
+
+    /// How many pixels to answer at once. A batch is held in memory until it is printed, so its worst case is bounded.
+    fn batch_size(&self, engine: &Engine) -> usize {
+        /// About 100 MiB of hits, or of pixels that are read back as hits.
+        const MOST_HITS: f64 = 400_000.0;
+        let [width, height] = engine.view().size().map(f64::from);
+        let reach = self.radius.or(self.dominant.map(f64::from)).unwrap_or(0.0);
+        let side = 2.0 * reach + 1.0;
+        let most_per_pixel = if self.all {
+            engine.scene().object_count() as f64
+        } else {
+            side.min(width) * side.min(height)
+        };
+        (MOST_HITS / most_per_pixel.max(1.0)).max(1.0) as usize
+    }
+
+    fn answer_batch(&self, engine: &mut Engine, pixels: &[At]) -> Result<()> {
         let queries: Vec<_> = pixels.iter().map(|&at| self.query(at)).collect();
         let answers = engine.pick_many(&queries)?;
         output::print(|out| {

@@ -1,16 +1,17 @@
 //! `vkpick render`: a picture and its masks, for one view or many.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::exit::usage;
+use super::bad_lines::BadLines;
+use super::exit::{sentence, usage};
 use super::setup::{Setup, Style};
 use super::shot::Shot;
 use super::values::{self, At};
-use super::{masks, progress, views};
-use crate::report::{Claims, Contents, Format, Writer, check_place, is_stream};
+use super::views::{View, Views};
+use super::{masks, progress};
+use crate::report::{Claims, Contents, Format, Writer, check_place, is_stream, write_json_line};
 use crate::scene::Scene;
 use crate::{Engine, Highlight, Image, Masks, Query, SelectMode};
 
@@ -35,6 +36,9 @@ pub(super) struct Render {
     /// Render a view for each line of camera and pose options; {view} in a name is the line's number, from 0
     #[arg(long, value_name = "FILE.jsonl")]
     views: Option<PathBuf>,
+    /// Answer a bad line of --views with an error, and go on
+    #[arg(long, requires = "views")]
+    keep_going: bool,
     #[command(flatten)]
     style: Style,
     #[command(flatten)]
@@ -80,6 +84,13 @@ impl Outputs {
         self.wanted().map(|(pattern, _)| pattern)
     }
 
+    /// Where a script reads its lines of JSON: the stream of `--objects`, else standard output if that is free.
+    fn answer_stream(&self) -> Option<&Path> {
+        let objects = self.objects.as_deref().filter(|path| is_stream(path));
+        let is_free = !self.patterns().any(is_stream);
+        objects.or(is_free.then_some(Path::new("-")))
+    }
+
     fn claim(&self, claims: &mut Claims, view: usize) -> Result<()> {
         for pattern in self.patterns() {
             claims.claim(&path_for(pattern, view))?;
@@ -116,6 +127,12 @@ fn prepared_path_for(pattern: &Path, view: usize) -> Result<PathBuf> {
     Ok(path)
 }
 
+fn aim(engine: &mut Engine, shot: &Shot) -> Result<()> {
+    shot.pose(engine.scene_mut())?;
+    engine.set_view(shot.view(engine.scene())?);
+    Ok(())
+}
+
 impl Render {
     pub fn run(self) -> Result<()> {
         self.check()?;
@@ -128,14 +145,16 @@ impl Render {
             None => self.setup.engine()?,
         };
         let mut writer = Writer::new(self.claims(engine.scene()));
+        let mut bad_lines = BadLines::new(self.keep_going);
         match &self.views {
-            Some(views) => self.render_views(&mut engine, &mut writer, views)?,
+            Some(views) => self.render_views(&mut engine, &mut writer, views, &mut bad_lines)?,
             None => {
                 self.outputs.claim(&mut self.claims(engine.scene()), 0)?;
                 self.render_view(&mut engine, &mut writer, &self.setup.shot, 0)?;
             }
         }
-        Ok(engine.finish()?)
+        engine.finish()?;
+        bad_lines.finish()
     }
 
     /// Every file that this run reads.
@@ -168,26 +187,47 @@ impl Render {
         Ok(())
     }
 
-    fn render_views(&self, engine: &mut Engine, writer: &mut Writer, path: &Path) -> Result<()> {
+    fn render_views(
+        &self,
+        engine: &mut Engine,
+        writer: &mut Writer,
+        path: &Path,
+        bad_lines: &mut BadLines,
+    ) -> Result<()> {
         // A file can be read twice, so a mistake on its last line need not wait for all the others.
         let rereadable = path != "-" && path.is_file();
         let total = rereadable.then(|| self.check_views(engine.scene(), path));
         let bar = progress::Bar::new("Rendering", total.transpose()?);
+        let mut views = Views::open(path, &self.setup.shot)?;
         let mut done = 0;
-        views::for_each(path, &self.setup.shot, |number, shot| {
+        while let Some(line) = views.read(engine.scene())? {
             done += 1;
-            self.check_names(done)?;
-            shot.pose(engine.scene_mut())?;
-            engine.set_view(shot.view(engine.scene())?);
-            self.render_view(engine, writer, shot, number)?;
+            self.check_names(done).with_context(|| views.place())?;
+            let aimed = line.and_then(|view| match aim(engine, &view.shot) {
+                Ok(()) => Ok(view),
+                Err(error) => Err(views.reject(view.number, error)),
+            });
+            match aimed {
+                Ok(View { number, shot }) => self
+                    .render_view(engine, writer, &shot, number)
+                    .with_context(|| views.place())?,
+                Err(line) => {
+                    let message = sentence(&line.error);
+                    let answer = bad_lines.answer(line)?;
+                    log::error!("{message}");
+                    if let Some(stream) = self.outputs.answer_stream() {
+                        writer.write(vec![(
+                            stream.into(),
+                            Box::new(|out| write_json_line(out, &answer)),
+                        )])?;
+                    }
+                }
+            }
             bar.set(done);
-            let is_unwanted = self.outputs.patterns().all(|path| writer.is_closed(path));
-            Ok(if is_unwanted {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
-        })?;
+            if self.outputs.patterns().all(|path| writer.is_closed(path)) {
+                break;
+            }
+        }
         anyhow::ensure!(done > 0, "{} holds no views", path.display());
         Ok(())
     }
@@ -195,14 +235,19 @@ impl Render {
     /// Checks each view and the names of its files. Returns how many there are.
     fn check_views(&self, scene: &Scene, path: &Path) -> Result<u64> {
         let mut claims = self.claims(scene);
+        let mut views = Views::open(path, &self.setup.shot)?;
         let mut total = 0;
-        views::for_each(path, &self.setup.shot, |number, shot| {
+        while let Some(line) = views.read(scene)? {
             total += 1;
-            self.check_names(total)?;
-            self.outputs.claim(&mut claims, number)?;
-            shot.check_against(scene)?;
-            Ok(ControlFlow::Continue(()))
-        })?;
+            let view = match line {
+                Ok(view) => view,
+                Err(_) if self.keep_going => continue,
+                Err(line) => return Err(line.error),
+            };
+            self.check_names(total)
+                .and_then(|()| self.outputs.claim(&mut claims, view.number))
+                .with_context(|| views.place())?;
+        }
         Ok(total)
     }
 

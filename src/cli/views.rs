@@ -1,36 +1,63 @@
 //! The file of `render --views`: a shot on each line.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
+use super::bad_lines::BadLine;
 use super::lines::Lines;
 use super::shot::Shot;
+use crate::scene::Scene;
 
-/// Calls `visit` with each line's number from 0 and its shot, whose gaps `base` fills. Holds one line at a time,
-/// and names it in any error.
-pub(super) fn for_each(
-    path: &Path,
-    base: &Shot,
-    mut visit: impl FnMut(usize, &Shot) -> Result<ControlFlow<()>>,
-) -> Result<()> {
-    let mut lines = Lines::open(path)?;
-    while let Some(line) = lines.read()? {
-        if line.is_empty() {
-            continue;
-        }
-        let flow = parse(line, base)
-            .and_then(|shot| visit(lines.index(), &shot))
-            .with_context(|| lines.place())?;
-        if flow.is_break() {
-            break;
-        }
-    }
-    Ok(())
+pub(super) struct View {
+    /// Its line's, from 0.
+    pub number: usize,
+    pub shot: Shot,
 }
 
-fn parse(line: &str, base: &Shot) -> Result<Shot> {
+/// Holds one line at a time.
+pub(super) struct Views<'a> {
+    lines: Lines,
+    /// Fills the gaps in each line.
+    base: &'a Shot,
+}
+
+impl<'a> Views<'a> {
+    pub fn open(path: &Path, base: &'a Shot) -> Result<Self> {
+        let lines = Lines::open(path)?;
+        Ok(Self { lines, base })
+    }
+
+    /// The next line that is not blank, checked against the scene.
+    pub fn read(&mut self, scene: &Scene) -> Result<Option<Result<View, BadLine>>> {
+        while let Some(line) = self.lines.read()? {
+            if line.text.as_ref().is_ok_and(String::is_empty) {
+                continue;
+            }
+            let shot = line.text.and_then(|text| parse(&text, self.base, scene));
+            return Ok(Some(match shot {
+                Ok(shot) => Ok(View {
+                    number: line.number - 1,
+                    shot,
+                }),
+                Err(error) => Err(self.reject(line.number - 1, error)),
+            }));
+        }
+        Ok(None)
+    }
+
+    /// Blames the view that was read last.
+    pub fn reject(&self, number: usize, error: anyhow::Error) -> BadLine {
+        BadLine::new(&self.lines, number + 1, error)
+    }
+
+    /// Names the line that was read last.
+    pub fn place(&self) -> String {
+        self.lines.place()
+    }
+}
+
+fn parse(line: &str, base: &Shot, scene: &Scene) -> Result<Shot> {
     ensure!(
         line.starts_with('{'),
         "expected a JSON object such as {{\"eye\":[0,1,5],\"target\":[0,0,0]}}"
@@ -39,5 +66,6 @@ fn parse(line: &str, base: &Shot) -> Result<Shot> {
         .map_err(|error| anyhow!(error.to_string().replace("line 1 ", "")))?;
     let shot = shot.or(base);
     shot.check()?;
+    shot.check_against(scene)?;
     Ok(shot)
 }

@@ -195,3 +195,74 @@ fn a_closed_pipe_ends_the_command_quietly() {
         );
     }
 }
+
+#[test]
+fn pixel_lists_are_read_as_people_save_them() {
+    let folder = Folder::new();
+    let utf16 = "\u{feff}40,30\r\n15,15\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    let texts = [
+        "x,y\n40,30\n15,15",
+        "40\t30\r15\t\t15\r",
+        "\"pixel x\";\"pixel y\"\n\"40\";\"30\"\n\n15; 15\n",
+        "# x y\n4.000000000000000000e+01 3.000000000000000000e+01\n15.0  15\n",
+    ];
+    for file in texts.map(Vec::from).into_iter().chain([utf16.collect()]) {
+        folder.write("pixels.csv", file);
+        let lines = folder.run(&format!("pick {FRONT} --pixels pixels.csv --method ray"));
+        let pixels: Value = lines.iter().map(|line| line["at"].clone()).collect();
+        assert_eq!(pixels, json!([[40, 30], [15, 15]]));
+    }
+    for (text, cause) in [
+        ("y,x\n1,2\n", "X must come first"),
+        ("1,5;2,5", "whole pixels"),
+        ("nan,nan", "whole pixels"),
+    ] {
+        folder.write("pixels.csv", text);
+        let message = folder.fail(1, "pick squares.obj --pixels pixels.csv --method ray");
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn keep_going_answers_each_bad_line_in_its_place() {
+    let folder = Folder::new();
+    folder.write(
+        "pixels.txt",
+        format!("40,30\r\nx,y\r\n{}\r\n15,15\r\n", "1".repeat(200_000)),
+    );
+    let arguments = format!("pick {FRONT} --pixels pixels.txt --method ray --keep-going");
+    let output = folder.command(&arguments).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    let parse = |line: std::io::Result<String>| serde_json::from_str(&line.unwrap()).unwrap();
+    let lines: Vec<Value> = output.stdout.lines().map(parse).collect();
+    let [first, bad, long, last] = &lines[..] else {
+        panic!("{lines:?}");
+    };
+    assert_eq!(
+        [names(&first["hits"]), names(&last["hits"])],
+        [["near"], ["far"]]
+    );
+    assert_eq!([&bad["line"], &long["line"]], [2, 3]);
+    assert!(bad["error"].as_str().unwrap().contains("whole pixels"));
+    assert!(long["error"].as_str().unwrap().contains("longer than"));
+}
+
+#[test]
+fn deep_answers_come_whole_and_in_order_over_several_batches() {
+    let folder = Folder::new();
+    let specks: String = (0..5000)
+        .map(|number| format!("o {number}\nf 1 2 3\n"))
+        .collect();
+    folder.write("specks.obj", format!("v 9 9 0\nv 9 8 0\nv 8 9 0\n{specks}"));
+    folder.write("pixels.txt", "40,30\n15,15\n1,1\n".repeat(100));
+    let lines = folder.run(&format!(
+        "pick {FRONT} specks.obj --pixels pixels.txt --all --method ray"
+    ));
+    let depths: Vec<_> = lines
+        .iter()
+        .map(|line| names(&line["hits"]).len())
+        .collect();
+    assert_eq!(depths, [2, 1, 0].repeat(100));
+}

@@ -75,3 +75,27 @@ fn a_mistake_is_named_by_its_line_before_anything_is_written() {
     );
     assert_eq!(folder.names(), ["squares.obj", "views.jsonl"]);
 }
+
+#[test]
+fn keep_going_answers_a_bad_view_and_draws_the_rest() {
+    let folder = Folder::new();
+    folder.write("views.jsonl", "{}\n{\"camera\": 2}\noops\n{}\n");
+    for source in ["views.jsonl", "-"] {
+        let arguments = format!(
+            "render squares.obj --size 8x8 --views {source} --keep-going --objects - --ids {{view}}.npy"
+        );
+        let lines = std::fs::File::open(folder.path("views.jsonl")).unwrap();
+        let output = folder.command(&arguments).stdin(lines).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let answers =
+            serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+        let bad: Vec<_> = answers
+            .map(|answer| answer.unwrap()["line"].as_u64())
+            .collect();
+        assert_eq!(bad, [None, Some(2), Some(3), None]);
+        assert_eq!(
+            folder.names(),
+            ["0.npy", "3.npy", "squares.obj", "views.jsonl"]
+        );
+    }
+}

@@ -13,7 +13,7 @@ use serde_json::json;
 use self::figures::Figures;
 use self::timing::{Limit, Plan};
 use super::exit::usage;
-use super::lines::Lines;
+use super::pixels::PixelList;
 use super::setup::{Setup, Style};
 use super::{output, progress, values};
 use crate::report::{Claims, Format, Writer, check_place};
@@ -130,8 +130,7 @@ impl Bench {
                 .map(|_| Pixel::new(rng.u32(..width) as i32, rng.u32(..height) as i32))
                 .collect());
         };
-        let (mut lines, mut pixels) = (Lines::open(path)?, Vec::new());
-        while lines.read_pixels(&mut pixels)? {}
+        let pixels = PixelList::open(path)?.read_all()?;
         ensure!(!pixels.is_empty(), "{} holds no pixels", path.display());
         Ok(pixels.into_iter().map(values::pixel).collect())
     }
