@@ -7,6 +7,7 @@ mod exit;
 mod info;
 mod lines;
 mod masks;
+mod out_of_memory;
 mod output;
 mod pick;
 mod pixels;
@@ -21,11 +22,14 @@ mod verify;
 mod view;
 mod views;
 
+use std::error::Error;
 use std::io::Write;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use self::out_of_memory::Allocator;
 use crate::report::printable;
 
 const EXAMPLES: &str = "\
@@ -69,7 +73,23 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging();
-    exit::status(match cli.command {
+    out_of_memory::catch_aborts();
+    exit::status(start_threads().and_then(|()| run(cli)))
+}
+
+/// Rayon would otherwise start its threads when they are first needed, and panic if the system has none to give.
+fn start_threads() -> anyhow::Result<()> {
+    match rayon::ThreadPoolBuilder::new().build_global() {
+        // An error without a cause says that the program which called us has started them already.
+        Err(error) if error.source().is_some() => Err(error).context(
+            "there is not enough memory to start threads, or a limit on their number is reached",
+        ),
+        _ => Ok(()),
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command {
         None => cli.view.run(),
         Some(Command::Pick(pick)) => pick.run(),
         Some(Command::Select(select)) => select.run(),
@@ -79,7 +99,7 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::Verify(verify)) => verify.run(),
         Some(Command::Completions { shell }) => print_completions(shell),
-    })
+    }
 }
 
 fn start_logging() {

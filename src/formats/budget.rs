@@ -6,8 +6,7 @@
 use std::cell::Cell;
 
 use super::error::{Result, ensure};
-
-const MIB: usize = 1 << 20;
+use super::memory::{MIB, check_memory};
 
 pub(super) struct Budget {
     what: &'static str,
@@ -70,24 +69,4 @@ impl Budget {
         self.spent.set(self.spent.get() + bytes);
         Ok(())
     }
-}
-
-/// Fails if the allocator would refuse `bytes` now, which would otherwise abort the program. Touches no memory.
-pub(super) fn check_memory(bytes: usize) -> Result<()> {
-    if bytes >= 16 * MIB {
-        let mut trial = Vec::<u8>::new();
-        ensure!(trial.try_reserve_exact(bytes).is_ok(), TooLarge: "there is no memory for {} MiB more", bytes / MIB);
-        std::hint::black_box(&trial);
-    }
-    Ok(())
-}
-
-/// Makes room for `count` more items, or fails where growing the list would abort the program.
-pub(super) fn reserve<T>(list: &mut Vec<T>, count: usize) -> Result<()> {
-    ensure!(
-        list.try_reserve(count).is_ok(),
-        TooLarge: "there is no memory for a list of over {} MiB",
-        list.len().saturating_add(count).saturating_mul(size_of::<T>()) / MIB
-    );
-    Ok(())
 }

@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-use super::budget::check_memory;
 use super::error::{Fault, Result};
+use super::memory::check_memory;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decoder {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::budget::{Budget, reserve};
+use super::budget::Budget;
 use super::error::{Result, invalid};
+use super::memory::reserve;
 
 pub(super) const SIGNATURE: &[u8] = b"\x1f\x8b\x08";
 

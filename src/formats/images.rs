@@ -7,9 +7,9 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, ImageReader};
 use rayon::prelude::*;
 
-use super::budget::check_memory;
 use super::error::{Fault, Result, Within, contained, ensure, invalid};
 use super::job::Job;
+use super::memory::check_memory;
 use super::source::u32_at;
 use crate::scene::{MAX_IMAGE_SIDE, Texture};
 

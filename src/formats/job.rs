@@ -10,6 +10,7 @@ use super::budget::Budget;
 use super::encoding::Decoder;
 use super::error::{Fault, Result, shown};
 use super::gzip;
+use super::memory::{reserve, reserve_mesh};
 use super::side_files::SideFiles;
 use super::source::Source;
 use super::text::printable;
@@ -188,6 +189,9 @@ impl<'a> Job<'a> {
         name: Option<&str>,
         mesh: Mesh,
     ) -> Result<()> {
+        reserve_mesh(scene, &mesh)?;
+        reserve(&mut scene.nodes, 1)?;
+        reserve(&mut scene.objects.entries, 1)?;
         let mesh_name = name
             .map(str::to_owned)
             .or_else(|| mesh.name.clone())

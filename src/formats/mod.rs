@@ -14,6 +14,7 @@ mod images;
 mod job;
 mod loader;
 mod md2;
+mod memory;
 mod obj;
 mod ply;
 mod polygon;

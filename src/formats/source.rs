@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::budget::check_memory;
 use super::error::{Result, ensure};
+use super::memory::check_memory;
 
 const LARGEST_READ_AT_ONCE: usize = 1 << 20;
 

@@ -7,6 +7,7 @@ use glam::{DVec3, Vec3};
 use super::error::{Result, Within, ensure, invalid};
 use super::geometry::{origin_for, recentre, repair, vertex_color};
 use super::job::Job;
+use super::memory::{check_memory, reserve};
 use super::polygon::Triangulator;
 use super::source::{Span, u32_at};
 use super::text::{Keyword, Lines, Numbers, Tokens, Words, quoted};
@@ -121,7 +122,7 @@ impl Binary {
                 });
             }
         }
-        let colors = facet_colors(&head[..80], &tags);
+        let colors = facet_colors(&head[..80], &tags)?;
         let material = job.plain_material(scene, !colors.is_empty())?;
         let indices = (0..positions.len() as u32).collect();
         let mut primitive = Primitive {
@@ -142,7 +143,7 @@ impl Binary {
 ///
 /// Magics announces a default in the header, puts red in the low bits, and sets the top bit where the default holds.
 /// VisCAM puts blue in the low bits, and sets the top bit where there is a colour.
-fn facet_colors(header: &[u8], tags: &[u16]) -> Vec<[u16; 4]> {
+fn facet_colors(header: &[u8], tags: &[u16]) -> Result<Vec<[u16; 4]>> {
     let magics_default =
         header
             .windows(9)
@@ -163,17 +164,18 @@ fn facet_colors(header: &[u8], tags: &[u16]) -> Vec<[u16; 4]> {
         has_color.then(|| Vec3::from(shifts.map(|shift| f32::from(tag >> shift & 31) / 31.0)))
     };
     if tags.iter().all(|&tag| own_color(tag).is_none()) {
-        return Vec::new();
+        return Ok(Vec::new());
     }
-    tags.iter()
-        .flat_map(|&tag| {
-            [vertex_color(
-                own_color(tag)
-                    .or(magics_default)
-                    .unwrap_or(Vec3::splat(0.8)),
-            ); 3]
-        })
-        .collect()
+    let mut colors = Vec::new();
+    reserve(&mut colors, tags.len() * 3)?;
+    colors.extend(tags.iter().flat_map(|&tag| {
+        [vertex_color(
+            own_color(tag)
+                .or(magics_default)
+                .unwrap_or(Vec3::splat(0.8)),
+        ); 3]
+    }));
+    Ok(colors)
 }
 
 struct Text<'a> {
@@ -210,6 +212,7 @@ impl<'a> Text<'a> {
             if solid.corners.is_empty() {
                 continue;
             }
+            check_memory(solid.corners.len() * (size_of::<Vec3>() + size_of::<u32>()))?;
             let origin = origin_for(solid.corners.iter().copied());
             let positions = solid
                 .corners
@@ -253,10 +256,9 @@ impl<'a> Text<'a> {
                         facet.len()
                     );
                     let triangles = self.triangulator.triangulate(facet.iter().copied());
-                    solid
-                        .get_or_insert_default()
-                        .corners
-                        .extend(triangles.iter().map(|&corner| facet[corner as usize]));
+                    let corners = &mut solid.get_or_insert_default().corners;
+                    reserve(corners, triangles.len())?;
+                    corners.extend(triangles.iter().map(|&corner| facet[corner as usize]));
                     facet.clear();
                     job.progress(
                         0.0..0.9,

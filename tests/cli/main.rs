@@ -4,6 +4,8 @@ mod bench;
 mod demos;
 mod failures;
 mod masks;
+#[cfg(target_os = "linux")]
+mod memory;
 mod outputs;
 mod picks;
 mod support;

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::schema::{Asset, Document};
+use super::schema::{Asset, Document, Node};
 use crate::formats::encoding::Decoder;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::formats::memory::check_memory;
 use crate::formats::source::{Span, u32_at};
 
 const GLB_HEADER_SIZE: usize = 12;
@@ -78,6 +79,9 @@ fn parse_json(job: &Job, bytes: &[u8]) -> Result<Document> {
         text.starts_with('{'),
         "it is not glTF: it starts with neither a GLB header nor a JSON object"
     );
+    // The largest thing that a JSON object can become is a node, in a list that may be half empty.
+    let objects = text.bytes().filter(|&byte| byte == b'{').count();
+    check_memory(text.len() + objects * 2 * size_of::<Node>())?;
     let document =
         serde_json::from_str::<Document>(text).or_else(|error| parse_sloppy(text, error));
     let asset = match &document {

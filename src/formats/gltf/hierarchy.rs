@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 use super::schema::{Document, Int, Node};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::formats::memory::check_memory;
 use crate::scene::Switches;
 
 const MAX_DEPTH: usize = 10_000;
@@ -68,6 +69,9 @@ impl Hierarchy {
     /// Also checks the nodes' references to meshes, skins and cameras.
     pub fn new(document: &Document, job: &Job, scene: Option<usize>) -> Result<Self> {
         let count = document.nodes.len();
+        /// A world transform, and the few numbers that the walks keep.
+        const PER_NODE: usize = 192;
+        check_memory(count * PER_NODE)?;
         let mut is_child = vec![false; count];
         for (index, node) in document.nodes.iter().enumerate() {
             check_references(document, node).within(|| format!("node {index}"))?;

@@ -13,6 +13,7 @@ use super::vertices::{SharedVertices, Vertices};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::geometry::{color_channel, is_usable, recentre, repair};
 use crate::formats::job::Job;
+use crate::formats::memory::reserve_mesh;
 use crate::scene::{Influence, Mesh, MeshId, Primitive, Scene, Shape, Topology};
 
 /// The meshes' share of a load's progress.
@@ -143,6 +144,7 @@ impl<'a> Plan<'a> {
                 origin: recentre(&mut built),
                 ..Mesh::new(built)
             };
+            reserve_mesh(scene, &mesh)?;
             ids.insert(
                 index,
                 scene.add_mesh(mesh).within(|| format!("mesh {index}"))?,

@@ -23,6 +23,7 @@ use self::buffers::Buffers;
 use self::hierarchy::Hierarchy;
 use super::error::Result;
 use super::job::Job;
+use super::memory::reserve;
 use super::source::Span;
 use crate::scene::Scene;
 
@@ -52,7 +53,8 @@ pub(super) fn load(
     let materials = materials::add(scene, &buffers, plan.materials())?;
     let meshes = plan.add(scene, &accessors, &materials)?;
     let first_object = scene.objects.entries.len();
-    scene.objects.entries.reserve(object_count);
+    reserve(&mut scene.objects.entries, object_count)?;
+    reserve(&mut scene.nodes, hierarchy.shown(&document).len())?;
     let places = objects::add(scene, &accessors, &hierarchy, &motion, &meshes)?;
     cameras::add(scene, &document, job, &hierarchy, &places, first_object);
     if object_count == 0 {

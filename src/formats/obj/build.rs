@@ -10,6 +10,7 @@ use crate::formats::geometry::{
     Renumbering, full_channel, origin_for, repair, smooth_normals, vertex_color,
 };
 use crate::formats::job::Job;
+use crate::formats::memory::check_memory;
 use crate::formats::polygon::Triangulator;
 use crate::scene::{MaterialId, Mesh, Node, Primitive, Scene, Topology};
 
@@ -92,8 +93,14 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn primitive(&mut self, part: &Part, origin: DVec3) -> Result<Primitive> {
         let (pools, style) = (self.pools, part.style);
+        /// An index, and its share of a triangle's numbers and of the vertices' keys.
+        const PER_CORNER: usize = 24;
+        /// Every attribute, and the sums that smooth normals are made from.
+        const PER_VERTEX: usize = 104;
+        check_memory(part.corners.len() * PER_CORNER)?;
         let mut primitive = self.elements(part)?;
         let keys = &self.vertices.keys;
+        check_memory(keys.len() * PER_VERTEX)?;
         primitive.positions = keys
             .iter()
             .map(|&(index, _)| (pools.positions[index as usize] - origin).as_vec3())

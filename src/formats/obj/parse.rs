@@ -7,6 +7,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::model::{Corner, Model, Object, Part, Polygon, Shading, Style};
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::formats::memory::{check_memory, reserve};
 use crate::formats::text::{Keyword, Lines, Numbers, Words, quoted};
 use crate::scene::Topology;
 
@@ -114,7 +115,10 @@ impl Parser {
             b"v" => {
                 let ([x, y, z, red, green, blue], count) = self.numbers(words, 3)?;
                 let pools = &mut self.model.pools;
+                reserve(&mut pools.positions, 1)?;
                 if count == 6 {
+                    let missing = pools.positions.len() + 1 - pools.colors.len();
+                    reserve(&mut pools.colors, missing)?;
                     pools.colors.resize(pools.positions.len(), None);
                     pools
                         .colors
@@ -124,12 +128,14 @@ impl Parser {
                     && let Some(word) = words.before_comment().nth(6)
                     && let Ok(seventh) = self.numbers.parse(word)
                 {
+                    reserve(&mut self.sevenths, 1)?;
                     self.sevenths.push((pools.positions.len(), seventh as f32));
                 }
                 pools.positions.push(DVec3::new(x, y, z));
             }
             b"vt" => {
                 let ([u, v], _) = self.numbers(words, 1)?;
+                reserve(&mut self.model.pools.uvs, 1)?;
                 self.model
                     .pools
                     .uvs
@@ -137,6 +143,7 @@ impl Parser {
             }
             b"vn" => {
                 let (normal, _) = self.numbers(words, 3)?;
+                reserve(&mut self.model.pools.normals, 1)?;
                 self.model
                     .pools
                     .normals
@@ -202,6 +209,7 @@ impl Parser {
         self.corners.clear();
         for word in words.before_comment() {
             let corner = self.corner(word)?;
+            reserve(&mut self.corners, 1)?;
             self.corners.push(corner);
         }
         let count = self.corners.len();
@@ -209,7 +217,7 @@ impl Parser {
             self.too_short
                 .note(self.line, || format!("{count} corners are too few"));
             if topology == Topology::Triangles {
-                let object = self.current_object();
+                let object = self.current_object()?;
                 self.model.objects[object].face_count += 1;
             }
             return Ok(());
@@ -237,8 +245,7 @@ impl Parser {
             material: self.material,
             has_uvs,
             shading,
-        });
-        Ok(())
+        })
     }
 
     /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
@@ -289,10 +296,14 @@ impl Parser {
         })
     }
 
-    fn current_object(&mut self) -> usize {
+    fn current_object(&mut self) -> Result<usize> {
         if let Some(object) = self.object {
-            return object;
+            return Ok(object);
         }
+        /// For the object's names and first part, and its share of the tables that find them.
+        const OBJECT_SIZE: usize = 1024;
+        check_memory(OBJECT_SIZE)?;
+        reserve(&mut self.model.objects, 1)?;
         let owner = self.owner.as_ref().unwrap_or(&self.name);
         let key = (owner.clone(), self.name.clone());
         let objects = &mut self.model.objects;
@@ -306,12 +317,12 @@ impl Parser {
             objects.len() - 1
         });
         self.object = Some(object);
-        object
+        Ok(object)
     }
 
     /// Puts `corners` in the current object.
-    fn store(&mut self, style: Style) {
-        let index = self.current_object();
+    fn store(&mut self, style: Style) -> Result<()> {
+        let index = self.current_object()?;
         let object = &mut self.model.objects[index];
         let part = self
             .part
@@ -333,11 +344,15 @@ impl Parser {
         self.part = Some((style, part));
         let part = &mut object.parts[part];
         if style.topology == Topology::Lines {
-            return part.corners.extend(self.corners.windows(2).flatten());
+            reserve(&mut part.corners, 2 * self.corners.len())?;
+            part.corners.extend(self.corners.windows(2).flatten());
+            return Ok(());
         }
+        reserve(&mut part.corners, self.corners.len())?;
         part.corners.extend(&self.corners);
         if style.topology == Topology::Triangles {
             let corner_count = self.corners.len() as u32;
+            reserve(&mut part.polygons, 1)?;
             part.polygons.push(Polygon {
                 corner_count,
                 face: object.face_count,
@@ -346,6 +361,7 @@ impl Parser {
             object.face_count += 1;
             object.triangle_count += corner_count - 2;
         }
+        Ok(())
     }
 
     /// Seven numbers are `x y z r g b a` or `x y z w r g b`, and were stored as the first. A mesh's weights are all 1,
@@ -391,15 +407,16 @@ impl Parser {
             .flatten()
             .for_each(|warning| job.warn(warning));
         if self.parts_by_style.is_empty() && !pools.positions.is_empty() {
-            self.store_point_cloud();
+            self.store_point_cloud()?;
         }
         self.model.objects.retain(|object| !object.parts.is_empty());
         Ok(self.model)
     }
 
     /// A file of nothing but vertices is a point cloud.
-    fn store_point_cloud(&mut self) {
+    fn store_point_cloud(&mut self) -> Result<()> {
         let count = self.model.pools.positions.len();
+        check_memory(count * size_of::<Corner>())?;
         let shading = if self.model.pools.normals.len() == count {
             Shading::Given
         } else {
@@ -417,7 +434,7 @@ impl Parser {
             material: self.material,
             has_uvs: false,
             shading,
-        });
+        })
     }
 }
 

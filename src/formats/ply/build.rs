@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::elements::Model;
 use crate::formats::error::Result;
 use crate::formats::geometry::{Renumbering, origin_for, repair};
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
+use crate::formats::memory::{check_memory, reserve};
 use crate::formats::polygon::Triangulator;
 use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
 
@@ -40,6 +41,7 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
         );
     }
     if parts.is_empty() {
+        check_memory(model.positions.len() * size_of::<u32>())?;
         let indices = (0..model.positions.len() as u32).collect();
         parts.insert(
             0,
@@ -56,9 +58,13 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
     for (texture, mut primitive) in parts {
         let has_own_attributes = !(model.faces.uvs.is_empty() && model.faces.colors.is_empty());
         if is_alone && !has_own_attributes {
+            check_memory(model.positions.len() * size_of::<Vec3>())?;
             take_all_vertices(&mut model, origin, &mut primitive);
             repair(&mut primitive, job, |vertex| format!("vertex {vertex}"));
         } else {
+            /// At worst each corner becomes a vertex, with a key and every attribute.
+            const PER_CORNER: usize = 96;
+            check_memory(primitive.indices.len() * PER_CORNER)?;
             copy_used_vertices(&model, origin, &mut vertices, &mut primitive);
             repair(&mut primitive, job, |vertex| {
                 format!("vertex {}", vertices.keys[vertex].0)
@@ -128,6 +134,9 @@ fn triangulate(
                     0
                 })
                 .or_default();
+            reserve(&mut part.indices, 3)?;
+            reserve(&mut part.faces, 1)?;
+            reserve(&mut part.numbers, usize::from(is_split))?;
             part.indices
                 .extend(triangle.iter().map(|corner| start + corner));
             part.faces.push(face as u32);

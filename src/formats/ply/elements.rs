@@ -7,6 +7,7 @@ use super::values::Values;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::geometry::{full_channel, vertex_color};
 use crate::formats::job::Job;
+use crate::formats::memory::{check_memory, reserve};
 
 /// Each attribute is empty or complete. The indices are in range.
 #[derive(Default)]
@@ -143,17 +144,21 @@ impl Colors {
         }
     }
 
-    fn add(&mut self, row: &Row) {
-        self.values
-            .extend(self.columns.map(|columns| row.vector(columns).as_vec3()));
+    fn add(&mut self, row: &Row) -> Result<()> {
+        if let Some(columns) = self.columns {
+            reserve(&mut self.values, 1)?;
+            self.values.push(row.vector(columns).as_vec3());
+        }
+        Ok(())
     }
 
-    fn finish(self, element: &Element) -> Vec<[u16; 4]> {
+    fn finish(self, element: &Element) -> Result<Vec<[u16; 4]>> {
+        check_memory(self.values.len() * size_of::<[u16; 4]>())?;
         if self.are_harmonics {
             /// The spherical harmonic of degree 0: 1 / (2 sqrt(pi)).
             const Y00: f32 = std::f32::consts::FRAC_2_SQRT_PI / 4.0;
             let color = |&term: &Vec3| vertex_color(term * Y00 + 0.5);
-            return self.values.iter().map(color).collect();
+            return Ok(self.values.iter().map(color).collect());
         }
         let brightest = self
             .values
@@ -168,10 +173,8 @@ impl Colors {
             _ if brightest <= 255.0 => 255.0,
             _ => 65535.0,
         };
-        self.values
-            .iter()
-            .map(|&color| vertex_color(color / full))
-            .collect()
+        let color = |&color: &Vec3| vertex_color(color / full);
+        Ok(self.values.iter().map(color).collect())
     }
 }
 
@@ -252,6 +255,7 @@ impl<V: Values> Reader<'_, V> {
                 );
                 list.clear();
                 for _ in 0..length {
+                    reserve(list, 1)?;
                     list.push(self.values.next(property.value)?);
                 }
             }
@@ -274,7 +278,9 @@ impl<V: Values> Reader<'_, V> {
         ]);
         let mut colors = Colors::of(element);
         self.job.geometry.claim(element.count, size_of::<DVec3>())?;
-        model.positions.reserve_exact(element.count);
+        reserve(&mut model.positions, element.count)?;
+        reserve(&mut model.normals, normal.map_or(0, |_| element.count))?;
+        reserve(&mut model.uvs, uv.map_or(0, |_| element.count))?;
         self.rows(element, |row| {
             let [x, y] = xy.map(|column| row.scalars[column]);
             model.positions.push(DVec3::new(
@@ -288,10 +294,9 @@ impl<V: Values> Reader<'_, V> {
             model
                 .uvs
                 .extend(uv.map(|[u, v]| flipped_uv(row.scalars[u], row.scalars[v])));
-            colors.add(row);
-            Ok(())
+            colors.add(row)
         })?;
-        model.colors = colors.finish(element);
+        model.colors = colors.finish(element)?;
         Ok(())
     }
 
@@ -302,12 +307,16 @@ impl<V: Values> Reader<'_, V> {
             element.column(&["texnumber"], false),
         );
         let mut colors = Colors::of(element);
+        reserve(&mut faces.sizes, element.count)?;
+        reserve(&mut faces.textures, texture.map_or(0, |_| element.count))?;
         self.rows(element, |row| {
+            reserve(&mut faces.corners, row.lists[corners].len())?;
             faces.sizes.push(row.lists[corners].len() as u32);
             for &corner in &row.lists[corners] {
                 faces.corners.push(vertex_index(corner, vertex_count)?);
             }
             if let Some(uvs) = uvs {
+                reserve(&mut faces.uvs, row.lists[corners].len())?;
                 faces.uvs.extend(
                     row.lists[uvs]
                         .as_chunks()
@@ -320,10 +329,9 @@ impl<V: Values> Reader<'_, V> {
             faces
                 .textures
                 .extend(texture.map(|column| row.scalars[column] as u32));
-            colors.add(row);
-            Ok(())
+            colors.add(row)
         })?;
-        faces.colors = colors.finish(element);
+        faces.colors = colors.finish(element)?;
         Ok(())
     }
 
@@ -333,6 +341,8 @@ impl<V: Values> Reader<'_, V> {
         self.rows(element, |row| {
             let strips = row.lists[corners].split(|&index| index == -1.0);
             for (number, triangle) in strips.flat_map(|strip| strip.windows(3).enumerate()) {
+                reserve(&mut faces.sizes, 1)?;
+                reserve(&mut faces.corners, 3)?;
                 faces.sizes.push(3);
                 for corner in if number % 2 == 0 {
                     [0, 1, 2]
@@ -351,6 +361,7 @@ impl<V: Values> Reader<'_, V> {
     fn edges(&mut self, element: &Element, edges: &mut Vec<u32>) -> Result<()> {
         let (ends, vertex_count) = (element.group(&[["vertex1", "vertex2"]]), self.vertex_count);
         self.rows(element, |row| {
+            reserve(edges, 2)?;
             for &column in ends.iter().flatten() {
                 edges.push(vertex_index(row.scalars[column], vertex_count)?);
             }
