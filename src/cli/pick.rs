@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::bad_lines::BadLines;
 use super::output::{self, List};
 use super::pixels::{Pause, PixelList};
+use super::progress;
 use super::setup::Setup;
 use super::values::{self, At};
 use crate::report::{HitJson, write_json_line};
@@ -64,6 +65,7 @@ impl Pick {
         self.setup.check()?;
         let list = self.pixels.as_deref().map(PixelList::open).transpose()?;
         let mut engine = self.setup.engine()?;
+        progress::simulate_flock(&mut engine)?;
         let mut bad_lines = BadLines::new(self.keep_going);
         match list {
             Some(list) => self.answer_list(&mut engine, list, &mut bad_lines)?,

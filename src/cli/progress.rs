@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::formats::{LoadError, Loader};
 use crate::scene::Scene;
+use crate::{Engine, Query};
 
 /// Work that ends sooner than this leaves no trace.
 const QUIET: Duration = Duration::from_secs(1);
@@ -109,4 +110,32 @@ pub(super) fn load(loader: Loader, files: &[PathBuf]) -> Result<Scene, LoadError
         ControlFlow::Continue(())
     };
     loader.on_progress(report).load(files)
+}
+
+/// Walks a flock up to the scene's time, showing progress. The first query would otherwise do so in silence, which
+/// takes minutes for a late time. The steps are fixed, so stopping on the way changes nothing.
+pub(super) fn simulate_flock(engine: &mut Engine) -> Result<(), crate::Error> {
+    /// A flock starts again each hour.
+    const LOOP_SECONDS: f64 = 3600.0;
+    const STAGE_SECONDS: f64 = 5.0;
+    let scene = engine.scene();
+    let Some(time) = scene.time().filter(|_| scene.flock.is_some()) else {
+        return Ok(());
+    };
+    let stages = (time % LOOP_SECONDS / STAGE_SECONDS) as u64;
+    let progress = Bar::start(
+        "Simulating",
+        Some(stages),
+        "{prefix} [{bar:30}] {percent}%, {eta} left",
+        QUIET,
+    );
+    for stage in 1..=stages {
+        engine
+            .scene_mut()
+            .set_time(Some(stage as f64 * STAGE_SECONDS));
+        engine.pick(&Query::pixel((0, 0)))?;
+        progress.set(stage);
+    }
+    engine.scene_mut().set_time(Some(time));
+    Ok(())
 }

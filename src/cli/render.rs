@@ -150,6 +150,7 @@ impl Render {
             Some(views) => self.render_views(&mut engine, &mut writer, views, &mut bad_lines)?,
             None => {
                 self.outputs.claim(&mut self.claims(engine.scene()), 0)?;
+                progress::simulate_flock(&mut engine)?;
                 self.render_view(&mut engine, &mut writer, &self.setup.shot, 0)?;
             }
         }

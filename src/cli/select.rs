@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::output::{self, List, Objects};
 use super::setup::Setup;
-use super::values;
+use super::{progress, values};
 use crate::report::ObjectJson;
 use crate::{Method, Query, Region};
 
@@ -61,6 +61,7 @@ impl Select {
         };
         self.setup.check_query(&query)?;
         let mut engine = self.setup.engine()?;
+        progress::simulate_flock(&mut engine)?;
         let found = engine.pick(&query)?.objects;
         output::print_json(&Objects {
             objects: List(found.iter().map(|&id| ObjectJson::new(engine.scene(), id))),

@@ -99,3 +99,15 @@ fn verify_finds_picks_equal_to_the_picture() {
         }
     }
 }
+
+#[test]
+fn a_flock_that_is_simulated_in_stages_ends_where_it_would_in_one_go() {
+    let folder = Folder::new();
+    let scene = "render --count 20 --flock --size 64x48";
+    folder.write("views.jsonl", r#"{"time": 12.5}"#);
+    folder.run(&format!("{scene} --views views.jsonl --depth once.npy"));
+    folder.run(&format!("{scene} --time 12.5 --depth staged.npy"));
+    folder.run(&format!("{scene} --time 10 --depth earlier.npy"));
+    assert!(folder.read("staged.npy") == folder.read("once.npy"));
+    assert!(folder.read("staged.npy") != folder.read("earlier.npy"));
+}
