@@ -4,11 +4,18 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use super::point_tree::PointTree;
 use super::{Bounds, MeshId, Object, PoseId, Scene};
 use crate::query::ObjectId;
 
 /// The local bounds of a mesh in a pose or in a keyframe.
 type Shapes = HashMap<(MeshId, Option<PoseId>, usize), Bounds>;
+
+/// Building a mesh's tree costs about as much as visiting all of its vertices this many times.
+const VISITS_BEFORE_TREE: u32 = 32;
+
+/// How often each mesh's vertices have been needed, and its tree once that pays.
+type Visits = HashMap<MeshId, (u32, Option<PointTree>)>;
 
 impl Scene {
     /// The exact world bounds of the visible objects in the current pose. Flocking ones count where they start.
@@ -52,6 +59,7 @@ impl Scene {
         }
         let mut exact = Bounds::EMPTY;
         let mut shapes = Shapes::new();
+        let mut visits = Visits::new();
         let mut visited: Vec<&Object> = Vec::new();
         for (index, object) in outermost
             .into_iter()
@@ -69,11 +77,24 @@ impl Scene {
                     .animated_bounds(object, &mut shapes)
                     .is_some_and(|bounds| known.contains(&bounds));
             if !inside && !visited.iter().any(|seen| std::ptr::eq(*seen, object)) {
-                exact = exact.union(self.posed(object).exact_bounds());
+                self.grow_to_hold(&mut exact, object, &mut visits);
                 visited.extend((index < outermost.len()).then_some(object));
             }
         }
         exact
+    }
+
+    fn grow_to_hold(&self, bounds: &mut Bounds, object: &Object, visits: &mut Visits) {
+        let posed = self.posed(object);
+        let is_rigid = posed.mesh.frames == 0 && posed.deformation.is_none();
+        let (count, tree) = visits.entry(object.mesh).or_default();
+        *count += 1;
+        if is_rigid && *count > VISITS_BEFORE_TREE {
+            let tree = tree.get_or_insert_with(|| PointTree::of(&posed.mesh.mesh));
+            tree.grow(bounds, &posed.world_from_local);
+        } else {
+            *bounds = bounds.union(posed.exact_bounds());
+        }
     }
 
     /// A snug box for an object that changes shape. Its loose one would send every member of a crowd to its vertices.

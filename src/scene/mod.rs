@@ -29,6 +29,7 @@ mod material;
 mod mesh;
 mod mount;
 mod object;
+mod point_tree;
 mod pose;
 mod posed;
 mod proxy;
