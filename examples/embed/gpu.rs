@@ -30,11 +30,9 @@ impl Instance {
             info.flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
         // SAFETY: as the caller promises.
-        Ok(Self {
-            raw: unsafe {
-                entry.create_instance(&info.enabled_extension_names(&extensions), None)
-            }?,
-        })
+        let raw =
+            unsafe { entry.create_instance(&info.enabled_extension_names(&extensions), None) }?;
+        Ok(Self { raw })
     }
 }
 
@@ -135,9 +133,9 @@ impl<'a> Gpu<'a> {
         handle: T,
         destroy: unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>),
     ) -> T {
-        // SAFETY: destructors run once, on an idle device, newest first.
         self.destructors
             .borrow_mut()
+            // SAFETY: destructors run once, on an idle device, newest first.
             .push(Box::new(move |device| unsafe {
                 destroy(device, handle, None)
             }));

@@ -56,9 +56,8 @@ impl OwnMemory {
     /// `physical` must belong to `instance`.
     pub unsafe fn new(instance: &ash::Instance, physical: vk::PhysicalDevice) -> Self {
         // SAFETY: the caller vouches for the handle.
-        Self {
-            properties: unsafe { instance.get_physical_device_memory_properties(physical) },
-        }
+        let properties = unsafe { instance.get_physical_device_memory_properties(physical) };
+        Self { properties }
     }
 
     fn allocate(

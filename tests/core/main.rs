@@ -18,8 +18,8 @@ fn the_embed_example_passes_its_own_checks() {
 
 #[test]
 fn the_embed_example_is_valid() {
-    // SAFETY: those are the device's features.
     device::with(device::Extras::NONE, |device| {
+        // SAFETY: those are the device's features.
         unsafe { embed::run(&device.gpu, &device.features) }.unwrap()
     });
 }

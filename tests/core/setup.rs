@@ -103,10 +103,8 @@ fn picks_need_no_more_memory_and_outlive_a_failure_to_grow() {
             [7]
         );
         // SAFETY: the only frame has finished.
-        assert_eq!(
-            unsafe { rig.picker.grow(rig.memory, 64) },
-            Err(Error::Memory("no more".into()))
-        );
+        let grown = unsafe { rig.picker.grow(rig.memory, 64) };
+        assert_eq!(grown, Err(Error::Memory("no more".into())));
         assert_eq!(ids(rig.ask(Request::nearest(MIDDLE))), [7]);
     });
 }
