@@ -44,6 +44,14 @@ pub enum Error {
         "frame {0} has already finished: number frames by a count that only rises, not by their slot in flight"
     )]
     FrameFinished(u64),
+    /// The pass would draw a pixel that no framebuffer of the device can hold.
+    #[error(
+        "the pick lies beyond the device's largest framebuffer, of {largest} pixels a side: use a smaller viewport"
+    )]
+    BeyondFramebuffer {
+        /// The device's limit.
+        largest: u32,
+    },
     /// The ticket has already ended, or is another picker's.
     #[error("the pick ticket has already ended, or is another picker's")]
     UnknownTicket,

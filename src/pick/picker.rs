@@ -16,6 +16,8 @@ pub struct Picker<M: Memory = OwnMemory> {
     pub(super) objects: Objects,
     pub(super) dynamic_rendering: Option<khr::dynamic_rendering::DeviceFn>,
     pub(super) places: RoundPlaces,
+    /// In pixels a side.
+    pub(super) largest_framebuffer: u32,
     pub(super) tickets: Tickets,
     /// Requested and not yet recorded, in order.
     pub(super) waiting: Vec<Ticket>,
@@ -79,19 +81,23 @@ impl<M: Memory> Picker<M> {
                 }
             }
         };
+        let largest_framebuffer = limits
+            .max_framebuffer_width
+            .min(limits.max_framebuffer_height);
         let mut picker = Self {
             device: device.clone(),
             config: config.clone(),
             objects: Objects::default(),
             dynamic_rendering,
             places,
+            largest_framebuffer,
             tickets: Tickets::new(config.max_tickets, bytes / 4),
             waiting: Vec::new(),
             results,
             rounds,
             max_bytes,
         };
-        if let Err(error) = picker.objects.create(device, config, &limits) {
+        if let Err(error) = picker.objects.create(device, config, largest_framebuffer) {
             // SAFETY: nothing has been recorded.
             unsafe { picker.destroy(memory) };
             return Err(error);

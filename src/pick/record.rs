@@ -14,8 +14,9 @@ impl<M: Memory> Picker<M> {
     /// The pipeline has a dynamic viewport and scissor, one sample, no attachments, and the main pass's vertex shader
     /// and culling. That shader must be built without `VKPICK_READ_ONLY` here.
     ///
-    /// It fails, recording nothing and leaving the requests to wait, if the pass's frame has already finished, or if
-    /// the pass has a debug attachment and the picker no dynamic rendering.
+    /// It fails, recording nothing and leaving the requests to wait, if the pass's frame has already finished, if
+    /// the pass has a debug attachment and the picker no dynamic rendering, or if it would draw a pixel beyond the
+    /// device's largest framebuffer.
     ///
     /// **State changed:** the viewport, the scissor, and the graphics descriptor set [`Config::descriptor_set`].
     ///
@@ -42,9 +43,15 @@ impl<M: Memory> Picker<M> {
         if self.tickets.is_finished(pass.frame) {
             return Err(Error::FrameFinished(pass.frame));
         }
+        let viewport = pass.pixels();
+        // Vulkan repeats a depth exactly only under the same state, so every round has the same render area.
+        let render_area = viewport.and_then(|viewport| self.waiting_area(viewport));
+        let debug_area = pass.debug.and(viewport);
+        if let Some(area) = debug_area.or(render_area) {
+            self.check_fits_framebuffer(area)?;
+        }
         let recorder = Recorder { commands, pass };
         let waiting = std::mem::take(&mut self.waiting);
-        let viewport = pass.pixels();
         // The draw for one ticket in one round. A request outside the viewport has none, and so reads as a miss.
         let plan = |picker: &mut Self, index: usize, round: usize| {
             let entry = picker
@@ -78,10 +85,10 @@ impl<M: Memory> Picker<M> {
         }
         let mut drawn = false;
         for round in 0..MAX_ROUNDS {
-            let areas = (0..waiting.len())
+            let draw_count = (0..waiting.len())
                 .filter_map(|index| plan(self, index, round))
-                .map(|call| call.area);
-            let Some(area) = areas.reduce(Rect::union) else {
+                .count();
+            let Some(area) = render_area.filter(|_| draw_count > 0) else {
                 continue;
             };
             // SAFETY: as the caller promises.
@@ -109,6 +116,28 @@ impl<M: Memory> Picker<M> {
         }
         self.waiting = waiting;
         self.waiting.clear();
+        Ok(())
+    }
+
+    /// Around all that the waiting requests ask of the viewport.
+    fn waiting_area(&mut self, viewport: Rect) -> Option<Rect> {
+        self.waiting
+            .iter()
+            .filter_map(|&ticket| {
+                self.tickets
+                    .get(ticket)?
+                    .request
+                    .area
+                    .intersection(viewport)
+            })
+            .reduce(Rect::union)
+    }
+
+    fn check_fits_framebuffer(&self, area: Rect) -> Result<(), Error> {
+        let largest = self.largest_framebuffer;
+        if area.max().x.max(area.max().y) as u32 >= largest {
+            return Err(Error::BeyondFramebuffer { largest });
+        }
         Ok(())
     }
 
@@ -274,7 +303,7 @@ impl Recorder<'_> {
                 .partition_point(|&(side, _)| side as i32 <= area.max().x.max(area.max().y));
             let info = vk::RenderPassBeginInfo::default()
                 .render_pass(picker.objects.render_pass)
-                .framebuffer(framebuffers[fitting.min(framebuffers.len() - 1)].1)
+                .framebuffer(framebuffers[fitting].1)
                 .render_area(area.into());
             // SAFETY: the contract; the framebuffer holds the area.
             unsafe {

@@ -96,6 +96,9 @@ impl Request {
     }
 
     /// Every ID that is the nearest at some pixel of a rectangle. It draws as often as [`nearest`](Self::nearest).
+    ///
+    /// Every fragment in the rectangle makes an atomic operation on host memory, which a discrete GPU reaches over
+    /// its bus. So keep it small, or ask only when a drag ends.
     pub fn rect(area: Rect) -> Self {
         Self {
             area,

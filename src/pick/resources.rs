@@ -81,7 +81,7 @@ impl Objects {
         &mut self,
         device: &ash::Device,
         config: &Config,
-        limits: &vk::PhysicalDeviceLimits,
+        largest_framebuffer: u32,
     ) -> Result<(), Error> {
         let kinds = [
             vk::DescriptorType::STORAGE_BUFFER,
@@ -128,15 +128,11 @@ impl Objects {
         if config.dynamic_rendering {
             Ok(())
         } else {
-            self.create_render_pass(device, limits)
+            self.create_render_pass(device, largest_framebuffer)
         }
     }
 
-    fn create_render_pass(
-        &mut self,
-        device: &ash::Device,
-        limits: &vk::PhysicalDeviceLimits,
-    ) -> Result<(), Error> {
+    fn create_render_pass(&mut self, device: &ash::Device, largest: u32) -> Result<(), Error> {
         let subpass =
             [vk::SubpassDescription::default()
                 .pipeline_bind_point(vk::PipelineBindPoint::GRAPHICS)];
@@ -147,9 +143,6 @@ impl Objects {
                 None,
             )
         }?;
-        let largest = limits
-            .max_framebuffer_width
-            .min(limits.max_framebuffer_height);
         for side in std::iter::successors(Some(256), |&side| {
             (side < largest).then(|| largest.min(side * 2))
         }) {

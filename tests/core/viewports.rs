@@ -1,7 +1,7 @@
 //! Viewports that are flipped or lie inside a larger window, and the frustum under each.
 
 use ash::vk;
-use vkpick::pick::{Frustum, Request, Status};
+use vkpick::pick::{Error, Frustum, Request, Status};
 use vkpick::{Pixel, Rect};
 
 use crate::rig::{self, Layer, OWN, ids, viewport};
@@ -160,5 +160,36 @@ fn the_frustum_keeps_all_that_is_hit_and_little_else() {
                 );
             }
         });
+    });
+}
+
+#[test]
+fn a_pixel_beyond_the_largest_framebuffer_is_refused() {
+    rig::each(OWN, &[Layer::new(7, 0.5)], |rig| {
+        // SAFETY: the handles belong together.
+        let properties = unsafe {
+            rig.gpu
+                .instance
+                .get_physical_device_properties(rig.gpu.physical)
+        };
+        let limits = properties.limits;
+        let largest = limits
+            .max_framebuffer_width
+            .min(limits.max_framebuffer_height);
+        rig.viewport = viewport(largest as f32 - 32.0, 0.0, 64.0, 32.0);
+
+        let beyond = rig
+            .picker
+            .request(Request::nearest((largest as i32, 0)))
+            .unwrap();
+        let frame = rig.begin();
+        let refusal = rig.record_pass(frame, &rig.pass(frame), |_, _| true);
+        assert_eq!(refusal.unwrap_err(), Error::BeyondFramebuffer { largest });
+        rig.picker.cancel(beyond);
+        rig.submit(frame);
+        rig.finish(frame);
+
+        let last = rig.nearest((largest as i32 - 1, 0));
+        assert_eq!(last.map(|hit| hit.id), Some(7));
     });
 }
