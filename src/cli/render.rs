@@ -138,9 +138,10 @@ impl Render {
         self.check()?;
         let mut engine = match &self.views {
             // The command line may hold half a camera, for the lines to complete.
-            Some(_) => Engine::with_options(
+            Some(_) => Engine::with_view(
                 self.setup.prepare(self.setup.source.load()?)?,
                 self.setup.options(),
+                None,
             ),
             None => self.setup.engine()?,
         };

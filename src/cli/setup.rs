@@ -145,8 +145,6 @@ impl Setup {
 
     pub fn engine_for(&self, scene: Scene, options: Options) -> Result<Engine> {
         let view = self.shot.view(&scene).with_context(|| self.source.name())?;
-        let mut engine = Engine::with_options(scene, options);
-        engine.set_view(view);
-        Ok(engine)
+        Ok(Engine::with_view(scene, options, Some(view)))
     }
 }

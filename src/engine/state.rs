@@ -74,10 +74,14 @@ impl Engine {
     }
 
     /// As [`new`](Self::new), with a choice of device and checks.
-    pub fn with_options(mut scene: Scene, options: Options) -> Self {
-        let view = [scene.default_camera(DEFAULT_SIZE), Camera::default()]
-            .into_iter()
-            .find_map(|camera| View::new(camera, DEFAULT_SIZE).ok());
+    pub fn with_options(scene: Scene, options: Options) -> Self {
+        let view = View::new(scene.default_camera(DEFAULT_SIZE), DEFAULT_SIZE).ok();
+        Self::with_view(scene, options, view)
+    }
+
+    /// Spares the default camera's pass over the scene. Without a view, the camera takes no account of the scene.
+    pub(crate) fn with_view(mut scene: Scene, options: Options, view: Option<View>) -> Self {
+        let view = view.or_else(|| View::new(Camera::default(), DEFAULT_SIZE).ok());
         scene.changes = Changes::everything();
         Self {
             renderer: None,
