@@ -68,6 +68,10 @@ impl Lines {
         let (line, ending) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
         let text = if is_too_long || line.len() > LONGEST_LINE {
             Err(anyhow!("the line is longer than {LONGEST_LINE} bytes"))
+        } else if line.contains('\0') {
+            Err(anyhow!(
+                "the line has zero bytes, like UTF-16 without a byte-order mark; save it as UTF-8"
+            ))
         } else {
             // Joining files leaves their byte-order marks at the starts of lines.
             Ok(line.trim_start_matches('\u{feff}').trim().to_owned())

@@ -33,7 +33,7 @@ const IMPOSTORS: [(&[u8], &str); 4] = [
 pub(super) fn detect(path: &Path, decoder: Decoder, file: Span) -> Result<Format> {
     ensure!(file.len() > 0, "the file is empty");
     let head = file.head(4096)?;
-    let text = decoder.text(&head)?;
+    let text = decoder.peek(&head)?;
     let text = text.trim_ascii_start();
     for (start, what) in IMPOSTORS {
         let is_impostor = text

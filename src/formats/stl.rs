@@ -18,7 +18,7 @@ const FACET_SIZE: usize = 50;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
     let head = file.head(1024)?;
-    if Binary::fitting_exactly(&head, file.len()).is_none() && is_text(&job.decoder.text(&head)?) {
+    if Binary::fitting_exactly(&head, file.len()).is_none() && is_text(&job.decoder.peek(&head)?) {
         return Text::new(&job.decoder.text(&file.read()?)?).load(scene, job);
     }
     ensure!(

@@ -44,13 +44,77 @@ fn a_chosen_encoding_applies_to_names_and_paths() {
     }
 }
 
+fn unmarked_utf16(text: &str) -> [(&'static str, Vec<u8>); 2] {
+    let encode = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    [
+        ("utf-16le", encode(u16::to_le_bytes)),
+        ("utf-16be", encode(u16::to_be_bytes)),
+    ]
+}
+
 #[test]
-fn utf16_without_a_mark_loads_by_its_label_and_an_unknown_label_is_named() {
-    let text = format!("o Tür\n{VERTICES}f 1 2 3\n");
-    let file: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let load_as = |label| Loader::new().encoding(label).load_bytes("a.obj", &file);
-    assert_eq!(names(&load_as("utf-16le").unwrap()), [Some("Tür")]);
-    let error = load_as("klingon").unwrap_err();
+fn utf16_without_a_mark_is_refused_with_the_label_that_loads_it() {
+    let obj = format!("#模型\n{VERTICES}f 1 2 3\n");
+    let stl = "solid\nfacet\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendfacet\nendsolid\n";
+    let ply = "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nelement face 1\n\
+               property list uchar int vertex_indices\nend_header\n0 0\n1 0\n0 1\n3 0 1 2\n";
+    let gltf = Gltf::triangle().embedded();
+    for (name, text) in [
+        ("a.obj", &*obj),
+        ("a", &obj),
+        ("a.stl", stl),
+        ("a.ply", ply),
+        ("a.gltf", &gltf),
+    ] {
+        for (label, file) in unmarked_utf16(text) {
+            let message = Loader::new()
+                .load_bytes(name, &file)
+                .unwrap_err()
+                .to_string();
+            let advice = format!("without a byte-order mark; give --encoding {label}");
+            assert!(message.contains(&advice), "{message}");
+            let scene = Loader::new().encoding(label).load_bytes(name, &file);
+            assert_eq!(triangles(&scene.unwrap()), TRIANGLE, "{name} in {label}");
+        }
+    }
+}
+
+#[test]
+fn a_utf16_label_leaves_the_other_files_in_utf8() {
+    for (label, library) in unmarked_utf16("newmtl Tür\nKd 0 1 0\n") {
+        let folder = Folder::new();
+        folder.write("a.mtl", library);
+        let path = folder.write(
+            "a.obj",
+            format!("mtllib a.mtl\nusemtl Tür\n{VERTICES}f 1 2 3\n"),
+        );
+        let unlabelled = Loader::new().load(&[&path]).unwrap();
+        assert!(unlabelled.warnings()[0].contains(label));
+        let scene = Loader::new()
+            .strict(true)
+            .encoding(label)
+            .load(&[path])
+            .unwrap();
+        assert_eq!(material(&scene).color, Vec4::new(0.0, 1.0, 0.0, 1.0));
+    }
+}
+
+#[test]
+fn a_binary_stl_may_have_a_utf16_header() {
+    for (_, mut file) in unmarked_utf16("solid part") {
+        file.resize(80, 0);
+        file.extend(1u32.to_le_bytes());
+        let facet: [f32; 12] = [0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0];
+        file.extend(facet.into_iter().flat_map(f32::to_le_bytes));
+        file.extend([0, 0]);
+        assert_eq!(triangles(&load("a.stl", file)), TRIANGLE);
+    }
+}
+
+#[test]
+fn an_unknown_label_is_named() {
+    let loader = Loader::new().encoding("klingon");
+    let error = loader.load_bytes("a.obj", VERTICES.as_bytes()).unwrap_err();
     assert!(matches!(error, LoadError::Unsupported { reason, .. } if reason.contains("klingon")));
 }
 

@@ -6,7 +6,6 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::schema::{Asset, Document, Node};
-use crate::formats::encoding::Decoder;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
 use crate::formats::memory::check_memory;
@@ -72,7 +71,7 @@ fn parse_json(job: &Job, bytes: &[u8]) -> Result<Document> {
     }
 
     // glTF is UTF-8 by definition, whatever code page other files of the scene are in.
-    let bytes = Decoder::default().text(bytes)?;
+    let bytes = job.decoder.without_code_page().text(bytes)?;
     let text = decode_strings(job, &bytes);
     let text = text.trim_matches(|char: char| char.is_whitespace() || char.is_control());
     ensure!(

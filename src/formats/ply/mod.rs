@@ -10,7 +10,6 @@ mod values;
 use self::elements::Model;
 use self::header::{Encoding, Header};
 use self::values::{Binary, Text};
-use super::encoding::Decoder;
 use super::error::Result;
 use super::job::Job;
 use super::source::Span;
@@ -18,7 +17,7 @@ use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
     // The data may be binary, so a code page applies only to the names in the header.
-    let model = read(job, &Decoder::default().text(&file.read()?)?)?;
+    let model = read(job, &job.decoder.without_code_page().text(&file.read()?)?)?;
     build::add(scene, job, model)
 }
 
