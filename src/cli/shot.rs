@@ -141,6 +141,10 @@ impl Shot {
         self.clip(scene).and(self.own_camera(scene)).map(drop)
     }
 
+    pub fn has_size(&self) -> bool {
+        self.size.is_some()
+    }
+
     pub fn size(&self) -> [u32; 2] {
         self.size.unwrap_or(DEFAULT_SIZE)
     }

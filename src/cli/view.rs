@@ -57,6 +57,7 @@ impl View {
             loader: source.loader(),
             scene_args: source.arguments(),
             size: shot.size(),
+            is_size_chosen: shot.has_size(),
             engine: setup.options(),
             look: style.look(&shot),
             show_proxies: source.demo() == Some(Demo::Teapots) && !no_ui,

@@ -41,6 +41,8 @@ pub struct Engine {
     pub(super) view: View,
     #[cfg(feature = "viewer")]
     pub(super) window: Option<Arc<dyn crate::gpu::Window>>,
+    #[cfg(feature = "viewer")]
+    pub(super) devices_lost: u32,
     look: Look,
     options: Options,
     /// The scene that `spatial` and the selection belong to.
@@ -93,6 +95,8 @@ impl Engine {
             view: view.expect("the default camera is valid"),
             #[cfg(feature = "viewer")]
             window: None,
+            #[cfg(feature = "viewer")]
+            devices_lost: 0,
             look: Look::default(),
             validation: options.validate.then(Arc::default),
             options,
@@ -263,6 +267,10 @@ impl Engine {
     }
 
     pub(super) fn close(&mut self, failure: &render::Failure) {
+        #[cfg(feature = "viewer")]
+        if matches!(failure, render::Failure::Gpu(crate::GpuError::DeviceLost)) {
+            self.devices_lost += 1;
+        }
         self.renderer = None;
         self.requests.fail_all(failure, &mut self.selection);
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::{Engine, Error};
-use crate::gpu::UiFrame;
+use crate::render::{Presentation, Renderer};
 
 impl Engine {
     /// Opens a device that can draw to `window`, in place of any that is open. If that fails, the engine stays
@@ -30,34 +30,57 @@ impl Engine {
     /// Draws a frame that fills the window, and shows it. Give the window's size in physical pixels, as its events
     /// report it. Nothing happens while it has no area.
     pub fn present(&mut self, window_size: [u32; 2]) -> Result<(), Error> {
+        self.try_present(window_size, || ()).map(drop)
+    }
+
+    /// As [`present`](Self::present), but says whether the window took the frame. A hidden or changing window may not;
+    /// try again a little later.
+    ///
+    /// `before_present` runs just before the frame is handed over. With winit, call `pre_present_notify` in it and
+    /// draw on `RedrawRequested`: on Wayland, presenting to a covered window blocks until it is uncovered.
+    pub fn try_present(
+        &mut self,
+        window_size: [u32; 2],
+        before_present: impl Fn(),
+    ) -> Result<bool, Error> {
         if !window_size.contains(&0) {
             self.set_size(window_size)?;
         }
-        self.present_with_ui(window_size, [0, 0], None)
+        self.present_as(Presentation {
+            window_size,
+            corner: [0, 0],
+            ui: None,
+            before_present: &before_present,
+        })
     }
 
-    /// Draws the view with its top left at `scene_corner`, and the panels over it.
-    pub(crate) fn present_with_ui(
-        &mut self,
-        window_size: [u32; 2],
-        scene_corner: [u32; 2],
-        ui: Option<UiFrame>,
-    ) -> Result<(), Error> {
+    /// Whether the device that is open has got through a presented frame.
+    pub(crate) fn has_finished_a_frame(&self) -> bool {
+        self.renderer
+            .as_ref()
+            .is_some_and(Renderer::has_finished_a_frame)
+    }
+
+    /// How many devices have been lost so far. One loss can fail several calls and tickets.
+    pub(crate) fn devices_lost(&self) -> u32 {
+        self.devices_lost
+    }
+
+    /// Draws the view at its own size, and says whether the window took the frame.
+    pub(crate) fn present_as(&mut self, presentation: Presentation) -> Result<bool, Error> {
         if self.window.is_none() {
             return Err(Error::Unsupported(
                 "there is no window to present to: call attach_window first".into(),
             ));
         }
         self.on_gpu(|gpu| {
-            gpu.renderer.present(
-                gpu.inputs,
-                &gpu.requests.highlights(gpu.selection, gpu.inputs.scene),
-                window_size,
-                scene_corner,
-                ui,
-            )?;
+            let highlights = gpu.requests.highlights(gpu.selection, gpu.inputs.scene);
+            let presented = gpu
+                .renderer
+                .present(gpu.inputs, &highlights, presentation)?;
             gpu.requests
-                .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)
+                .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)?;
+            Ok(presented)
         })
     }
 }

@@ -39,11 +39,26 @@ pub(crate) struct Device {
 
 impl Device {
     pub fn new(instance: Arc<Instance>, options: &DeviceOptions) -> Result<Arc<Self>> {
-        let physical = physical::choose(
-            &instance,
-            options.wanted,
-            options.can_present.unwrap_or(&|_, _| true),
-        )?;
+        Self::first_that(&instance, options, Ok)
+    }
+
+    /// Opens the usable devices, best first, until `accept` succeeds with one.
+    pub fn first_that<T>(
+        instance: &Arc<Instance>,
+        options: &DeviceOptions,
+        accept: impl Fn(Arc<Self>) -> Result<T>,
+    ) -> Result<T> {
+        let can_present = options.can_present.unwrap_or(&|_, _| true);
+        physical::open_best(instance, options.wanted, can_present, |physical| {
+            accept(Self::open(instance.clone(), physical, options)?)
+        })
+    }
+
+    fn open(
+        instance: Arc<Instance>,
+        physical: Physical,
+        options: &DeviceOptions,
+    ) -> Result<Arc<Self>> {
         let atomics64 = options.allow_atomics64 && physical.info.atomics64;
         let features = vk::PhysicalDeviceFeatures::default()
             .fragment_stores_and_atomics(true)

@@ -58,7 +58,8 @@ impl Image {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC);
-        // SAFETY: the size is within the limits, and callers use formats that Vulkan guarantees for their usage.
+        check_support(device, &info)?;
+        // SAFETY: the size is within the limits, and the device supports the format for this usage.
         let raw = unsafe { device.raw.create_image(&info, None) }.to("create an image")?;
         let aspect = if format == vk::Format::D32_SFLOAT {
             vk::ImageAspectFlags::DEPTH
@@ -96,6 +97,31 @@ impl Image {
             vk::ImageLayout::GENERAL,
         );
         Ok(image)
+    }
+}
+
+/// Vulkan leaves some uses optional, such as `D32_SFLOAT` as an attachment.
+fn check_support(device: &Device, info: &vk::ImageCreateInfo) -> Result<()> {
+    // SAFETY: the handle is this instance's.
+    let support = unsafe {
+        device
+            .instance
+            .raw
+            .get_physical_device_image_format_properties(
+                device.physical.raw,
+                info.format,
+                info.image_type,
+                info.tiling,
+                info.usage,
+                info.flags,
+            )
+    };
+    match support {
+        Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED) => Err(GpuError::Unsupported(format!(
+            "{} cannot use {:?} images for {:?}: choose another device",
+            device.physical.info.name, info.format, info.usage
+        ))),
+        other => other.map(drop).to("ask about an image format"),
     }
 }
 

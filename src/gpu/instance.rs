@@ -1,11 +1,11 @@
 //! The Vulkan instance, and the validation layer's reports.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
 
-use super::{Context, GpuError, Result};
+use super::{Context, GpuError, Result, loader};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -56,7 +56,7 @@ impl Instance {
         validation: Option<Arc<Validation>>,
     ) -> Result<Self> {
         let (entry, mut begun) = (
-            entry()?,
+            loader::entry()?,
             BEGUN.lock().unwrap_or_else(PoisonError::into_inner),
         );
         *begun += 1;
@@ -153,15 +153,6 @@ impl Drop for Instance {
             self.raw.destroy_instance(None);
         }
     }
-}
-
-/// The loader stays for good: some drivers crash when they are unloaded and loaded again.
-fn entry() -> Result<&'static ash::Entry> {
-    static ENTRY: OnceLock<Result<ash::Entry>> = OnceLock::new();
-    // SAFETY: loading the system's Vulkan library runs only its initialisers.
-    let load =
-        || unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoDriver(error.to_string()));
-    ENTRY.get_or_init(load).as_ref().map_err(Clone::clone)
 }
 
 fn messenger_info(validation: &Arc<Validation>) -> vk::DebugUtilsMessengerCreateInfoEXT<'static> {

@@ -12,9 +12,12 @@ mod fault;
 mod graveyard;
 mod image;
 mod instance;
+mod loader;
 mod physical;
 mod pipeline;
 mod queue;
+#[cfg(feature = "viewer")]
+mod surface;
 #[cfg(feature = "viewer")]
 mod swapchain;
 mod timer;
@@ -33,7 +36,9 @@ pub use physical::{DeviceInfo, devices};
 pub(crate) use pipeline::{GraphicsDescription, Pipeline, PipelineLayout};
 pub(crate) use queue::Queue;
 #[cfg(feature = "viewer")]
-pub(crate) use swapchain::{Surface, Swapchain, Window};
+pub(crate) use surface::{Surface, Window};
+#[cfg(feature = "viewer")]
+pub(crate) use swapchain::Swapchain;
 pub(crate) use timer::Timer;
 #[cfg(feature = "viewer")]
 pub(crate) use ui::{UiFrame, UiRenderer};

@@ -1,5 +1,7 @@
 //! Lists the machine's devices, and chooses one.
 
+use std::sync::Once;
+
 use ash::vk;
 
 use super::{Context, GpuError, Instance, Result};
@@ -58,48 +60,84 @@ pub(crate) struct Physical {
 /// Whether a queue family of a device can present to the window, if there is one.
 pub(super) type CanPresent<'a> = &'a dyn Fn(vk::PhysicalDevice, u32) -> bool;
 
-/// The device with the wanted number or part of a name, or else the best that fits.
-pub(super) fn choose(
+/// Gives `open` each usable device, best first, until it succeeds. `wanted` is a number, or part of a name.
+pub(super) fn open_best<T>(
     instance: &Instance,
     wanted: Option<&str>,
     can_present: CanPresent,
-) -> Result<Physical> {
+    mut open: impl FnMut(Physical) -> Result<T>,
+) -> Result<T> {
     let mut devices = list(instance, can_present)?;
     if let Some(wanted) = wanted {
-        let (number, lowercase) = (
-            wanted.parse::<usize>().ok().filter(|&n| n < devices.len()),
-            wanted.to_lowercase(),
-        );
-        devices.retain(|Physical { info, .. }| {
-            number.map_or_else(
-                || info.name.to_lowercase().contains(&lowercase),
-                |n| n == info.index,
-            )
+        let number = wanted.parse::<usize>().ok().filter(|&n| n < devices.len());
+        let lowercase = wanted.to_lowercase();
+        devices.retain(|Physical { info, .. }| match number {
+            Some(number) => number == info.index,
+            None => info.name.to_lowercase().contains(&lowercase),
         });
     }
-    let rank = |info: &DeviceInfo| {
-        (
-            info.lacks.len(),
-            KINDS.iter().position(|&(_, kind)| kind == info.kind),
-        )
-    };
-    let best = devices
+    devices.sort_by_key(|physical| (physical.info.lacks.len(), rank(&physical.info)));
+    let (usable, unusable): (Vec<_>, Vec<_>) = devices
         .into_iter()
-        .min_by_key(|physical| rank(&physical.info));
-    let best = best.ok_or_else(|| {
-        GpuError::NoDevice(format!(
+        .partition(|physical| physical.info.lacks.is_empty());
+
+    let mut first_failure: Option<(String, GpuError)> = None;
+    for physical in usable {
+        let info = physical.info.clone();
+        match open(physical) {
+            Ok(opened) => {
+                let failed = first_failure.map(|(name, error)| format!("{name} failed: {error}"));
+                let unusable = unusable.iter().map(|physical| &physical.info);
+                if let Some(reason) = failed.or_else(|| better_but_unusable(&info, unusable)) {
+                    warn_once(&info, &reason);
+                }
+                return Ok(opened);
+            }
+            // These may pass, so they are no reason to settle for a slower device.
+            Err(error @ (GpuError::DeviceLost | GpuError::OutOfMemory(_))) => return Err(error),
+            Err(error) => _ = first_failure.get_or_insert((info.name, error)),
+        }
+    }
+    Err(match (first_failure, unusable.first()) {
+        (Some((_, error)), _) => error,
+        (None, Some(closest)) => {
+            GpuError::NoDevice(format!("{}: update its driver", lack(&closest.info)))
+        }
+        (None, None) => GpuError::NoDevice(format!(
             "there is no Vulkan device {:?}",
             wanted.unwrap_or_default()
-        ))
-    })?;
-    if best.info.lacks.is_empty() {
-        return Ok(best);
-    }
-    Err(GpuError::NoDevice(format!(
-        "{} lacks {}: update its driver",
-        best.info.name,
-        best.info.lacks.join(", ")
-    )))
+        )),
+    })
+}
+
+/// Lower is better.
+fn rank(info: &DeviceInfo) -> Option<usize> {
+    KINDS.iter().position(|&(_, kind)| kind == info.kind)
+}
+
+fn lack(info: &DeviceInfo) -> String {
+    format!("{} lacks {}", info.name, info.lacks.join(", "))
+}
+
+/// Why the CPU draws although the machine has a GPU. The user would otherwise see only that it is slow.
+fn better_but_unusable<'a>(
+    chosen: &DeviceInfo,
+    mut unusable: impl Iterator<Item = &'a DeviceInfo>,
+) -> Option<String> {
+    let hardware = unusable.find(|info| info.kind != "software")?;
+    (chosen.kind == "software").then(|| lack(hardware))
+}
+
+/// A program may open many devices, and all for the same reason.
+fn warn_once(chosen: &DeviceInfo, reason: &str) {
+    static WARNED: Once = Once::new();
+    WARNED.call_once(|| {
+        log::warn!(
+            "using the {} device {}, as {reason}",
+            chosen.kind,
+            chosen.name
+        )
+    });
 }
 
 fn list(instance: &Instance, can_present: CanPresent) -> Result<Vec<Physical>> {
@@ -179,6 +217,11 @@ fn describe(
             "a graphics queue that can serve the display in use",
             family.is_some(),
         ),
+        // It reports every feature above all the same.
+        (
+            "a driver that can run the shaders (SwiftShader crashes)",
+            properties_12.driver_id != vk::DriverId::GOOGLE_SWIFTSHADER,
+        ),
     ];
     let missing = needs
         .into_iter()
@@ -221,5 +264,38 @@ fn describe(
         max_allocation: properties_11.max_memory_allocation_size,
         queue_family: family.map_or(0, |(number, _)| number),
         has_timestamps: family.is_some_and(|(_, family)| family.timestamp_valid_bits > 0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn device(kind: &'static str, lacks: &[&str]) -> DeviceInfo {
+        DeviceInfo {
+            index: 0,
+            name: kind.to_uppercase(),
+            kind,
+            api_version: String::new(),
+            driver: String::new(),
+            atomics64: false,
+            lacks: lacks.iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    #[test]
+    fn only_falling_back_from_hardware_to_software_is_explained() {
+        let reason = |chosen, unusable| {
+            better_but_unusable(
+                &device(chosen, &[]),
+                [device(unusable, &["Vulkan 1.3"])].iter(),
+            )
+        };
+        assert_eq!(
+            reason("software", "integrated").as_deref(),
+            Some("INTEGRATED lacks Vulkan 1.3")
+        );
+        assert_eq!(reason("software", "software"), None);
+        assert_eq!(reason("discrete", "integrated"), None);
     }
 }

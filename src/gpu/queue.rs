@@ -8,8 +8,8 @@ use ash::vk;
 
 use super::{Commands, Context, Device, PipelineLayout, Result, fault};
 
-/// Blocking on a fence costs more than a whole pick, so short waits poll.
-const POLL_FOR: Duration = Duration::from_millis(20);
+/// Waking from a fence costs more than a whole pick, but next to nothing beside work that takes this long.
+const LONGEST_SPIN: Duration = Duration::from_millis(4);
 
 struct Submission {
     pool: vk::CommandPool,
@@ -67,8 +67,8 @@ pub(crate) struct Queue {
     recording: Option<Submission>,
     pending: VecDeque<Submission>,
     spare: Vec<Submission>,
-
     submitted: u64,
+    hang: Option<fault::Hang>,
 }
 
 impl Queue {
@@ -80,6 +80,7 @@ impl Queue {
             pending: VecDeque::new(),
             spare: Vec::new(),
             submitted: 0,
+            hang: None,
         }
     }
 
@@ -178,8 +179,12 @@ impl Queue {
     /// Notes what has finished, without waiting.
     pub fn poll(&mut self) -> Result<u64> {
         while let Some(oldest) = self.pending.front() {
-            // SAFETY: the fence is alive.
-            if !unsafe { self.device.raw.get_fence_status(oldest.fence) }.to("check a fence")? {
+            let status = match &self.hang {
+                Some(hang) if hang.serial == self.finished() + 1 => hang.fence_status(),
+                // SAFETY: the fence is alive.
+                _ => unsafe { self.device.raw.get_fence_status(oldest.fence) },
+            };
+            if !status.to("check a fence")? {
                 break;
             }
             self.spare.extend(self.pending.pop_front());
@@ -189,18 +194,38 @@ impl Queue {
         Ok(self.finished())
     }
 
-    pub fn wait(&mut self, serial: u64) -> Result<()> {
-        fault::inject("wait", vk::Result::ERROR_DEVICE_LOST).to("wait")?;
+    /// Polls briefly for a submission, so that a [`wait`](Self::wait) for a short one need not sleep.
+    /// It keeps a core busy, so it is only for results that a caller is blocked on.
+    pub fn spin(&mut self, serial: u64) -> Result<()> {
+        // A software device needs that core for the work itself.
+        if self.device.is_software() {
+            return Ok(());
+        }
         let start = Instant::now();
-        while self.poll()? < serial {
-            if self.device.is_software() || start.elapsed() > POLL_FOR {
-                let fence = [self.pending[(serial - self.finished() - 1) as usize].fence];
-                // SAFETY: the fence is pending, so the wait ends when it signals or the device is lost.
-                unsafe { self.device.raw.wait_for_fences(&fence, true, u64::MAX) }
-                    .to("wait for the GPU")?;
-            }
+        while self.poll()? < serial && start.elapsed() < LONGEST_SPIN {
+            std::hint::spin_loop();
         }
         Ok(())
+    }
+
+    /// Sleeps until a submission has finished.
+    pub fn wait(&mut self, serial: u64) -> Result<()> {
+        fault::inject("wait", vk::Result::ERROR_DEVICE_LOST).to("wait")?;
+        while self.poll()? < serial {
+            let fence = [self.pending[(serial - self.finished() - 1) as usize].fence];
+            // SAFETY: the fence is pending, so the wait ends when it signals or the device is lost.
+            unsafe { self.device.raw.wait_for_fences(&fence, true, u64::MAX) }
+                .to("wait for the GPU")?;
+        }
+        Ok(())
+    }
+
+    /// Makes the last submission hang, if a test asks for that.
+    #[cfg(feature = "viewer")]
+    pub(super) fn inject_hang(&mut self) {
+        if self.hang.is_none() {
+            self.hang = fault::Hang::inject(self.submitted);
+        }
     }
 }
 

@@ -1,74 +1,23 @@
-//! A window's surface and swapchain.
+//! A window's swapchain: the images that frames are copied to and shown from.
 
-use std::ffi::c_char;
 use std::sync::Arc;
 
 use ash::{khr, vk};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::commands::layers;
 use super::image::{create_view, whole};
-use super::{Commands, Context, Device, GpuError, Image, Instance, Queue, Result};
+use super::surface::window_error;
+use super::{Commands, Context, Device, Image, Queue, Result, Surface, fault};
 
 /// How many frames the CPU may be ahead of the GPU.
 pub(super) const FRAMES_IN_FLIGHT: usize = 2;
 
 const COLOR: vk::ImageAspectFlags = vk::ImageAspectFlags::COLOR;
 
-pub(crate) trait Window: HasWindowHandle + HasDisplayHandle + Send + Sync {}
-
-impl<W: HasWindowHandle + HasDisplayHandle + Send + Sync> Window for W {}
-
-fn window_error(error: impl std::fmt::Display) -> GpuError {
-    GpuError::Window(error.to_string())
-}
-
-pub(crate) struct Surface {
-    raw: vk::SurfaceKHR,
-    functions: khr::surface::Instance,
-    _owners: (Arc<Instance>, Arc<dyn Window>),
-}
-
-impl Surface {
-    pub fn instance_extensions(window: &dyn Window) -> Result<&'static [*const c_char]> {
-        ash_window::enumerate_required_extensions(
-            window.display_handle().map_err(window_error)?.as_raw(),
-        )
-        .map_err(window_error)
-    }
-
-    pub fn new(instance: &Arc<Instance>, window: &Arc<dyn Window>) -> Result<Self> {
-        let display = window.display_handle().map_err(window_error)?.as_raw();
-        let handle = window.window_handle().map_err(window_error)?.as_raw();
-        // SAFETY: the instance has the window's extensions, and the surface keeps both alive.
-        let raw = unsafe {
-            ash_window::create_surface(instance.entry, &instance.raw, display, handle, None)
-        }
-        .map_err(window_error)?;
-        let functions = khr::surface::Instance::new(instance.entry, &instance.raw);
-        Ok(Self {
-            raw,
-            functions,
-            _owners: (instance.clone(), window.clone()),
-        })
-    }
-
-    pub fn is_served_by(&self, physical: vk::PhysicalDevice, family: u32) -> bool {
-        // SAFETY: the device is of the surface's instance, and has this family.
-        unsafe {
-            self.functions
-                .get_physical_device_surface_support(physical, family, self.raw)
-        }
-        .unwrap_or(false)
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: the swapchain owns the surface, and is destroyed first.
-        unsafe { self.functions.destroy_surface(self.raw, None) };
-    }
-}
+/// The picture is copied in, and the panels are drawn over it. Vulkan guarantees only the second.
+const USAGE: vk::ImageUsageFlags = vk::ImageUsageFlags::from_raw(
+    vk::ImageUsageFlags::TRANSFER_DST.as_raw() | vk::ImageUsageFlags::COLOR_ATTACHMENT.as_raw(),
+);
 
 /// One of the swapchain's images, acquired for a frame.
 #[derive(Clone, Copy)]
@@ -91,32 +40,16 @@ pub(crate) struct Swapchain {
     /// For each frame in flight: what acquiring signals, and the submission that waits for it.
     frames: [(vk::Semaphore, u64); FRAMES_IN_FLIGHT],
     device: Arc<Device>,
-    surface: Surface,
+    surface: Arc<Surface>,
 }
 
 impl Swapchain {
-    pub fn new(device: &Arc<Device>, surface: Surface) -> Result<Self> {
-        // SAFETY: the device was chosen for serving this surface.
-        let formats = unsafe {
-            surface
-                .functions
-                .get_physical_device_surface_formats(device.physical.raw, surface.raw)
-        };
-        let formats = formats.map_err(window_error)?;
-        // The picture is already sRGB-encoded, and must reach the screen unchanged.
-        let plain = [
-            vk::Format::B8G8R8A8_UNORM,
-            vk::Format::R8G8B8A8_UNORM,
-            vk::Format::A2B10G10R10_UNORM_PACK32,
-        ];
-        let format = plain
-            .iter()
-            .find_map(|&plain| formats.iter().find(|offered| offered.format == plain))
-            .or(formats.first());
+    /// Fails if the device cannot draw to the surface after all.
+    pub fn new(device: &Arc<Device>, surface: Arc<Surface>) -> Result<Self> {
         let mut swapchain = Self {
             raw: vk::SwapchainKHR::null(),
             functions: khr::swapchain::Device::new(&device.instance.raw, &device.raw),
-            format: *format.ok_or_else(|| window_error("it offers no pixel format"))?,
+            format: choose_format(device, &surface)?,
             targets: Vec::new(),
             built_for: None,
             frames: Default::default(),
@@ -126,6 +59,8 @@ impl Swapchain {
         for frame in 0..FRAMES_IN_FLIGHT {
             swapchain.frames[frame].0 = swapchain.semaphore()?;
         }
+        // Only making one shows that it can be made. The first frame brings the real size.
+        swapchain.build([1, 1])?;
         Ok(swapchain)
     }
 
@@ -150,15 +85,18 @@ impl Swapchain {
             if self.built_for != Some(size) && !self.build(size)? {
                 break;
             }
-            // SAFETY: the swapchain is current, and the last wait on the semaphore has finished.
-            match unsafe {
-                self.functions.acquire_next_image(
-                    self.raw,
-                    PATIENCE_NS,
-                    acquired,
-                    vk::Fence::null(),
-                )
-            } {
+            let next = fault::inject("acquire", vk::Result::TIMEOUT).and_then(|()| {
+                // SAFETY: the swapchain is current, and the last wait on the semaphore has finished.
+                unsafe {
+                    self.functions.acquire_next_image(
+                        self.raw,
+                        PATIENCE_NS,
+                        acquired,
+                        vk::Fence::null(),
+                    )
+                }
+            });
+            match next {
                 Ok((index, suboptimal)) => {
                     self.built_for = self.built_for.filter(|_| !suboptimal);
                     return Ok(Some(self.targets[index as usize]));
@@ -174,16 +112,12 @@ impl Swapchain {
     /// Returns false if the window has no area.
     fn build(&mut self, size: [u32; 2]) -> Result<bool> {
         self.device.wait_idle();
-        // SAFETY: the device was chosen for serving this surface.
-        let offered = unsafe {
-            self.surface
-                .functions
-                .get_physical_device_surface_capabilities(
-                    self.device.physical.raw,
-                    self.surface.raw,
-                )
-        };
-        let offered = offered.map_err(window_error)?;
+        let offered = self.surface.capabilities(&self.device)?;
+        if !offered.supported_usage_flags.contains(USAGE) {
+            return Err(window_error(
+                "its images cannot be copied to (they lack TRANSFER_DST)",
+            ));
+        }
         let (min, max) = (offered.min_image_extent, offered.max_image_extent);
         let extent = match offered.current_extent.width {
             u32::MAX => vk::Extent2D {
@@ -211,12 +145,14 @@ impl Swapchain {
             .image_color_space(self.format.color_space)
             .image_extent(extent)
             .image_array_layers(1)
-            .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_DST)
+            .image_usage(USAGE)
             .pre_transform(offered.current_transform)
             .composite_alpha(alpha)
             .present_mode(vk::PresentModeKHR::FIFO)
             .clipped(true)
             .old_swapchain(self.raw);
+        fault::inject("swapchain", vk::Result::ERROR_INITIALIZATION_FAILED)
+            .to("create the swapchain")?;
         // SAFETY: every value is one that the surface offers, and the GPU is idle.
         let new = unsafe { self.functions.create_swapchain(&info, None) };
         self.destroy_images();
@@ -298,13 +234,14 @@ impl Swapchain {
         commands.barrier();
     }
 
-    /// Submits the frame and shows it.
+    /// Submits the frame and shows it. Returns false if the window has changed so much that it refused the frame.
     pub fn present(
         &mut self,
         queue: &mut Queue,
         commands: Commands,
         target: &Target,
-    ) -> Result<()> {
+        before_present: &dyn Fn(),
+    ) -> Result<bool> {
         commands.change_layout(
             target.image,
             COLOR,
@@ -318,13 +255,21 @@ impl Swapchain {
             .wait_semaphores(&drawn)
             .swapchains(&swapchains)
             .image_indices(&indices);
+        before_present();
         // SAFETY: the image is acquired, and the submission that signals the semaphore is made.
-        match unsafe { self.functions.queue_present(self.device.queue, &info) } {
-            Ok(false) => {}
-            Ok(true) | Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => self.built_for = None,
-            Err(error) => return Err(error).to("present"),
+        let presented = unsafe { self.functions.queue_present(self.device.queue, &info) };
+        queue.inject_hang();
+        match presented {
+            Ok(suboptimal) => {
+                self.built_for = self.built_for.filter(|_| !suboptimal);
+                Ok(true)
+            }
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
+                self.built_for = None;
+                Ok(false)
+            }
+            Err(error) => Err(error).to("present"),
         }
-        Ok(())
     }
 
     fn destroy_images(&mut self) {
@@ -339,6 +284,39 @@ impl Swapchain {
                 .destroy_swapchain(std::mem::take(&mut self.raw), None);
         }
     }
+}
+
+fn choose_format(device: &Device, surface: &Surface) -> Result<vk::SurfaceFormatKHR> {
+    /// The picture is already sRGB-encoded, and these take it unchanged.
+    const PLAIN: [vk::Format; 3] = [
+        vk::Format::B8G8R8A8_UNORM,
+        vk::Format::R8G8B8A8_UNORM,
+        vk::Format::A2B10G10R10_UNORM_PACK32,
+    ];
+    let takes_blits = |format| {
+        // SAFETY: the handle is this instance's.
+        let properties = unsafe {
+            device
+                .instance
+                .raw
+                .get_physical_device_format_properties(device.physical.raw, format)
+        };
+        properties
+            .optimal_tiling_features
+            .contains(vk::FormatFeatureFlags::BLIT_DST)
+    };
+    let mut offered = surface.formats(device)?;
+    offered.retain(|offer| {
+        offer.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR && takes_blits(offer.format)
+    });
+    PLAIN
+        .iter()
+        .find_map(|&plain| offered.iter().find(|offer| offer.format == plain))
+        .or(offered.first())
+        .copied()
+        .ok_or_else(|| {
+            window_error("it offers no pixel format in the sRGB colour space that can be copied to")
+        })
 }
 
 impl Drop for Swapchain {

@@ -30,6 +30,8 @@ pub(crate) use queries::{Extent, KeyWindows, Readback, SurfaceKey};
 pub(crate) use renderer::Renderer;
 #[cfg(feature = "cli")]
 pub(crate) use visibility::Counters;
+#[cfg(feature = "viewer")]
+pub(crate) use window::Presentation;
 
 use crate::gpu::GpuError;
 use crate::pick;

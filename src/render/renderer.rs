@@ -124,6 +124,7 @@ impl Renderer {
     }
 
     pub fn wait(&mut self, serial: u64) -> Result<()> {
+        self.context.queue.spin(serial)?;
         self.context.wait(serial)
     }
 
@@ -153,16 +154,21 @@ impl Renderer {
         encoder.submit()
     }
 
-    /// Draws the view with its top left at `corner` of the window, and the panels over it.
+    #[cfg(feature = "viewer")]
+    pub fn has_finished_a_frame(&self) -> bool {
+        self.window
+            .as_ref()
+            .is_some_and(|window| window.has_finished_a_frame(&self.context))
+    }
+
+    /// Draws the view into the window, and says whether the window took it.
     #[cfg(feature = "viewer")]
     pub fn present(
         &mut self,
         inputs: FrameInputs,
         highlights: &Highlights,
-        size: [u32; 2],
-        corner: [u32; 2],
-        ui: Option<crate::gpu::UiFrame>,
-    ) -> Result<()> {
+        presentation: super::Presentation,
+    ) -> Result<bool> {
         let window = self
             .window
             .as_mut()
@@ -173,7 +179,7 @@ impl Renderer {
             view: &mut self.main_view,
             visibility: &mut self.visibility,
         };
-        window.present(&mut self.context, size, corner, ui, |encoder| {
+        window.present(&mut self.context, presentation, |encoder| {
             frame.record(encoder, &mut self.highlights, highlights)
         })
     }

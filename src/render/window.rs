@@ -10,9 +10,23 @@ use crate::gpu::{
     Device, DeviceOptions, Instance, Surface, Swapchain, UiFrame, UiRenderer, Window,
 };
 
+/// How a picture goes into the window.
+#[derive(Clone, Copy)]
+pub(crate) struct Presentation<'a> {
+    pub window_size: [u32; 2],
+    /// Where the picture's top left goes.
+    pub corner: [u32; 2],
+    /// The panels over it.
+    pub ui: Option<UiFrame<'a>>,
+    /// Called just before the frame is handed to the window system, and only then.
+    pub before_present: &'a dyn Fn(),
+}
+
 pub(super) struct WindowOutput {
     ui: Option<UiRenderer>,
     swapchain: Swapchain,
+    /// The submissions that ended the first frame and the last.
+    first_frame: Option<u64>,
     last_frame: u64,
 }
 
@@ -21,35 +35,43 @@ impl WindowOutput {
     pub fn open(settings: &Settings, window: &Arc<dyn Window>) -> Result<(Arc<Device>, Self)> {
         let extensions = Surface::instance_extensions(&**window)?;
         let instance = Arc::new(Instance::new(extensions, settings.validation.clone())?);
-        let surface = Surface::new(&instance, window)?;
+        let surface = Arc::new(Surface::new(&instance, window)?);
         let can_present = |physical, family| surface.is_served_by(physical, family);
         let options = DeviceOptions {
             wanted: settings.device,
             allow_atomics64: settings.atomics64,
             can_present: Some(&can_present),
         };
-        let device = Device::new(instance, &options)?;
-        let swapchain = Swapchain::new(&device, surface)?;
-        Ok((
-            device,
-            Self {
+        Ok(Device::first_that(&instance, &options, |device| {
+            let output = Self {
                 ui: None,
-                swapchain,
+                swapchain: Swapchain::new(&device, surface.clone())?,
+                first_frame: None,
                 last_frame: 0,
-            },
-        ))
+            };
+            Ok((device, output))
+        })?)
     }
 
-    /// Shows the picture that `draw` records with its top left at `corner`, and the panels over it.
-    /// A window without area shows nothing.
+    /// Whether the GPU is known to have got through a frame. That one was presented does not show it.
+    pub fn has_finished_a_frame(&self, context: &Context) -> bool {
+        self.first_frame
+            .is_some_and(|serial| serial <= context.queue.finished())
+    }
+
+    /// Shows the picture that `draw` records. Returns false if the window has no area or takes no frame now.
     pub fn present(
         &mut self,
         context: &mut Context,
-        size: [u32; 2],
-        corner: [u32; 2],
-        ui: Option<UiFrame>,
+        presentation: Presentation,
         draw: impl FnOnce(&mut Encoder) -> Result<Arc<Targets>>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
+        let Presentation {
+            window_size: size,
+            corner,
+            ui,
+            before_present,
+        } = presentation;
         if let Some(ui) = ui {
             let renderer = match self.ui.take() {
                 Some(renderer) => renderer,
@@ -58,14 +80,14 @@ impl WindowOutput {
             self.ui.insert(renderer).update_textures(ui.textures)?;
         }
         if size.contains(&0) {
-            return Ok(());
+            return Ok(false);
         }
         if context.device.is_software() {
             // A second frame in flight would share the same cores, and only delay input.
             context.wait(self.last_frame)?;
         }
         let Some(target) = self.swapchain.acquire(&mut context.queue, size)? else {
-            return Ok(());
+            return Ok(false);
         };
 
         let mut encoder = Encoder::begin(context)?;
@@ -79,8 +101,9 @@ impl WindowOutput {
             renderer.draw(&commands, &target, &ui)?;
         }
         self.last_frame = commands.serial;
+        self.first_frame.get_or_insert(commands.serial);
         Ok(self
             .swapchain
-            .present(&mut context.queue, commands, &target)?)
+            .present(&mut context.queue, commands, &target, before_present)?)
     }
 }

@@ -4,6 +4,7 @@ mod error;
 #[cfg(feature = "cli")]
 mod inspector;
 mod platform;
+mod recovery;
 mod window;
 
 pub use error::Error;

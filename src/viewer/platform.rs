@@ -1,14 +1,15 @@
-//! What both kinds of window need from winit: opening, input in our own terms, and when to give up.
+//! What both kinds of window need from winit: opening, and input in our own terms.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use winit::dpi::{PhysicalPosition, PhysicalSize};
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize, Size};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::Window;
 
 use super::Error;
+use super::recovery::Recovery;
 use crate::interact::{Button, Input, Modifiers};
 use crate::{Engine, Pixel};
 
@@ -40,14 +41,28 @@ pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
     })
 }
 
+/// What the engine's size counts when a window opens.
+#[derive(Clone, Copy)]
+pub(super) enum SizeUnit {
+    /// For a size that the user chose.
+    Physical,
+    /// For a default size, which should look the same on every display.
+    Logical,
+}
+
 /// Opens a window of the engine's size, and lets the engine draw to it.
 pub(super) fn open(
     event_loop: &ActiveEventLoop,
     title: &str,
+    unit: SizeUnit,
     engine: &mut Engine,
     recovery: &mut Recovery,
 ) -> Result<Arc<Window>, Error> {
-    let size: PhysicalSize<u32> = engine.view().size().into();
+    let [width, height] = engine.view().size();
+    let size: Size = match unit {
+        SizeUnit::Physical => PhysicalSize::new(width, height).into(),
+        SizeUnit::Logical => LogicalSize::new(width, height).into(),
+    };
     let attributes = Window::default_attributes()
         .with_title(title)
         .with_inner_size(size);
@@ -59,7 +74,7 @@ pub(super) fn open(
     // The first frame tries again after a failure that may pass.
     engine
         .attach_window(window.clone())
-        .or_else(|error| recovery.tolerate(error))?;
+        .or_else(|error| recovery.tolerate(error, engine))?;
     Ok(window)
 }
 
@@ -119,40 +134,5 @@ pub(super) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
         } => Some(PER_NOTCH.powf(delta.y / PIXELS_PER_NOTCH)),
         WindowEvent::PinchGesture { delta, .. } => Some(delta.exp()),
         _ => None,
-    }
-}
-
-/// Whether trying again, on a fresh device, may work.
-pub(super) fn may_pass(error: &crate::Error) -> bool {
-    error.is_device_lost() || error.is_out_of_memory()
-}
-
-/// Counts the engine's failures since the last good frame. After each, the engine starts over on a fresh device.
-#[derive(Default)]
-pub(super) struct Recovery {
-    failures: u32,
-    /// How many have been tolerated in all.
-    pub survived: u32,
-}
-
-impl Recovery {
-    const ATTEMPTS: u32 = 8;
-
-    /// Gives the error back unless another attempt may help.
-    pub fn tolerate(&mut self, error: crate::Error) -> Result<(), Error> {
-        self.failures += 1;
-        if self.failures > Self::ATTEMPTS || !may_pass(&error) {
-            return Err(error.into());
-        }
-        self.survived += 1;
-        log::info!(
-            "starting over (time {}) after this error: {error}",
-            self.survived
-        );
-        Ok(())
-    }
-
-    pub fn frame_shown(&mut self) {
-        self.failures = 0;
     }
 }

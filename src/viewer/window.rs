@@ -10,7 +10,8 @@ use winit::keyboard::NamedKey;
 use winit::window::WindowId;
 
 use super::Error;
-use super::platform::{self, POLL_INTERVAL, Recovery};
+use super::platform::{self, POLL_INTERVAL, SizeUnit};
+use super::recovery::Recovery;
 use crate::interact::{Button, CameraControl, Event, EventKind, Input, Target};
 use crate::scene::Scene;
 use crate::{Engine, Pixel, Pointer};
@@ -37,21 +38,26 @@ pub struct Window {
     engine: Engine,
     pointer: Pointer,
     title: String,
+    size_unit: SizeUnit,
     on_frame: Option<FrameHandler>,
 }
 
 impl Window {
-    /// A window of 1280x720 physical pixels on the scene's default camera.
+    /// A window of 1280x720 logical pixels on the scene's default camera.
     pub fn new(scene: Scene) -> Self {
-        Self::with_engine(Engine::new(scene))
+        Self {
+            size_unit: SizeUnit::Logical,
+            ..Self::with_engine(Engine::new(scene))
+        }
     }
 
-    /// A window with the size, camera, look and device of an engine that you have set up.
+    /// A window with the size in physical pixels, camera, look and device of an engine that you have set up.
     pub fn with_engine(engine: Engine) -> Self {
         Self {
             engine,
             pointer: Pointer::new(),
             title: "vkpick".into(),
+            size_unit: SizeUnit::Physical,
             on_frame: None,
         }
     }
@@ -129,10 +135,7 @@ impl App {
         event: &WindowEvent,
     ) -> Result<(), crate::Error> {
         let Window {
-            engine,
-            pointer,
-            on_frame,
-            ..
+            engine, pointer, ..
         } = &mut self.setup;
         if let Some(input) = platform::pointer_input(event) {
             if let Input::Move(at) = input {
@@ -146,21 +149,35 @@ impl App {
             window.request_redraw();
         } else if let WindowEvent::Resized(_) = event {
             window.request_redraw();
-        } else if let (WindowEvent::RedrawRequested, Some(size)) =
-            (event, platform::drawable_size(window))
-        {
-            let seconds = self.opened.elapsed().as_secs_f64();
-            if engine.scene().is_animated() {
-                engine.scene_mut().set_time(Some(seconds));
-                window.request_redraw();
-            }
-            if let Some(on_frame) = on_frame {
-                on_frame(engine, seconds);
-                pointer.refresh();
-                window.request_redraw();
-            }
-            engine.present(size)?;
-            self.recovery.frame_shown();
+        } else if let WindowEvent::RedrawRequested = event {
+            self.draw(window)?;
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, window: &winit::window::Window) -> Result<(), crate::Error> {
+        let Some(size) = platform::drawable_size(window) else {
+            return Ok(());
+        };
+        let Window {
+            engine,
+            pointer,
+            on_frame,
+            ..
+        } = &mut self.setup;
+        let seconds = self.opened.elapsed().as_secs_f64();
+        let is_animated = engine.scene().is_animated();
+        if is_animated {
+            engine.scene_mut().set_time(Some(seconds));
+        }
+        if let Some(on_frame) = on_frame {
+            on_frame(engine, seconds);
+            pointer.refresh();
+        }
+        let presented = engine.try_present(size, || window.pre_present_notify())?;
+        self.recovery.note_frame(presented, engine);
+        if presented && (is_animated || on_frame.is_some()) {
+            window.request_redraw();
         }
         Ok(())
     }
@@ -198,9 +215,8 @@ impl App {
         if let Err(error) = work(self, &window) {
             self.end = self
                 .recovery
-                .tolerate(error)
+                .tolerate(error, &self.setup.engine)
                 .inspect_err(|_| event_loop.exit());
-            window.request_redraw();
         }
     }
 }
@@ -211,6 +227,7 @@ impl ApplicationHandler for App {
             let opened = platform::open(
                 event_loop,
                 &self.setup.title,
+                self.setup.size_unit,
                 &mut self.setup.engine,
                 &mut self.recovery,
             );
@@ -233,12 +250,16 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.with_window(event_loop, Self::dispatch);
-        let waiting = self.setup.pointer.is_waiting();
-        event_loop.set_control_flow(if waiting {
-            ControlFlow::wait_duration(POLL_INTERVAL)
-        } else {
-            ControlFlow::Wait
-        });
+        if self.recovery.take_retry() {
+            self.with_window(event_loop, Self::draw);
+        }
+        let poll_at = self
+            .setup
+            .pointer
+            .is_waiting()
+            .then(|| Instant::now() + POLL_INTERVAL);
+        let wake_at = poll_at.into_iter().chain(self.recovery.retry_at()).min();
+        event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     /// The swapchain must go while the connection to the window system is still open.

@@ -218,6 +218,7 @@ fn pixel_lists_are_read_as_people_save_them() {
         ("y,x\n1,2\n", "X must come first"),
         ("1,5;2,5", "whole pixels"),
         ("nan,nan", "whole pixels"),
+        ("1\0,\x002\0", "UTF-16 without a byte-order mark"),
     ] {
         folder.write("pixels.csv", text);
         let message = folder.fail(1, "pick squares.obj --pixels pixels.csv --method ray");

@@ -63,6 +63,11 @@ impl Program {
             .unwrap_or_else(|why| panic!("no more output ({why}): {}", self.errors()))
     }
 
+    /// Those that have not been read, without waiting for more.
+    pub fn lines_so_far(&self) -> Vec<String> {
+        self.lines.try_iter().collect()
+    }
+
     pub fn errors(&self) -> String {
         std::fs::read_to_string(self.errors.path()).unwrap()
     }

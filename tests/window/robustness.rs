@@ -1,6 +1,7 @@
 //! Resize storms, hidden windows, Wayland, a failing device, and no display at all.
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::desktop::{Desktop, Program, eventually, isolated};
 use crate::viewer::{PLATES, VKPICK, Viewer, WALL, show_plates};
@@ -124,17 +125,134 @@ mod faults {
             assert_fails_in_one_line(Program::start(&mut command), words);
         }
     }
+
+    #[test]
+    fn one_hang_is_survived() {
+        recovers_with_every_click_answered("hang:4");
+    }
+
+    #[test]
+    fn a_hang_after_each_present_ends_at_the_third_device() {
+        let desktop = Desktop::new();
+        let options = "--demo crowd --count 4 --size 200x100 --no-ui --validate --print-events";
+        let mut program = Program::start(
+            desktop
+                .command(VKPICK)
+                .args(options.split(' '))
+                .env("VKPICK_TRACE_FRAMES", "1")
+                .env("VKPICK_FAULT", "hang:1+"),
+        );
+        let recoveries: Vec<_> = program
+            .finish()
+            .1
+            .iter()
+            .filter_map(|line| serde_json::from_str::<Value>(line).unwrap()["recoveries"].as_u64())
+            .collect();
+        assert_eq!(recoveries, [0, 1, 2]);
+        assert_fails_in_one_line(program, "lost");
+    }
+
+    #[test]
+    fn a_frame_whose_acquire_times_out_is_drawn_later() {
+        for number in 1..=4 {
+            let fault = format!("acquire:{number}");
+            let options = "--size 300x200 --no-ui --debug-view";
+            let mut viewer = Viewer::open_with(WALL, options, &[("VKPICK_FAULT", &fault)]);
+            for width in [400, 500, 600] {
+                viewer.resize([width, 200]);
+                viewer.desktop.screenshot([width, 200], |shot| {
+                    shot.pixels[0] != [0; 3]
+                        && shot.pixels.iter().all(|&pixel| pixel == shot.pixels[0])
+                });
+            }
+            assert_eq!(viewer.frame["recoveries"], 0);
+            viewer.close();
+        }
+    }
+
+    #[test]
+    fn a_device_that_cannot_make_a_swapchain_gives_way_to_the_next() {
+        // Two manifests for one driver make two devices.
+        let desktop = Desktop::new();
+        let manifest = r#"{"file_format_version": "1.0.0",
+            "ICD": {"library_path": "libvulkan_lvp.so", "api_version": "1.3.0"}}"#;
+        let manifests = ["a.json", "b.json"].map(|name| desktop.path(name));
+        for path in &manifests {
+            std::fs::write(path, manifest).unwrap();
+        }
+        let mut command = desktop.command(VKPICK);
+        show_plates(&mut command, WALL, "--size 700x240")
+            .env("VK_ICD_FILENAMES", std::env::join_paths(manifests).unwrap());
+
+        let program = Program::start(command.env("VKPICK_FAULT", "swapchain:1+"));
+        assert_fails_in_one_line(program, "create the swapchain");
+
+        let mut viewer = Viewer::start(desktop, command.env("VKPICK_FAULT", "swapchain:1"));
+        viewer.check_corner_picks();
+        let errors = viewer.program.errors();
+        assert!(
+            errors.starts_with("warning: using") && errors.contains("create the swapchain"),
+            "{errors}"
+        );
+        viewer.close();
+    }
+}
+
+fn start_weston(folder: &TempDir, more_options: &str) -> Program {
+    let options = "--backend=headless-backend.so --use-pixman --socket=weston --no-config --idle-time=0 --debug";
+    let mut weston = Program::start(
+        isolated("weston", folder)
+            .args(options.split(' '))
+            .args(more_options.split_whitespace()),
+    );
+    eventually("Weston's socket", || {
+        assert_eq!(weston.status(), None, "{}", weston.errors());
+        folder.path().join("weston").exists().then_some(())
+    });
+    weston
+}
+
+#[test]
+fn a_covered_window_still_answers_under_wayland() {
+    let folder = tempfile::tempdir().unwrap();
+    // This shell shows only the newest window.
+    let _weston = start_weston(&folder, "--shell=kiosk-shell.so");
+    let open = |options| {
+        let mut command = isolated(VKPICK, &folder);
+        let program = Program::start(
+            show_plates(&mut command, PLATES, options).env("WAYLAND_DISPLAY", "weston"),
+        );
+        while !program.line().contains("ready") {}
+        program
+    };
+    let path = folder.path().join("plates.obj");
+    let covered = open("--watch");
+    let _cover = open("--no-ui");
+
+    // A headless Weston has no input, so files do the asking. Each complaint also wants a frame, for its notice.
+    for round in 1..=6 {
+        let index = 9000 + round;
+        std::fs::write(&path, format!("v 0 0 0\nf 1 1 {index}\n")).unwrap();
+        eventually("the covered viewer to complain", || {
+            covered.errors().contains(&index.to_string()).then_some(())
+        });
+    }
+
+    let shown = covered.lines_so_far().concat();
+    assert!(!shown.contains("vertex 9005"), "the window was not covered");
+}
+
+#[test]
+fn the_default_size_is_in_logical_pixels() {
+    let viewer = Viewer::open_with(WALL, "--no-ui", &[("WINIT_X11_SCALE_FACTOR", "1.25")]);
+    assert_eq!(viewer.frame["window"], Value::from([1600, 900]));
+    viewer.close();
 }
 
 #[test]
 fn it_starts_and_keeps_drawing_under_wayland() {
     let folder = tempfile::tempdir().unwrap();
-    let options = "--backend=headless-backend.so --use-pixman --socket=weston --no-config --idle-time=0 --debug";
-    let mut weston = Program::start(isolated("weston", &folder).args(options.split(' ')));
-    eventually("Weston's socket", || {
-        assert_eq!(weston.status(), None, "{}", weston.errors());
-        folder.path().join("weston").exists().then_some(())
-    });
+    let _weston = start_weston(&folder, "");
     let mut command = isolated(VKPICK, &folder);
     let viewer = Program::start(
         show_plates(&mut command, PLATES, "--size 900x400 --watch --debug-view")

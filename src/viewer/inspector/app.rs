@@ -12,9 +12,11 @@ use super::session::Session;
 use super::ui::Panels;
 use super::{ViewerOptions, Wake, bindings};
 use crate::interact::Input;
+use crate::render::Presentation;
 use crate::scene::{MAX_IMAGE_SIDE, Scene};
 use crate::viewer::Error;
-use crate::viewer::platform::{self, POLL_INTERVAL, Recovery};
+use crate::viewer::platform::{self, POLL_INTERVAL, SizeUnit};
+use crate::viewer::recovery::Recovery;
 use crate::{Engine, Pixel};
 
 /// A graphics card answers a pick sooner than a timer can wake us.
@@ -36,11 +38,17 @@ pub(super) struct App {
     scene_has_pointer: bool,
     occluded: bool,
     title: String,
+    size_unit: SizeUnit,
     recovery: Recovery,
 }
 
 impl App {
     pub fn new(options: ViewerOptions, wake: Wake) -> Result<Self, Error> {
+        let size_unit = if options.is_size_chosen {
+            SizeUnit::Physical
+        } else {
+            SizeUnit::Logical
+        };
         let (mut session, started) = (
             Session::new(options, wake).map_err(Error::Open)?,
             Instant::now(),
@@ -52,6 +60,7 @@ impl App {
         Ok(Self {
             end: Ok(()),
             title: session.title(),
+            size_unit,
             session,
             panels: None,
             window: None,
@@ -204,19 +213,32 @@ impl App {
             }
         }
         let session = &mut self.session;
-        let presented = match &mut self.panels {
-            Some(panels) => panels.present(&mut session.engine, size, self.margins[0]),
-            None => session.engine.present_with_ui(size, [0, 0], None),
+        let presentation = Presentation {
+            window_size: size,
+            corner: self.margins[0],
+            ui: None,
+            // On Wayland, presenting to a covered window blocks. Told of each frame, winit asks for none meanwhile.
+            before_present: &|| window.pre_present_notify(),
         };
-        if let Err(error) = presented {
-            session.wishes.failures.push(error);
+        let result = match &mut self.panels {
+            Some(panels) => panels.present(&mut session.engine, presentation),
+            None => session.engine.present_as(presentation),
+        };
+        let presented = match result {
+            Ok(presented) => presented,
+            Err(error) => {
+                session.wishes.failures.push(error);
+                return Ok(());
+            }
+        };
+        self.recovery.note_frame(presented, &session.engine);
+        if !presented {
             return Ok(());
         }
         if ticked {
             session.player.frame_took(started.elapsed(), Instant::now());
         }
         session.note_frame(started.elapsed());
-        self.recovery.frame_shown();
         self.session
             .announce_frame(size, self.corner(), self.recovery.survived);
         Ok(())
@@ -224,12 +246,15 @@ impl App {
 
     /// Does what has come due, and says when to come back.
     fn catch_up(&mut self, window: &Window) -> Result<ControlFlow, Error> {
+        if self.recovery.take_retry() && !self.occluded {
+            self.draw(window)?;
+        }
         let (session, now) = (&mut self.session, Instant::now());
         session.poll_dialog();
         session.poll_files().map_err(Error::Open)?;
         session.poll_picks();
         for failure in std::mem::take(&mut session.wishes.failures) {
-            self.recovery.tolerate(failure)?;
+            self.recovery.tolerate(failure, &session.engine)?;
             (session.wishes.redraw, session.wishes.resend_textures) = (true, true);
         }
         let title = session.title();
@@ -261,7 +286,8 @@ impl App {
         let wakes = next_frame
             .filter(|&due| due > now)
             .into_iter()
-            .chain(waiting.map(|_| now + POLL_INTERVAL));
+            .chain(waiting.map(|_| now + POLL_INTERVAL))
+            .chain(self.recovery.retry_at());
         Ok(wakes
             .min()
             .map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
@@ -305,6 +331,7 @@ impl ApplicationHandler for App {
         match platform::open(
             event_loop,
             &self.title,
+            self.size_unit,
             &mut self.session.engine,
             &mut self.recovery,
         ) {

@@ -47,6 +47,8 @@ pub(crate) struct ViewerOptions {
     /// The first camera, for the scene's part of the window.
     pub camera: Box<ChooseCamera>,
     pub size: [u32; 2],
+    /// A size that the user chose is in physical pixels, and the default in logical ones.
+    pub is_size_chosen: bool,
     pub engine: Options,
     pub look: Look,
     pub method: Method,

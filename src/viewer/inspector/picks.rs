@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use super::bindings::Tool;
 use super::session::Session;
 use crate::scene::View;
+use crate::viewer::recovery;
 use crate::{
     Error, Highlight, Hit, Method, Pixel, Query, Region, Reply, SelectMode, Status, Ticket,
 };
@@ -161,7 +162,7 @@ impl Session {
         let pick = &mut self.picks.queue[index];
         (pick.ticket, pick.attempts) = (None, pick.attempts + 1);
         self.picks.must_send_selection = true;
-        let may_pass = crate::viewer::platform::may_pass(&error);
+        let may_pass = recovery::may_pass(&error);
         let (purpose, attempts) = (pick.purpose, pick.attempts);
         if may_pass {
             // The device took the other picks with it. They are asked again in order, and it counts as one failure.
@@ -213,7 +214,9 @@ impl Session {
 
     /// Waits for the clicks in flight, so that a key pressed right after a click acts on what was clicked.
     pub fn settle(&mut self) {
-        while self.picks.has_clicks() {
+        // Past this, the event loop is sure to give up, and asking again would only reset the GPU again.
+        let most_lost = self.engine.devices_lost() + recovery::MOST_LOSSES_A_MINUTE;
+        while self.picks.has_clicks() && self.engine.devices_lost() <= most_lost {
             self.submit();
             self.finish_oldest(|engine, ticket| {
                 engine

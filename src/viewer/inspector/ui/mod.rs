@@ -25,6 +25,7 @@ use super::bindings::Action;
 use super::session::Session;
 use crate::gpu::UiFrame;
 use crate::interact::{Button, Input};
+use crate::render::Presentation;
 use crate::viewer::{Error, platform};
 use crate::{Engine, Pixel};
 
@@ -248,16 +249,18 @@ impl Panels {
     pub fn present(
         &mut self,
         engine: &mut Engine,
-        window_size: [u32; 2],
-        corner: [u32; 2],
-    ) -> Result<(), crate::Error> {
+        presentation: Presentation,
+    ) -> Result<bool, crate::Error> {
         let (started, pixels_per_point) = (Instant::now(), self.context.pixels_per_point());
         let frame = UiFrame {
             primitives: &self.primitives,
             textures: &self.textures,
             pixels_per_point,
         };
-        let presented = engine.present_with_ui(window_size, corner, Some(frame));
+        let presented = engine.present_as(Presentation {
+            ui: Some(frame),
+            ..presentation
+        });
         self.textures.clear();
         self.frame_cost = started.elapsed();
         presented
