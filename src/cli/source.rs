@@ -109,7 +109,7 @@ impl Source {
         let scene = match self.demo() {
             Some(Demo::Crowd) => demo::crowd(self.count.unwrap_or(demo::CROWD_COUNT), self.flock)?,
             Some(Demo::Teapots) => demo::teapots(self.count.unwrap_or(demo::TEAPOT_COUNT))?,
-            Some(other) => demo::build(other),
+            Some(other) => demo::try_build(other)?,
             None => progress::load(self.loader(), &self.files)?,
         };
         scene

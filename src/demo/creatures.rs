@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use crate::formats;
-use crate::scene::{Object, Scene};
+use crate::formats::{self, LoadError};
+use crate::scene::{Object, Scene, SceneError};
 
 /// Each one's name, model and skin.
 const KEYFRAMED: [(&str, &[u8], &[u8]); 4] = [
@@ -31,22 +31,24 @@ const KEYFRAMED: [(&str, &[u8], &[u8]); 4] = [
 const ASTRONAUT: &[u8] = include_bytes!("../../assets/astronaut.glb");
 
 /// A scene with one object for each MD2 creature.
-pub(super) fn keyframed() -> Scene {
+pub(super) fn keyframed() -> Result<Scene, SceneError> {
     let mut scene = Scene::new();
     for (name, model, skin) in KEYFRAMED {
-        let mesh =
-            formats::add_md2_mesh(&mut scene, name, model, skin).expect("the assets are valid");
-        scene
-            .add_named(name, Object::new(mesh))
-            .expect("the mesh is the scene's own");
+        let mesh = formats::add_md2_mesh(&mut scene, name, model, skin).map_err(refusal)?;
+        scene.add_named(name, Object::new(mesh))?;
     }
-    scene
+    Ok(scene)
 }
 
 /// Adds the skinned glTF creature, which is one object.
-pub(super) fn with_astronaut(mut scene: Scene) -> Scene {
-    formats::add_bytes(&mut scene, "astronaut.glb", ASTRONAUT).expect("the assets are valid");
-    scene
+pub(super) fn with_astronaut(mut scene: Scene) -> Result<Scene, SceneError> {
+    formats::add_bytes(&mut scene, "astronaut.glb", ASTRONAUT).map_err(refusal)?;
+    Ok(scene)
+}
+
+/// The assets are valid, but memory can run out while they load.
+fn refusal(error: LoadError) -> SceneError {
+    SceneError::Invalid(format!("cannot build the demo: {error}"))
 }
 
 /// Turns a model to face +Z. By convention a glTF already does, and an MD2 faces +X.

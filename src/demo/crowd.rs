@@ -26,7 +26,7 @@ const WALKING_SPEED: f32 = 0.7;
 /// # Ok::<(), vkpick::scene::SceneError>(())
 /// ```
 pub fn crowd(count: u32, flock: bool) -> Result<Scene, SceneError> {
-    let scene = creatures::keyframed();
+    let scene = creatures::keyframed()?;
     let kinds = scene
         .objects()
         .map(|(id, object)| Kind::new(&scene, vec![object.clone()], scene.bounds_of(&[id])));
@@ -331,7 +331,8 @@ mod tests {
 
     #[test]
     fn copies_of_a_skinned_model_take_different_poses() {
-        let mut scene = crowd_of(creatures::with_astronaut(Scene::new()), 40, false).unwrap();
+        let mut scene =
+            crowd_of(creatures::with_astronaut(Scene::new()).unwrap(), 40, false).unwrap();
         scene.set_time(Some(0.3));
         let mut heights: Vec<_> = scene
             .objects()
@@ -346,7 +347,7 @@ mod tests {
     fn the_bounds_of_a_crowd_are_those_of_its_members() {
         for mut scene in [
             crowd(400, false).unwrap(),
-            crowd_of(creatures::with_astronaut(Scene::new()), 50, false).unwrap(),
+            crowd_of(creatures::with_astronaut(Scene::new()).unwrap(), 50, false).unwrap(),
         ] {
             scene.set_time(Some(1.23));
             let each = scene

@@ -71,7 +71,7 @@ fn textured(
 }
 
 pub(super) fn gallery() -> Result<Scene, SceneError> {
-    let mut scene = creatures::with_astronaut(creatures::keyframed());
+    let mut scene = creatures::with_astronaut(creatures::keyframed()?)?;
     arrange_creatures(&mut scene)?;
 
     let exhibits = scene.add_node(Node::named("Exhibits"))?;

@@ -21,7 +21,7 @@ mod teapots;
 pub use crowd::{crowd, crowd_of};
 pub use teapots::teapots;
 
-use crate::scene::{Camera, NamedCamera, Scene};
+use crate::scene::{Camera, NamedCamera, Scene, SceneError};
 
 /// How many creatures [`Demo::Crowd`] has.
 pub(crate) const CROWD_COUNT: u32 = 50_000;
@@ -56,13 +56,19 @@ impl Demo {
 }
 
 /// A built-in scene at its usual size.
+///
+/// # Panics
+/// If memory runs out.
 pub fn build(demo: Demo) -> Scene {
-    let scene = match demo {
+    try_build(demo).expect("the built-in scenes are valid, and fit in memory")
+}
+
+pub(crate) fn try_build(demo: Demo) -> Result<Scene, SceneError> {
+    match demo {
         Demo::Gallery => gallery::gallery(),
         Demo::Teapots => teapots(TEAPOT_COUNT),
         Demo::Crowd => crowd(CROWD_COUNT, false),
-    };
-    scene.expect("the built-in scenes are valid")
+    }
 }
 
 fn set_camera(scene: &mut Scene, name: &str, camera: Camera) {

@@ -147,7 +147,9 @@ fn list(instance: &Instance, can_present: CanPresent) -> Result<Vec<Physical>> {
         other => other.to("list the devices")?,
     };
     if devices.is_empty() {
-        return Err(GpuError::NoDriver("no driver has a device".into()));
+        return Err(GpuError::NoDriver(
+            "no driver has a device, or the memory to start".into(),
+        ));
     }
     Ok(devices
         .into_iter()

@@ -80,3 +80,17 @@ fn any_other_lack_of_memory_is_a_failure_with_a_message() {
         "{message}"
     );
 }
+
+#[test]
+fn a_demo_that_does_not_fit_is_a_failure_with_a_message() {
+    let folder = Folder::new();
+    for demo in ["gallery", "crowd"] {
+        let output = run_capped(&folder, 30, &format!("info --demo {demo}"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{message}");
+        assert!(
+            message.lines().count() == 1 && message.contains("no memory"),
+            "{message}"
+        );
+    }
+}
