@@ -18,12 +18,14 @@ const uint GUARD_BAND = 4194000u;
 // The depth pyramid is kept in square tiles. Each holds its levels 1 to 6: 32^2 + 16^2 + ... + 1 words.
 const uint PYRAMID_TILE = 64u;
 const uint PYRAMID_TILE_WORDS = 1365u;
+// Group instances whose numbers differ by this share their record of having shown. That only draws more early on.
+const uint HISTORY_LENGTH = 1u << 24;
 // Outlines are looked for only in the square tiles that are marked.
 const uint OUTLINE_TILE = 16u;
 // Picks cull an object that moves on the GPU as this many equal spans of clusters.
 const uint SPANS = 8u;
 // How many entries the list of large elements has beyond one for each cluster.
-const uint SPARE_LARGE_ENTRIES = 65536u;
+const uint SPARE_LARGE_ENTRIES = 262144u;
 // Hidden parts are outlined for objects of up to so many clusters, while all of them together fit the second limit.
 const uint MOST_CLUSTERS_IN_SILHOUETTE = 2048u;
 const uint MOST_CLUSTERS_IN_SILHOUETTES = 32768u;

@@ -150,6 +150,7 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     Keys transparent_keys;
     Keys transparent_layers;
     WritableWords transparent_counts;
+    WritableWords transparent_blocks;
     WritableWords pyramid;
     WritableWords silhouettes; // The slot plus one.
     WritableWords counters;

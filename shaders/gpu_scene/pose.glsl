@@ -111,8 +111,10 @@ vec3 deform(Primitive primitive, Motion motion, uint vertex, uint rest, uint sha
     precise vec3 skinned = vec3(0.0);
     for (uint i = 0u; i < primitive.influence_count; i++) {
         uint at = primitive.influences + (vertex * primitive.influence_count + i) * 2u;
+        float weight = uintBitsToFloat(frame.geometry.at[at + 1u]);
+        if (weight == 0.0) continue;
         vec3 pulled = through_pose_matrix(motion.pose, 1u + frame.geometry.at[at], value, is_position);
-        skinned = skinned + pulled * uintBitsToFloat(frame.geometry.at[at + 1u]);
+        skinned = skinned + pulled * weight;
     }
     return skinned;
 }

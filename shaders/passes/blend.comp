@@ -3,19 +3,18 @@
 #include "gpu_scene/draw_list.glsl"
 #include "passes/lighting.glsl"
 #include "passes/targets.glsl"
+#include "visibility/transparent_blocks.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(push_constant) uniform BlendConstants {
+layout(push_constant) uniform TransparentConstants {
     DrawList list;
+    uint row_count;
 };
 
-void main() {
-    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
-    if (any(greaterThanEqual(pixel, frame.size))) return;
+void blend(ivec2 pixel) {
     uint index = pixel_index(pixel);
     uint remaining = frame.transparent_counts.at[index];
-    // A software device runs both sides of a branch, but leaves a loop that no pixel needs.
     vec4 front = vec4(0.0), layer = vec4(0.0);
     uint layer_count = min(dynamic(frame.transparent_layer_count), remaining);
     for (uint i = 0u; i < layer_count; i++) {
@@ -36,4 +35,11 @@ void main() {
     front += layer * (rest / max(layer.a, 1e-6) * (1.0 - front.a));
     vec3 behind = unpackUnorm4x8(imageLoad(shaded, pixel).x).rgb;
     imageStore(shaded, pixel, uvec4(packUnorm4x8(vec4(front.rgb + behind * (1.0 - front.a), 1.0))));
+}
+
+void main() {
+    for (uint entry = gl_WorkGroupID.x; entry < listed_block_count(); entry += gl_NumWorkGroups.x) {
+        ivec2 pixel = pixel_in_block(listed_block(entry), gl_LocalInvocationID.xy);
+        if (pixel.x < frame.size.x && uint(pixel.y) < row_count) blend(pixel);
+    }
 }

@@ -1,4 +1,5 @@
 // Lists the cluster instances that may show. A thread tests one group instance, and if that passes, its clusters.
+// In a small scene, several threads take each group and share out its clusters, which shortens the wait.
 #version 460
 #include "gpu_scene/bounds.glsl"
 #include "gpu_scene/draw_list.glsl"
@@ -12,8 +13,9 @@ layout(push_constant) uniform CullConstants {
     ivec4 area; // The first and last pixels to draw.
     Lists lists;
     DrawList list;
-    Words seen; // A bit for each group instance that showed in the last frame, modulo `seen_mask` + 1.
-    uint seen_mask;
+    Words history; // For each group instance, the number of the last frame in which it showed.
+    uint last_frame;
+    uint threads_per_group;
     uint first_group_instance;
     uint group_instance_count;
     uint tests;
@@ -55,8 +57,8 @@ bool is_native(uint slot, Cluster bounds) {
     return !has(frame.objects.at[slot].flags, OBJECT_MOVES_ON_GPU);
 }
 
-// A bit for each of the group's clusters that is to be drawn.
-uint kept_clusters(GroupInstance group) {
+// A bit for each cluster that is to be drawn, of those in the group that fall to this `lane`.
+uint kept_clusters(GroupInstance group, uint lane) {
     if (!is_drawn(group.slot)) return 0u;
     Instance instance = load_instance(group.slot);
     Cluster bounds = frame.clusters.at[instance.first_cluster + group.group];
@@ -69,12 +71,12 @@ uint kept_clusters(GroupInstance group) {
     if (size < dynamic(least_size) || size >= dynamic(size_limit)) return 0u;
     if (verdict == KEPT) verdict = test_depth(pixels, depth);
     if (verdict != KEPT) {
-        count(COUNT_GROUPS_OUTSIDE + verdict);
+        if (lane == 0u) count(COUNT_GROUPS_OUTSIDE + verdict);
         return 0u;
     }
 
     uint kept = 0u;
-    for (uint i = 0u; i < group.cluster_count; i++) {
+    for (uint i = lane; i < group.cluster_count; i += dynamic(threads_per_group)) {
         Cluster cluster = frame.clusters.at[instance.first_cluster + group.first_cluster + i];
         if (is_native(group.slot, cluster)) continue;
         verdict = test_bounds(instance, matrix, cluster, pixels, depth);
@@ -87,8 +89,7 @@ uint kept_clusters(GroupInstance group) {
 
 bool is_in_this_phase(uint number) {
     if (!applies(CULL_SEEN | CULL_UNSEEN)) return true;
-    uint bit = number & seen_mask;
-    return !applies(has(seen.at[bit / 32u], 1u << (bit % 32u)) ? CULL_SEEN : CULL_UNSEEN);
+    return !applies(history.at[number % HISTORY_LENGTH] == last_frame ? CULL_SEEN : CULL_UNSEEN);
 }
 
 shared uint kept_count;
@@ -98,12 +99,13 @@ void main() {
     current_view = gl_WorkGroupID.y;
     if (gl_LocalInvocationID.x == 0u) kept_count = 0u;
     barrier();
-    uint number = first_group_instance + gl_GlobalInvocationID.x;
+    uint in_batch = gl_GlobalInvocationID.x / threads_per_group;
+    uint number = first_group_instance + in_batch;
     GroupInstance group;
     uint kept = 0u;
-    if (gl_GlobalInvocationID.x < group_instance_count && is_in_this_phase(number)) {
+    if (in_batch < group_instance_count && is_in_this_phase(number)) {
         group = find_group_instance(list, number);
-        kept = kept_clusters(group);
+        kept = kept_clusters(group, gl_GlobalInvocationID.x % threads_per_group);
     }
 
     // The workgroup takes its places in the list with one atomic.

@@ -54,19 +54,15 @@ bool set_up_unsnapped(mat3 from_eye, mat3 screen, ScreenVertex a, ScreenVertex b
     vec3 nearness = vec3(a.nearness, b.nearness, c.nearness);
     footprint.pixels = unsnapped_pixels(screen, nearness, footprint.pixels);
     if (is_empty(footprint.pixels)) return false;
-    int orientation;
-    footprint.nearness = unsnapped_nearness(from_eye, screen, nearness, orientation);
+    footprint.nearness = unsnapped_nearness(from_eye, screen, nearness);
 
-    ivec4 bc = edge_between(screen[1], b.at, screen[2], c.at);
-    ivec4 ca = edge_between(screen[2], c.at, screen[0], a.at);
-    ivec4 ab = edge_between(screen[0], a.at, screen[1], b.at);
-    // At a snapped corner the two edges tell the orientation exactly, even of a sliver.
-    ivec4 normals = a.at.x != UNSNAPPED ? ivec4(ca.xy, ab.xy) : b.at.x != UNSNAPPED ? ivec4(ab.xy, bc.xy) : ivec4(bc.xy, ca.xy);
-    if (min(min(a.at.x, b.at.x), c.at.x) != UNSNAPPED) orientation = wide_sign(wide_dot(normals.xy, ivec2(normals.w, -normals.z)));
+    footprint.edges[0] = edge_between(screen[1], b.at, screen[2], c.at);
+    footprint.edges[1] = edge_between(screen[2], c.at, screen[0], a.at);
+    footprint.edges[2] = edge_between(screen[0], a.at, screen[1], b.at);
+    bvec3 snapped = notEqual(ivec3(a.at.x, b.at.x, c.at.x), ivec3(UNSNAPPED));
+    int orientation = unsnapped_orientation(screen, snapped, footprint.edges);
     if (orientation == 0 || orientation == culled) return false;
-    footprint.edges[0] = ivec4(bc.xy * orientation, bc.zw);
-    footprint.edges[1] = ivec4(ca.xy * orientation, ca.zw);
-    footprint.edges[2] = ivec4(ab.xy * orientation, ab.zw);
+    for (int i = 0; i < 3; i++) footprint.edges[i].xy *= orientation;
 
     float scale = unit_scale(max(max(largest(screen[0]), largest(screen[1])), largest(screen[2])));
     precise vec3 p = homogeneous(screen[0]) * scale, q = homogeneous(screen[1]) * scale, r = homogeneous(screen[2]) * scale;
@@ -74,12 +70,21 @@ bool set_up_unsnapped(mat3 from_eye, mat3 screen, ScreenVertex a, ScreenVertex b
     return true;
 }
 
-// The part of a line that lies well inside the guard band, as two fractions of its length.
+// Lines are clipped at this many subpixels from the middle, well inside the guard band.
+const float LINE_BAND = 0.75 * float(GUARD_BAND);
+
+// A clipped end of a long line can round to behind the eye. This puts it back where clipping meant it to be.
+vec3 onto_line_band(vec3 end) {
+    precise float depth = largest(vec3(end.xy, 0.0)) * (1.0 / LINE_BAND);
+    return ORTHOGRAPHIC ? vec3(clamp(end.xy, -LINE_BAND, LINE_BAND), end.z) : vec3(end.xy, depth);
+}
+
+// The part of a line that lies inside that band, as two fractions of its length.
 vec2 clip_line(vec3 start, vec3 end) {
     vec2 kept = vec2(0.0, 1.0);
     for (int side = 0; side < 4; side++) {
         vec3 plane = vec3(side < 2 ? vec2(1.0, 0.0) : vec2(0.0, 1.0), 0.0) * (side % 2 == 0 ? 1.0 : -1.0);
-        plane.z = 0.75 * float(GUARD_BAND);
+        plane.z = LINE_BAND;
         float from = exact_dot(plane, homogeneous(start)), to = exact_dot(plane, homogeneous(end));
         if (from < 0.0 && to < 0.0) return vec2(1.0, 0.0);
         precise float span = from - to;
@@ -97,8 +102,8 @@ bool set_up_line(mat3 screen, ScreenVertex a, ScreenVertex b, inout Footprint fo
         kept = clip_line(screen[0], screen[1]);
         precise vec3 start = screen[0] + (screen[1] - screen[0]) * kept.x;
         precise vec3 end = screen[1] + (screen[0] - screen[1]) * (1.0 - kept.y);
-        a = snap(start);
-        b = snap(end);
+        a = snap(kept.x > 0.0 ? onto_line_band(start) : start);
+        b = snap(kept.y < 1.0 ? onto_line_band(end) : end);
         if (kept.x > kept.y || max(a.at.x, b.at.x) == UNSNAPPED) return false;
     }
     footprint.pixels = pixels_between(min(a.at, b.at) - LINE_SUBPIXELS, max(a.at, b.at) + LINE_SUBPIXELS, footprint.pixels);

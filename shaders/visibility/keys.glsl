@@ -13,6 +13,7 @@ layout(push_constant) uniform RasterConstants {
     uint capacity; // Of the list of clusters. If more were wanted, none is drawn.
     uint round;
     uint most_shares; // Into how many shares a cluster's large elements may be split.
+    uint has_pyramid;
 } raster;
 
 #ifdef VKPICK_ATOMIC64
@@ -48,8 +49,9 @@ void keep_layer(uint pixel, uint depth, uint rank) {
         for (uint i = 0u; i < layer_count; i++) keep_greatest(frame.transparent_layers, pixel * layer_count + i, depth, rank);
         return;
     }
+    WritableWords words = WritableWords(frame.transparent_layers);
     for (uint i = 0u; i < layer_count && depth != 0u; i++) {
-        uint old = atomicMax(WritableWords(frame.transparent_layers).at[2u * (pixel * layer_count + i) + 1u], depth);
+        uint old = atomicMax(words.at[2u * (pixel * layer_count + i) + 1u], depth);
         depth = old == depth ? 0u : min(old, depth);
     }
     atomicAdd(frame.transparent_counts.at[pixel], 1u);

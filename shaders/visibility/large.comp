@@ -1,23 +1,22 @@
 // Rasterises large elements in compute. Each thread sets one element up. The workgroup then goes through its share
-// of their 8x8 blocks: first a block to each thread, to drop the empty ones, then a pixel to each thread.
+// of their 8x8 blocks: first a block to each thread, to drop the empty and hidden ones, then a pixel to each thread.
 #version 460
 #include "visibility/fragment.glsl"
+#include "visibility/pyramid.glsl"
 
 layout(local_size_x = 64) in;
 
 // An element whose box has up to this many pixels is drawn by its own thread.
-const int MOST_OWN_PIXELS = 16;
+const int MOST_OWN_PIXELS = 9;
 
 shared Footprint footprints[CLUSTER_SIZE];
 // How many blocks each element has, and how many it and all before it have.
 shared uint block_counts[CLUSTER_SIZE], block_ends[CLUSTER_SIZE];
-// The blocks that may be covered: the element, and above it the first pixel's place in blocks, 12 bits to an axis.
+// The blocks that may be covered: the element, and above it the block's column and row, 12 bits to an axis.
 shared uint blocks[64];
 shared uint block_count;
 
-ivec2 size_in_blocks(ivec4 pixels) {
-    return (pixels.zw - pixels.xy) / 8 + 1;
-}
+
 
 // Returns how many blocks are left for the workgroup to draw.
 uint set_up(uvec4 cluster, uint element, bool is_first_share) {
@@ -36,7 +35,16 @@ uint set_up(uvec4 cluster, uint element, bool is_first_share) {
     return 0u;
 }
 
-// Lists a block, counted through all the elements, unless it lies outside one of its element's edges.
+// A depth that the footprint is nowhere in front of, within a block.
+uint nearest_depth(Footprint footprint, ivec2 first_pixel) {
+    // Rounding keeps a plane monotonic, so it is nearest at a corner.
+    ivec2 corner = first_pixel + ivec2(greaterThan(footprint.nearness.slopes.xy, vec2(0.0))) * (BLOCK_SIZE - 1);
+    float at_corner = nearness_at(footprint.nearness, vec3(pixel_centre(corner) - image_middle(), 1.0));
+    float nearness = has(footprint.flags, BY_EDGES) ? footprint.nearness.range.y : at_corner;
+    return depth_of(ORTHOGRAPHIC ? min(nearness, 0.0) : nearness);
+}
+
+// Lists a block, counted through all the elements, unless it is hidden or lies outside an edge of its element.
 void test_block(uint number) {
     uint element = 0u;
     for (uint step = CLUSTER_SIZE / 2u; step > 0u; step /= 2u) {
@@ -45,13 +53,17 @@ void test_block(uint number) {
     ivec4 pixels = footprints[element].pixels;
     uint within = number - (block_ends[element] - block_counts[element]);
     uint columns = uint(size_in_blocks(pixels).x);
-    uvec2 block = uvec2(within % columns, within / columns);
+    ivec2 block = (pixels.xy >> BLOCK_LEVEL) + ivec2(within % columns, within / columns);
     for (int i = 0; i < 3; i++) {
         ivec4 edge = footprints[element].edges[i];
-        ivec2 innermost = pixels.xy + ivec2(block) * 8 + ivec2(greaterThan(edge.xy, ivec2(0))) * 7;
+        ivec2 innermost = block * BLOCK_SIZE + ivec2(greaterThan(edge.xy, ivec2(0))) * (BLOCK_SIZE - 1);
         if (wide_dot(edge.xy, pixel_centre(innermost) - edge.zw).high < 0) return;
     }
-    blocks[atomicAdd(block_count, 1u)] = element | block.x << 8 | block.y << 20;
+    if (dynamic(raster.has_pyramid) != 0u) {
+        uint farthest_shown = frame.pyramid.at[pyramid_index(BLOCK_LEVEL, block)];
+        if (farthest_shown > nearest_depth(footprints[element], block * BLOCK_SIZE)) return;
+    }
+    blocks[atomicAdd(block_count, 1u)] = element | uint(block.x) << 8 | uint(block.y) << 20;
 }
 
 void draw_entry(uvec4 entry) {
@@ -76,8 +88,9 @@ void draw_entry(uvec4 entry) {
         for (uint i = 0u; i < block_count; i++) {
             uint element = blocks[i] & 0xffu;
             ivec4 pixels = footprints[element].pixels;
-            ivec2 pixel = pixels.xy + ivec2(blocks[i] >> 8 & 0xfffu, blocks[i] >> 20) * 8 + ivec2(thread % 8u, thread / 8u);
-            if (all(lessThanEqual(pixel, pixels.zw))) draw_pixel(footprints[element], pixel, cluster.z + element);
+            ivec2 pixel = ivec2(blocks[i] >> 8 & 0xfffu, blocks[i] >> 20) * BLOCK_SIZE + ivec2(thread % 8u, thread / 8u);
+            bool is_in_box = all(greaterThanEqual(pixel, pixels.xy)) && all(lessThanEqual(pixel, pixels.zw));
+            if (is_in_box) draw_pixel(footprints[element], pixel, cluster.z + element);
         }
         barrier();
     }

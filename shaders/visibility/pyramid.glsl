@@ -1,4 +1,6 @@
 // The depth pyramid. A texel of level n holds the farthest depth of 2^n by 2^n pixels; level 0 is the keys themselves.
+#ifndef PYRAMID_GLSL
+#define PYRAMID_GLSL
 #include "abi/frame.glsl"
 
 const int TOP_LEVEL = 6;
@@ -31,3 +33,5 @@ bool is_occluded(ivec4 pixels, uint depth) {
     }
     return true;
 }
+
+#endif

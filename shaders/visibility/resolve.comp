@@ -8,8 +8,8 @@ layout(local_size_x = 16, local_size_y = 8) in;
 layout(push_constant) uniform ResolveConstants {
     ivec4 area;
     DrawList list;
-    WritableWords seen; // As in cull.comp. It is not written if its mask is 0.
-    uint seen_mask;
+    WritableWords history; // As in cull.comp.
+    uint this_frame; // 0 if the history is not to be written.
     uint is_first; // Whether no earlier part of the list has been resolved,
     uint is_last;  // and whether no later one will be.
 };
@@ -19,19 +19,15 @@ void main() {
     ivec2 pixel = area.xy + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThan(pixel, area.zw))) return;
     uint index = pixel_index(pixel);
-    uvec2 key = (TO_LAYERS ? frame.transparent_keys : frame.keys).at[index];
+    uvec2 key = frame.keys.at[index];
     if (key.x == 0u) {
-        if (!TO_LAYERS && dynamic(is_first) != 0u) imageStore(written_visibility, stacked(pixel), uvec4(0u));
+        if (dynamic(is_first) != 0u) imageStore(written_visibility, stacked(pixel), uvec4(0u));
         return;
     }
     ClusterInstance found = cluster_of_rank(list, key.x);
     imageStore(written_visibility, stacked(pixel), uvec4(found.slot + 1u, element_index_of_rank(found, key.x), 0u, 0u));
 
     // Rank 0 marks a pixel as resolved, and loses a tie with all that is drawn later.
-    if (TO_LAYERS || dynamic(is_last) == 0u) frame.keys.at[index] = uvec2(0u, key.y);
-    if (TO_LAYERS) frame.transparent_keys.at[index] = uvec2(0u);
-    uint bit = found.group_instance & seen_mask;
-    if (!TO_LAYERS && dynamic(seen_mask) != 0u && !has(seen.at[bit / 32u], 1u << (bit % 32u))) {
-        atomicOr(seen.at[bit / 32u], 1u << (bit % 32u));
-    }
+    if (dynamic(is_last) == 0u) frame.keys.at[index] = uvec2(0u, key.y);
+    if (dynamic(this_frame) != 0u) history.at[found.group_instance % HISTORY_LENGTH] = this_frame;
 }

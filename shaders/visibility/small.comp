@@ -5,14 +5,18 @@
 #include "gpu_scene/bounds.glsl"
 #include "visibility/rule.glsl"
 
-layout(local_size_x = 64) in;
+#ifndef THREADS
+#define THREADS 64u
+#endif
+layout(local_size_x = THREADS) in;
 
 // One thread draws a triangle whose box has up to this many pixels.
 const int MOST_SMALL_PIXELS = 32;
 // Below this many subpixels a side, a triangle's edge functions fit 32 bits.
 const int NARROW_LIMIT = 1 << 14;
-// How many 8x8 blocks of pixels make a fair share for one workgroup of large.comp.
-const uint BLOCKS_PER_SHARE = 32u;
+// How many blocks of pixels make a fair share for one workgroup of large.comp. Most blocks of a huge element are
+// empty or hidden, which is quickly seen, so beyond the first shares each has more.
+const uint BLOCKS_PER_SHARE = 12u, FIRST_SHARES = 64u, BLOCKS_PER_LATER_SHARE = 512u;
 
 // A cluster instance, set up by one thread for the whole workgroup.
 struct Prepared {
@@ -35,7 +39,7 @@ shared Prepared prepared[CLUSTERS_PER_WORKGROUP];
 // For each cluster, a bit for each large element, and about how many blocks of pixels those span.
 shared uint large_elements[2u * CLUSTERS_PER_WORKGROUP];
 shared uint large_blocks[CLUSTERS_PER_WORKGROUP];
-shared int vertex_x[3u * CLUSTER_SIZE], vertex_y[3u * CLUSTER_SIZE];
+shared ivec2 vertex_at[3u * CLUSTER_SIZE];
 shared float vertex_nearness[3u * CLUSTER_SIZE];
 
 Prepared prepare(uvec4 entry) {
@@ -62,13 +66,12 @@ void project_vertex(uint turn, Cluster cluster, uint number) {
     vec3 local = local_position(cluster, primitive, prepared[turn].motion, vertex);
     mat3x4 rows = mat3x4(prepared[turn].screen_rows[0], prepared[turn].screen_rows[1], prepared[turn].screen_rows[2]);
     ScreenVertex snapped = snap(transform_point(transpose(rows), local));
-    vertex_x[number] = snapped.at.x;
-    vertex_y[number] = snapped.at.y;
+    vertex_at[number] = snapped.at;
     vertex_nearness[number] = snapped.nearness;
 }
 
 void leave_as_large(uint turn, uint element, ivec4 pixels) {
-    ivec2 blocks = (pixels.zw - pixels.xy) / 8 + 1;
+    ivec2 blocks = size_in_blocks(pixels);
     atomicOr(large_elements[2u * turn + element / 32u], 1u << (element % 32u));
     atomicAdd(large_blocks[turn], uint(blocks.x * blocks.y));
 }
@@ -85,27 +88,40 @@ int narrow_dot(ivec2 a, ivec2 b) {
     return a.x * b.x + a.y * b.y;
 }
 
+// The pixel after this one in a box, row by row.
+ivec2 next_pixel(ivec2 pixel, ivec4 pixels) {
+    return pixel.x < pixels.z ? ivec2(pixel.x + 1, pixel.y) : ivec2(pixels.x, pixel.y + 1);
+}
+
 // The rule in 32-bit integers, which gives a narrow triangle the same values as the wide form.
-void draw_triangle(ivec2 a, ivec2 b, ivec2 c, vec3 nearness, int doubled_area, ivec4 pixels, uint rank) {
-    int orientation = sign(doubled_area);
+void draw_triangle(uint turn, uint element, uvec3 corners, ivec2 a, ivec2 b, ivec2 c, int doubled_area, ivec4 pixels) {
+    int orientation = doubled_area < 0 ? -1 : 1;
     ivec2 bc = edge_normal(b, c) * orientation, ca = edge_normal(c, a) * orientation, ab = edge_normal(a, b) * orientation;
     ivec3 least = 1 - ivec3(owns_centres(bc), owns_centres(ca), owns_centres(ab));
+    ivec3 along_x = ivec3(bc.x, ca.x, ab.x) * int(SUBPIXELS), along_y = ivec3(bc.y, ca.y, ab.y) * int(SUBPIXELS);
+    // The values at pixel (0, 0) may wrap around, but those within the box come out right.
+    ivec2 origin = pixel_centre(ivec2(0));
+    ivec3 at_origin = ivec3(narrow_dot(bc, origin - b), narrow_dot(ca, origin - c), narrow_dot(ab, origin - a));
+
+    // Most small triangles cover nothing, so the depth is set up only once a pixel is found.
+    ivec2 pixel = pixels.xy;
+    while (any(lessThan(at_origin + along_x * pixel.x + along_y * pixel.y, least))) {
+        pixel = next_pixel(pixel, pixels);
+        if (pixel.y > pixels.w) return;
+    }
+    vec3 nearness = vec3(vertex_nearness[corners.x], vertex_nearness[corners.y], vertex_nearness[corners.z]);
     NearnessPlane plane = triangle_nearness(nearness, float(abs(doubled_area)));
-    for (ivec2 pixel = pixels.xy; pixel.y <= pixels.w;) {
-        ivec2 centre = pixel_centre(pixel);
-        ivec3 values = ivec3(narrow_dot(bc, centre - b), narrow_dot(ca, centre - c), narrow_dot(ab, centre - a));
-        if (all(greaterThanEqual(values, least))) {
-            uint depth = depth_of(nearness_at(plane, vec3(values)));
-            if (!ORTHOGRAPHIC || depth != 0u) keep_fragment(pixel, depth, rank);
-        }
-        pixel = pixel.x < pixels.z ? ivec2(pixel.x + 1, pixel.y) : ivec2(pixels.x, pixel.y + 1);
+    uint rank = prepared[turn].first_rank + element;
+    for (; pixel.y <= pixels.w; pixel = next_pixel(pixel, pixels)) {
+        ivec3 values = at_origin + along_x * pixel.x + along_y * pixel.y;
+        if (any(lessThan(values, least))) continue;
+        uint depth = depth_of(nearness_at(plane, vec3(values)));
+        if (!ORTHOGRAPHIC || depth != 0u) keep_fragment(pixel, depth, rank);
     }
 }
 
 void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
-    ivec2 a = ivec2(vertex_x[corners.x], vertex_y[corners.x]);
-    ivec2 b = ivec2(vertex_x[corners.y], vertex_y[corners.y]);
-    ivec2 c = ivec2(vertex_x[corners.z], vertex_y[corners.z]);
+    ivec2 a = vertex_at[corners.x], b = vertex_at[corners.y], c = vertex_at[corners.z];
     ivec2 low = min(min(a, b), c), high = max(max(a, b), c);
     if (high.x == UNSNAPPED) {
         if (!is_points(cluster.flags)) leave_as_large(turn, element, raster.area);
@@ -125,18 +141,25 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
         return;
     }
     count(COUNT_SMALL_ELEMENTS);
-    uint rank = prepared[turn].first_rank + element;
-    vec3 nearness = vec3(vertex_nearness[corners.x], vertex_nearness[corners.y], vertex_nearness[corners.z]);
-    if (is_points(cluster.flags)) draw_point(a, nearness.x, rank); else draw_triangle(a, b, c, nearness, doubled_area, pixels, rank);
+    if (is_points(cluster.flags)) {
+        draw_point(a, vertex_nearness[corners.x], prepared[turn].first_rank + element);
+    } else {
+        draw_triangle(turn, element, corners, a, b, c, doubled_area, pixels);
+    }
 }
 
-// The list has a place for every cluster, and some to spare. While those last, many pixels are split into shares.
+// The list has a place for every cluster, and some to spare for further shares. As those run out, shares grow.
+uint take_shares(Work work, uint blocks) {
+    uint taken = work.spare_entries_taken;
+    uint shares = min(min(blocks / BLOCKS_PER_SHARE, FIRST_SHARES + blocks / BLOCKS_PER_LATER_SHARE), raster.most_shares);
+    if (taken > SPARE_LARGE_ENTRIES / 2u) shares /= 16u;
+    if (shares <= 1u || taken > SPARE_LARGE_ENTRIES) return 1u;
+    return atomicAdd(work.spare_entries_taken, shares) + shares <= SPARE_LARGE_ENTRIES ? shares : 1u;
+}
+
 void list_large(uint entry, uvec2 elements, uint blocks) {
     Work work = raster.lists.work;
-    uint shares = clamp(blocks / BLOCKS_PER_SHARE, 1u, raster.most_shares);
-    if (shares > 1u && (work.spare_entries_taken > SPARE_LARGE_ENTRIES || atomicAdd(work.spare_entries_taken, shares) + shares > SPARE_LARGE_ENTRIES)) {
-        shares = 1u;
-    }
+    uint shares = take_shares(work, blocks);
     uint first = atomicAdd(work.large_count, shares);
     for (uint share = 0u; share < shares; share++) raster.lists.large.at[first + share] = uvec4(entry, elements, share | shares << 16);
     atomicMax(work.large_dispatch[0], min(first + shares, 65535u));
@@ -165,12 +188,16 @@ void main() {
     for (uint turn = 0u; turn < turns; turn++) {
         current_view = prepared[turn].view;
         Cluster cluster = cluster_of(turn);
-        bool has_element = thread < element_count(cluster);
-        // Loaded early, so that it arrives while the vertices are projected.
-        uvec3 corners = has_element ? corners_in_cluster(cluster, thread) : uvec3(0u);
-        for (uint number = thread; number < vertex_count(cluster); number += CLUSTER_SIZE) project_vertex(turn, cluster, number);
+        // Loaded early, so that they arrive while the vertices are projected.
+        uvec3 corners[CLUSTER_SIZE / THREADS];
+        for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
+            corners[i] = corners_in_cluster(cluster, min(i * THREADS + thread, element_count(cluster) - 1u));
+        }
+        for (uint number = thread; number < vertex_count(cluster); number += THREADS) project_vertex(turn, cluster, number);
         barrier();
-        if (has_element) draw_element(turn, cluster, thread, corners);
+        for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
+            if (i * THREADS + thread < element_count(cluster)) draw_element(turn, cluster, i * THREADS + thread, corners[i]);
+        }
         barrier();
     }
 

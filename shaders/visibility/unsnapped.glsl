@@ -27,11 +27,16 @@ ivec4 edge_from_snapped(ivec2 start, vec3 end) {
     return ivec4(integer_normal(vec2(-along.y, along.x)), start);
 }
 
-ivec4 edge_between_unsnapped(vec3 start, vec3 end) {
-    // This is twice cross(a, b), but does not cancel when the ends are close together, or opposite.
+// The line through two points: a positive multiple of their cross product.
+vec3 line_through(vec3 start, vec3 end) {
+    // This form does not cancel when the points are close together, or opposite.
     vec3 a = rescaled(start), b = rescaled(end);
     precise vec3 sum = a + b, difference = b - a;
-    vec3 line = rescaled(exact_cross(sum, difference));
+    return rescaled(exact_cross(sum, difference));
+}
+
+ivec4 edge_between_unsnapped(vec3 start, vec3 end) {
+    vec3 line = line_through(start, end);
     bool is_steep = abs(line.x) >= abs(line.y);
     float major = is_steep ? line.x : line.y;
     precise float limit = abs(major) * FAR_OUT;
@@ -46,6 +51,16 @@ ivec4 edge_between(vec3 start, ivec2 snapped_start, vec3 end, ivec2 snapped_end)
     if (!any(snapped)) return edge_between_unsnapped(homogeneous(start), homogeneous(end));
     ivec4 edge = edge_from_snapped(snapped.x ? snapped_start : snapped_end, homogeneous(snapped.x ? end : start));
     return snapped.x ? edge : ivec4(-edge.xy, edge.zw);
+}
+
+// The sign of the triangle's area on screen, given its edges in the order bc, ca, ab. It must agree with those even
+// for a sliver, so it comes from the same numbers: exactly from the two edges at a snapped corner, if there is one.
+int unsnapped_orientation(mat3 screen, bvec3 snapped, ivec4 edges[3]) {
+    vec3 line = line_through(homogeneous(screen[0]), homogeneous(screen[1]));
+    if (!any(snapped)) return int(sign(exact_dot(line, rescaled(homogeneous(screen[2])))));
+    ivec2 incoming = snapped.x ? edges[1].xy : snapped.y ? edges[2].xy : edges[0].xy;
+    ivec2 outgoing = snapped.x ? edges[2].xy : snapped.y ? edges[0].xy : edges[1].xy;
+    return wide_sign(wide_dot(incoming, ivec2(outgoing.y, -outgoing.x)));
 }
 
 // The pixels of `area` that the triangle may cover, with one to spare. The columns of `screen` are its corners.
@@ -71,22 +86,26 @@ ivec4 unsnapped_pixels(mat3 screen, vec3 nearness, ivec4 area) {
 }
 
 // The triangle's plane, in coordinates of subpixels from the middle and 1. It comes from the corners along the
-// world's axes, where a huge floor is exactly level. `orientation` is the sign of its area on screen.
-NearnessPlane unsnapped_nearness(mat3 from_eye, mat3 screen, vec3 nearness, out int orientation) {
+// world's axes, where a huge floor is exactly level.
+NearnessPlane unsnapped_nearness(mat3 from_eye, mat3 screen, vec3 nearness) {
+    // The corner closest to the eye has the least rounding, and its two edges are never nearly the same.
+    vec3 sizes = vec3(largest(from_eye[0]), largest(from_eye[1]), largest(from_eye[2]));
+    if (sizes.z < min(sizes.x, sizes.y)) {
+        from_eye = mat3(from_eye[2], from_eye[0], from_eye[1]);
+    } else if (sizes.y < sizes.x) {
+        from_eye = mat3(from_eye[1], from_eye[2], from_eye[0]);
+    }
     precise vec3 first = from_eye[1] - from_eye[0], second = from_eye[2] - from_eye[0];
     vec3 normal = rescaled(exact_cross(rescaled(first), rescaled(second)));
-    // The corner closest to the eye has the least rounding.
-    vec3 anchor = largest(from_eye[1]) < largest(from_eye[0]) ? from_eye[1] : from_eye[0];
-    anchor = largest(from_eye[2]) < largest(anchor) ? from_eye[2] : anchor;
-    float offset = exact_dot(normal, anchor);
+    float offset = exact_dot(normal, from_eye[0]);
     float facing = exact_dot(normal, CAMERA.forward);
 
     precise vec2 per_pixel = vec2(exact_dot(normal, CAMERA.right), exact_dot(normal, CAMERA.down)) * CAMERA.pixel_size;
     precise vec2 to_middle = per_pixel * (vec2(frame.size / 2) - CAMERA.centre);
     precise float at_middle = (to_middle.x + to_middle.y) + (ORTHOGRAPHIC ? -offset : facing);
     float divisor = ORTHOGRAPHIC ? facing : offset;
-    orientation = abs(divisor) > 1e-30 ? int(sign(divisor)) : 0;
-    precise vec3 slopes = vec3(per_pixel * (1.0 / float(SUBPIXELS)), at_middle) * reciprocal(divisor);
+    float scale = abs(divisor) > 1e-30 ? reciprocal(divisor) : 0.0;
+    precise vec3 slopes = vec3(per_pixel * (1.0 / float(SUBPIXELS)), at_middle) * scale;
 
     vec2 range = vec2(3e38, -3e38);
     for (int i = 0; i < 3; i++) {

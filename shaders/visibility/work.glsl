@@ -40,6 +40,13 @@ uint reserve_clusters(Work work, uint count) {
     return first;
 }
 
+// Large elements are drawn in blocks of 8x8 pixels, on the grid of the depth pyramid's level 3.
+const int BLOCK_LEVEL = 3, BLOCK_SIZE = 8;
+
+ivec2 size_in_blocks(ivec4 pixels) {
+    return (pixels.zw >> BLOCK_LEVEL) - (pixels.xy >> BLOCK_LEVEL) + 1;
+}
+
 void count(uint counter) {
     if (COUNTERS) atomicAdd(frame.counters.at[counter], 1u);
 }

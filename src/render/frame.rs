@@ -112,9 +112,7 @@ impl<'a> Frame<'a> {
         self.visibility.draw_opaque(encoder, &request)?;
         passes::shade(encoder, self.inputs, self.scene.bounds(self.inputs))?;
         self.visibility
-            .draw_transparent(encoder, &request, |encoder, list| {
-                passes::blend(encoder, view.rect(), list)
-            })?;
+            .draw_transparent(encoder, &request, passes::blend)?;
         self.view.cache.visibility = Some((*view, view.rect(), None));
         Ok(())
     }

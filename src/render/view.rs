@@ -31,7 +31,9 @@ pub(super) struct Needs {
 }
 
 /// The buffers of transparent surfaces. Each pass that fills them leaves them empty again.
-struct TransparentBuffers {
+pub(super) struct TransparentBuffers {
+    /// As `visibility/transparent_blocks.glsl` describes it. It starts with an indirect dispatch.
+    pub blocks: Buffer,
     keys: Buffer,
     layers: Buffer,
     counts: Buffer,
@@ -44,7 +46,7 @@ pub(super) struct Targets {
     /// The greatest key of each pixel.
     pub keys: Buffer,
     pub point_keys: Option<Buffer>,
-    transparent: Option<TransparentBuffers>,
+    pub transparent: Option<TransparentBuffers>,
     pyramid: Buffer,
     pub silhouettes: Buffer,
     pub visibility: Image,
@@ -105,6 +107,7 @@ impl Targets {
         let transparent = match needs.features & abi::FEATURE_TRANSPARENCY {
             0 => None,
             _ => Some(TransparentBuffers {
+                blocks: zeroed(16 + 8 * count(needs.size.map(|side| side.div_ceil(8))))?,
                 keys: zeroed(pixels * KEY_BYTES)?,
                 layers: zeroed(picture_pixels * layer_count * KEY_BYTES)?,
                 counts: zeroed(picture_pixels * 4)?,
@@ -134,6 +137,7 @@ impl Targets {
         frame.pyramid = self.pyramid.address;
         frame.silhouettes = self.silhouettes.address;
         if let Some(transparent) = &self.transparent {
+            frame.transparent_blocks = transparent.blocks.address;
             frame.transparent_keys = transparent.keys.address;
             frame.transparent_layers = transparent.layers.address;
             frame.transparent_counts = transparent.counts.address;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::{UVec3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::fit::Fit;
@@ -67,7 +67,7 @@ impl ClusteredMesh {
                 (&mut clusters, true)
             };
             let mut bounds = cluster_bounds(primitive);
-            if may_sort && is_scattered(primitive, &bounds) {
+            if may_sort && is_worth_sorting(primitive, &bounds) {
                 sort_spatially(primitive);
                 bounds = cluster_bounds(primitive);
             }
@@ -170,41 +170,66 @@ fn cluster_bounds(primitive: &Primitive) -> Vec<Aabb> {
         .collect()
 }
 
+/// A skinned cluster's box grows with the range of its weights, so there compact clusters always pay.
+fn is_worth_sorting(primitive: &Primitive, clusters: &[Aabb]) -> bool {
+    primitive.element_count() >= SMALLEST_WORTH_SORTING
+        && (!primitive.influences.is_empty() || is_scattered(clusters))
+}
+
 /// Whether a ray through the primitive would meet many clusters: that number goes with their boxes' area.
-fn is_scattered(primitive: &Primitive, clusters: &[Aabb]) -> bool {
+fn is_scattered(clusters: &[Aabb]) -> bool {
     let area = |aabb: &Aabb| {
         let size = aabb.to_f64().size();
         size.x * size.y + size.y * size.z + size.z * size.x
     };
     let whole = clusters.iter().copied().fold(Aabb::EMPTY, Aabb::union);
-    primitive.element_count() >= SMALLEST_WORTH_SORTING
-        && clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
+    clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
 }
 
-/// Orders the elements along a Morton curve, remembering their numbers in the file.
+/// An element's centre, times its number of corners, and its place in the file.
+type Centred = (Vec3, u32);
+
+/// Halves the elements along their longest side, again and again, down to single clusters: a k-d tree's leaves.
+fn split_into_clusters(elements: &mut [Centred]) {
+    let clusters = elements.len().div_ceil(CLUSTER_SIZE as usize);
+    if clusters <= 1 {
+        return elements.sort_unstable_by_key(|&(_, element)| element);
+    }
+    let axis = Aabb::of(elements.iter().map(|&(centre, _)| centre))
+        .reach()
+        .max_position();
+    let middle = clusters / 2 * CLUSTER_SIZE as usize;
+    elements.select_nth_unstable_by(middle, |a, b| {
+        a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
+    });
+    let (first, second) = elements.split_at_mut(middle);
+    rayon::join(
+        || split_into_clusters(first),
+        || split_into_clusters(second),
+    );
+}
+
+/// Orders the elements so that each cluster is compact, remembering their numbers in the file.
 fn sort_spatially(primitive: &mut Primitive) {
-    let whole = Aabb::of(primitive.positions.iter().copied());
-    let cells_per_unit = 2_097_151.0 / (whole.max - whole.min).max_element().max(f32::MIN_POSITIVE);
-    let keyed = |element: usize| {
-        let corners = primitive.element(element);
-        let centre = corners
-            .iter()
-            .map(|&i| primitive.positions[i as usize])
-            .sum::<Vec3>()
-            / corners.len() as f32;
+    let centred = |element: usize| {
+        let corners = primitive.element(element).iter();
         (
-            morton(((centre - whole.min) * cells_per_unit).as_uvec3()),
+            corners
+                .map(|&index| primitive.positions[index as usize])
+                .sum(),
             element as u32,
         )
     };
-    let mut order: Vec<(u64, u32)> = (0..primitive.element_count())
+    let mut order: Vec<Centred> = (0..primitive.element_count())
         .into_par_iter()
-        .map(keyed)
+        .map(centred)
         .collect();
-    order.par_sort_unstable();
+    split_into_clusters(&mut order);
     let order = || order.iter().map(|&(_, element)| element as usize);
     let mut indices = Vec::with_capacity(primitive.indices.len());
-    order().for_each(|element| indices.extend_from_slice(primitive.element(element)));
+    for element in order() {
+        indices.extend_from_slice(primitive.element(element));
+    }
     primitive.indices = indices;
     primitive.numbers = order()
         .map(|e| primitive.numbers.get(e).copied().unwrap_or(e as u32))
@@ -212,25 +237,6 @@ fn sort_spatially(primitive: &mut Primitive) {
     primitive.faces = order()
         .filter_map(|e| primitive.faces.get(e).copied())
         .collect();
-}
-
-/// Interleaves the low 21 bits of each coordinate.
-pub(crate) fn morton(cell: UVec3) -> u64 {
-    let spread = |value: u32| {
-        let steps = [
-            (32, 0x001f_0000_0000_ffff),
-            (16, 0x001f_0000_ff00_00ff),
-            (8, 0x100f_00f0_0f00_f00f),
-            (4, 0x10c3_0c30_c30c_30c3),
-            (2, 0x1249_2492_4924_9249),
-        ];
-        steps
-            .into_iter()
-            .fold(u64::from(value.min(0x1f_ffff)), |bits, (shift, mask)| {
-                (bits | bits << shift) & mask
-            })
-    };
-    spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }
 
 #[cfg(test)]
@@ -258,7 +264,7 @@ mod tests {
             .iter()
             .map(|cluster| cluster.bounds)
             .collect();
-        assert!(!is_scattered(primitive, &bounds));
+        assert!(!is_scattered(&bounds));
         for element in 0..10_000 {
             assert_eq!(
                 primitive.element(element)[0],

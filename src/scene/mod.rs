@@ -44,7 +44,7 @@ pub use animation::Clip;
 pub(crate) use bounds::Aabb;
 pub use bounds::Bounds;
 pub use camera::{Camera, MAX_IMAGE_SIDE, Projection, Ray, View};
-pub(crate) use cluster::{CLUSTER_SIZE, Cluster, ClusteredMesh, morton};
+pub(crate) use cluster::{CLUSTER_SIZE, Cluster, ClusteredMesh};
 pub(crate) use contents::PoseId;
 pub use contents::{
     MAX_SECTIONS, MaterialId, MeshId, NamedCamera, NodeId, Scene, Section, TextureId,

@@ -8,5 +8,6 @@ mod masks;
 mod memory;
 mod outputs;
 mod picks;
+mod raster;
 mod support;
 mod views;

@@ -8,6 +8,7 @@ use vkpick::glam::DVec3;
 use vkpick::scene::{Camera, Scene};
 use vkpick::{Engine, Error, Highlight, Method, Query, SelectMode, demo};
 
+use crate::paths::Paths;
 use crate::scenes::{self, placed, quad};
 use crate::support::*;
 
@@ -74,6 +75,127 @@ fn morphing_ball() -> Scene {
     Loader::new()
         .load_bytes("ball.gltf", file.to_string().as_bytes())
         .unwrap()
+}
+
+/// A fine tube whose joints bend it far, with a morph target that swells its middle.
+fn bending_tube() -> Scene {
+    const JOINTS: usize = 5;
+    let ball = scenes::ball(48);
+    let points = || {
+        ball.positions
+            .iter()
+            .map(|p| [p.x * 0.4, p.y * 2.0, p.z * 0.4])
+    };
+    // Each vertex lies between two joints.
+    let along = |[_, y, _]: [f32; 3]| {
+        ((y + 2.0) / 4.0 * (JOINTS - 1) as f32).clamp(0.0, JOINTS as f32 - 1.001)
+    };
+    let floats = |values: Vec<f32>| {
+        values
+            .into_iter()
+            .flat_map(f32::to_le_bytes)
+            .collect::<Vec<u8>>()
+    };
+    let streams = [
+        (floats(points().flatten().collect()), "VEC3", 5126, 12),
+        (
+            points()
+                .flat_map(|p| [along(p) as u8, along(p) as u8 + 1, 0, 0])
+                .collect(),
+            "VEC4",
+            5121,
+            4,
+        ),
+        (
+            floats(
+                points()
+                    .flat_map(|p| [1.0 - along(p).fract(), along(p).fract(), 0.0, 0.0])
+                    .collect(),
+            ),
+            "VEC4",
+            5126,
+            16,
+        ),
+        (
+            floats(
+                points()
+                    .flat_map(|[x, y, z]| [x, 0.0, z].map(|v| v * (2.0 - y.abs())))
+                    .collect(),
+            ),
+            "VEC3",
+            5126,
+            12,
+        ),
+        (
+            ball.indices
+                .iter()
+                .flat_map(|index| index.to_le_bytes())
+                .collect(),
+            "SCALAR",
+            5125,
+            4,
+        ),
+        (floats(vec![0.0, 2.0]), "SCALAR", 5126, 4),
+        (
+            floats(vec![0.0, 0.0, -0.2, 0.98, 0.1, 0.0, 0.26, 0.96]),
+            "VEC4",
+            5126,
+            16,
+        ),
+        (floats(vec![-0.2, 1.0]), "SCALAR", 5126, 4),
+    ];
+    let mut bytes = Vec::new();
+    let mut views = Vec::new();
+    let mut accessors = Vec::new();
+    for (index, (data, kind, component, stride)) in streams.into_iter().enumerate() {
+        views.push(json!({"buffer": 0, "byteOffset": bytes.len(), "byteLength": data.len()}));
+        accessors.push(json!({"bufferView": index, "componentType": component, "type": kind, "count": data.len() / stride}));
+        bytes.extend(data);
+    }
+    let mut nodes = vec![json!({"mesh": 0, "skin": 0})];
+    let mut channels = vec![json!({"sampler": 1, "target": {"node": 0, "path": "weights"}})];
+    for joint in 1..=JOINTS {
+        nodes.push(json!({"children": if joint < JOINTS { vec![joint + 1] } else { vec![] }}));
+        channels.push(json!({"sampler": 0, "target": {"node": joint, "path": "rotation"}}));
+    }
+    let attributes = json!({"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2});
+    let uri = format!(
+        "data:application/octet-stream;base64,{}",
+        base64::prelude::BASE64_STANDARD.encode(&bytes)
+    );
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": bytes.len(), "uri": uri}],
+        "bufferViews": views,
+        "accessors": accessors,
+        "meshes": [{"primitives": [{"attributes": attributes, "indices": 4, "targets": [{"POSITION": 3}]}]}],
+        "nodes": nodes,
+        "skins": [{"joints": (1..=JOINTS).collect::<Vec<_>>()}],
+        "scenes": [{"nodes": [0, 1]}],
+        "animations": [{"samplers": [{"input": 5, "output": 6}, {"input": 5, "output": 7}], "channels": channels}],
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tube.gltf");
+    std::fs::write(&path, document.to_string()).unwrap();
+    vkpick::formats::load(&path).unwrap()
+}
+
+#[test]
+fn culling_a_bending_mesh_by_its_clusters_loses_nothing() {
+    let mut scene = bending_tube();
+    let mut paths = Paths::new();
+    let mut pictures = Vec::new();
+    for time in [0.0, 0.7, 1.9] {
+        scene.set_time(Some(time));
+        let camera = Camera::look_at([1.0, 0.5, 5.0], [0.0; 3]);
+        let [masks] = &paths.agreed_masks(&scene, &[camera])[..] else {
+            unreachable!()
+        };
+        assert!(masks.ids.iter().filter(|&&id| id == 1).count() > 500);
+        assert!(!pictures.contains(&masks.ids), "the mesh has not moved");
+        pictures.push(masks.ids.clone());
+    }
+    paths.finish();
 }
 
 fn skinned_creature() -> Scene {

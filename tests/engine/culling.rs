@@ -3,68 +3,15 @@
 use fastrand::Rng;
 use vkpick::glam::{DVec3, Vec2, Vec3};
 use vkpick::scene::{Camera, Mesh, Picking, Primitive, Projection, Scene, Section};
-use vkpick::{Answer, Engine, Method, Query, Rect, Region};
+use vkpick::{Query, Rect, Region};
 
 use crate::exact::cameras;
+use crate::paths::Paths;
 use crate::scenes::{self, Contents, placed, quad};
 use crate::support::*;
 
-/// Engines that do not cull, that cull in compute, and that cull on the CPU.
-struct Trio([Engine; 3]);
-
-impl Trio {
-    fn new() -> Self {
-        Self(
-            [(false, false), (true, false), (true, true)].map(|(frame_culling, on_cpu)| {
-                let mut options = options();
-                (options.frame_culling, options.cpu_culling) = (frame_culling, Some(on_cpu));
-                engine_with(Scene::new(), front(), options)
-            }),
-        )
-    }
-
-    fn assert_agree(&mut self, scene: &Scene, cameras: &[Camera]) {
-        self.0
-            .iter_mut()
-            .for_each(|engine| drop(engine.set_scene(scene.clone())));
-        let mut seen = Vec::new();
-        for &camera in cameras {
-            let [(ids, triangles), culled @ ..] = self.0.each_mut().map(|engine| {
-                // Wide enough for two of the CPU's tiles.
-                engine
-                    .set_size([203, 77])
-                    .and(engine.set_camera(camera))
-                    .unwrap();
-                let answers = pick_everywhere(engine, |query| query.method(Method::Mrt));
-                let triangle = |answer: &Answer| {
-                    answer
-                        .hit()
-                        .and_then(|hit| hit.triangle)
-                        .unwrap_or(u32::MAX)
-                };
-                (
-                    engine.ids().unwrap(),
-                    answers.iter().map(triangle).collect::<Vec<_>>(),
-                )
-            });
-            for (site, culled) in ["in compute", "on the CPU"].into_iter().zip(culled) {
-                assert_same(&format!("IDs culled {site}"), &culled.0, &ids);
-                assert_same(&format!("triangles culled {site}"), &culled.1, &triangles);
-            }
-            seen.extend(ids);
-        }
-        assert!(distinct(seen).len() > 10, "too little is in view");
-    }
-
-    fn finish(self) {
-        self.0
-            .into_iter()
-            .for_each(|engine| engine.finish().unwrap());
-    }
-}
-
 /// The same square as [`quad`], cut into `cells` by `cells`.
-fn tiled_quad(cells: u32) -> Primitive {
+pub fn tiled_quad(cells: u32) -> Primitive {
     let uvs: Vec<_> = (0..(cells + 1).pow(2))
         .map(|index| {
             Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) / cells as f32
@@ -103,7 +50,7 @@ fn dropping_triangles_between_pixels_changes_none() {
             ))
             .unwrap();
     }
-    // And these survive in greater numbers than the list holds.
+    // And these cover every pixel many times over.
     let mut layers = Scene::new();
     let sheet = layers.add_mesh(scenes::ball(40)).unwrap();
     for layer in 0..150 {
@@ -119,15 +66,15 @@ fn dropping_triangles_between_pixels_changes_none() {
             ))
             .unwrap();
     }
-    let mut trio = Trio::new();
+    let mut paths = Paths::new();
     for scene in [
         scenes::random(3, Contents::Everything, DVec3::ZERO),
         specks,
         layers,
     ] {
-        trio.assert_agree(&scene, &cameras(DVec3::ZERO));
+        paths.assert_agree(&scene, &cameras(DVec3::ZERO));
     }
-    trio.finish();
+    paths.finish();
 }
 
 #[test]
@@ -150,9 +97,9 @@ fn small_triangles_win_and_lose_ties_as_drawn_ones_do() {
     let mut head_on = Camera::look_at([0.0, 0.0, 8.0], [0.0; 3]);
     let perspective = head_on;
     head_on.projection = Projection::Orthographic { height: 8.0 };
-    let mut trio = Trio::new();
-    trio.assert_agree(&scene, &[head_on, perspective, cameras(DVec3::ZERO)[0]]);
-    trio.finish();
+    let mut paths = Paths::new();
+    paths.assert_agree(&scene, &[head_on, perspective, cameras(DVec3::ZERO)[0]]);
+    paths.finish();
 }
 
 #[test]
@@ -171,46 +118,46 @@ fn holes_cuts_back_faces_and_glass_hide_nothing() {
         object.transform = scenes::random_transform(&mut rng, DVec3::ZERO);
         scene.add(object).unwrap();
     }
-    let (mut trio, cameras) = (Trio::new(), cameras(DVec3::ZERO));
-    trio.assert_agree(&scene, &cameras);
+    let (mut paths, cameras) = (Paths::new(), cameras(DVec3::ZERO));
+    paths.assert_agree(&scene, &cameras);
     scene
         .set_sections(&[Section {
             normal: DVec3::new(0.3, 0.1, 2.0),
             distance: 1.0,
         }])
         .unwrap();
-    trio.assert_agree(&scene, &cameras);
+    paths.assert_agree(&scene, &cameras);
 
     let glass = scenes::glass(&mut scene, 0.5);
     let pane = scene.add_mesh(quad().with_material(glass)).unwrap();
     scene.add(placed(pane, [0.0, 0.0, -1.0], 4.0)).unwrap();
-    trio.assert_agree(&scene, &cameras);
-    trio.finish();
+    paths.assert_agree(&scene, &cameras);
+    paths.finish();
 }
 
 #[test]
-fn keyframed_crowds_far_from_the_origin_and_beyond_one_dispatch_are_culled_alike() {
-    let (mut trio, mut crowd) = (Trio::new(), vkpick::demo::crowd(100, false).unwrap());
+fn keyframed_crowds_far_from_the_origin_are_culled_alike() {
+    let (mut paths, mut crowd) = (Paths::new(), vkpick::demo::crowd(100, false).unwrap());
     crowd.set_time(Some(1.37));
-    trio.assert_agree(
+    paths.assert_agree(
         &crowd,
         &[Camera::overview(crowd.bounds(), DVec3::Y, [203, 77])],
     );
 
-    // The sieve takes 2²⁰ clusters at once. Half of the second dispatch's triangles have a twin in the first.
+    // Half of the later specks have a twin among the earlier ones.
     let (mut specks, centre) = (Scene::new(), DVec3::new(5e5, 5e6, 100.0));
     let speck = specks
         .add_mesh(Primitive::triangles(quad().positions, vec![0, 1, 2]))
         .unwrap();
     for half in [0.0, 1.0] {
         let mut rng = Rng::with_seed(4);
-        for index in 0..540_000 {
+        for index in 0..50_000 {
             let place = centre + scenes::vector(&mut rng) * 5.0 + half * f64::from(index % 2);
-            specks.add(placed(speck, place.into(), 0.015)).unwrap();
+            specks.add(placed(speck, place.into(), 0.05)).unwrap();
         }
     }
-    trio.assert_agree(&specks, &cameras(centre)[..1]);
-    trio.finish();
+    paths.assert_agree(&specks, &cameras(centre)[..1]);
+    paths.finish();
 }
 
 #[test]
@@ -229,11 +176,11 @@ fn what_a_query_passes_through_hides_nothing_from_it() {
     curtain.picking = Picking::PassThrough;
     scene.add(curtain).unwrap();
 
-    let mut trio = Trio::new();
-    trio.assert_agree(&scene, &[front()]);
+    let mut paths = Paths::new();
+    paths.assert_agree(&scene, &[front()]);
     // A region draws only its own part of the image.
     let region = Query::region(Region::Rect(Rect::new((90, 21), (131, 58))));
-    let [(objects, picture), culled @ ..] = trio.0.each_mut().map(|engine| {
+    let [(objects, picture), culled @ ..] = paths.0.each_mut().map(|engine| {
         let picture = engine.render().unwrap();
         (engine.pick(&region).unwrap().objects, picture)
     });
@@ -242,7 +189,7 @@ fn what_a_query_passes_through_hides_nothing_from_it() {
         assert_eq!(culled_objects, objects);
         assert!(!changed_pixels(&culled_picture, &picture).contains(&true));
     }
-    trio.finish();
+    paths.finish();
 }
 
 #[test]
@@ -257,17 +204,15 @@ fn the_rounding_of_long_slivers_depths_makes_no_holes() {
         ]
     };
     let slivers = Primitive::triangles((0..100).flat_map(sliver).collect(), (0..300).collect());
-    let [slivers, filler] =
-        [vec![slivers], vec![quad(); 4000]].map(|parts| scene.add_mesh(Mesh::new(parts)).unwrap());
-    // The last is out of view, and only makes the scene dense.
-    for (mesh, height) in [(slivers, 0.0), (slivers, 0.0), (filler, 50.0)] {
-        scene.add(placed(mesh, [0.0, height, 0.0], 1.0)).unwrap();
+    let slivers = scene.add_mesh(slivers).unwrap();
+    for _ in 0..2 {
+        scene.add(placed(slivers, [0.0; 3], 1.0)).unwrap();
     }
     let mut camera = Camera::look_at([0.0, 0.0, 3.0], [0.0; 3]);
     camera.projection = Projection::Orthographic { height: 2.0 };
 
-    let mut trio = Trio::new();
-    let [ids, in_compute, on_cpu] = trio.0.each_mut().map(|engine| {
+    let mut paths = Paths::new();
+    let [ids, culled @ ..] = paths.0.each_mut().map(|engine| {
         engine.set_scene(scene.clone());
         engine
             .set_size([1000, 1000])
@@ -276,13 +221,14 @@ fn the_rounding_of_long_slivers_depths_makes_no_holes() {
         engine.ids().unwrap()
     });
     assert!(ids.contains(&2));
-    assert_same("culled in compute", &in_compute, &ids);
-    assert_same("culled on the CPU", &on_cpu, &ids);
-    trio.finish();
+    for culled in culled {
+        assert_same("culled", &culled, &ids);
+    }
+    paths.finish();
 }
 
 #[test]
-fn a_face_in_a_section_plane_is_cut_as_the_rasteriser_cuts_it() {
+fn a_face_in_a_section_plane_is_cut_alike_on_every_path() {
     let mut scene = Scene::new();
     let sheet = scene.add_mesh(tiled_quad(24)).unwrap();
     let mut face = tiled_quad(24);
@@ -303,10 +249,75 @@ fn a_face_in_a_section_plane_is_cut_as_the_rasteriser_cuts_it() {
         }])
         .unwrap();
     // Whether the face is cut depends on how the eye's place rounds.
-    let mut trio = Trio::new();
-    trio.assert_agree(
+    let mut paths = Paths::new();
+    paths.assert_agree(
         &scene,
         &[4.7, 5.1, 5.2, 5.3, 6.9].map(|z| Camera::look_at([0.1, 0.1, z], [0.0; 3])),
     );
-    trio.finish();
+    paths.finish();
+}
+
+#[test]
+fn a_camera_that_jumps_or_creeps_loses_nothing() {
+    let mut scene = Scene::new();
+    let mut rng = Rng::with_seed(7);
+    let [wall, ball] = [quad(), scenes::ball(10)].map(|mesh| scene.add_mesh(mesh).unwrap());
+    for index in 0..400 {
+        let (mesh, scale) = if index % 10 == 0 {
+            (wall, 3.0)
+        } else {
+            (ball, 0.3)
+        };
+        let mut object = placed(mesh, (scenes::vector(&mut rng) * 8.0).into(), scale);
+        object.transform.matrix3 *= scenes::random_transform(&mut rng, DVec3::ZERO).matrix3;
+        scene.add(object).unwrap();
+    }
+    // A small step is culled by what showed before it, even where that has since moved aside.
+    let mut cameras = Vec::new();
+    for _ in 0..5 {
+        let eye = scenes::vector(&mut rng) * 9.0;
+        let far_target = -eye.normalize() * 100.0;
+        for step in [
+            DVec3::ZERO,
+            scenes::vector(&mut rng) * 0.05,
+            scenes::vector(&mut rng) * 2.0,
+        ] {
+            cameras.push(Camera::look_at(eye + step, far_target));
+        }
+    }
+    let mut paths = Paths::new();
+    paths.assert_agree(&scene, &cameras);
+    paths.finish();
+}
+
+#[test]
+fn a_scene_with_more_triangles_than_ranks_keeps_its_ties() {
+    // 4,200 objects of 2^20 triangles pass 2^32, so the last ones are drawn in a part of their own.
+    let mut scene = Scene::new();
+    let heavy = scene
+        .add_mesh(Primitive::triangles(vec![Vec3::ZERO], vec![0; 3 << 20]))
+        .unwrap();
+    let square = scene.add_mesh(quad()).unwrap();
+    let add_square =
+        |scene: &mut Scene, x, z| scene.add(placed(square, [x, 0.0, z], 1.0)).unwrap().get();
+    add_square(&mut scene, -3.0, 0.0);
+    let early_in_front = add_square(&mut scene, 0.0, 0.1);
+    add_square(&mut scene, 3.0, -0.1);
+    for _ in 0..4200 {
+        scene.add(placed(heavy, [0.0, 100.0, 0.0], 1.0)).unwrap();
+    }
+    let late_in_a_tie = add_square(&mut scene, -3.0, 0.0);
+    add_square(&mut scene, 0.0, 0.0);
+    let late_in_front = add_square(&mut scene, 3.0, 0.0);
+
+    let mut options = options();
+    options.cpu_culling = Some(false);
+    let mut engine = engine_with(scene, front(), options);
+    let ids = assert_exact(&mut engine, 3);
+    let middle_row = &ids[24 * 64..][..64];
+    assert_eq!(
+        [middle_row[15], middle_row[32], middle_row[49]],
+        [late_in_a_tie, early_in_front, late_in_front]
+    );
+    engine.finish().unwrap();
 }

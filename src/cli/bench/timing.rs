@@ -10,7 +10,8 @@ use crate::scene::{Camera, FLOCK_STEP};
 use crate::{Engine, Highlight, Method, Query, SelectMode};
 
 const WARM_UP_PICKS: usize = 100;
-const WARM_UP_FRAMES: usize = 5;
+/// An idle GPU needs this long to raise its clocks.
+const WARM_UP_FRAMES: usize = 300;
 const BATCHES: usize = 25;
 const SELECTIONS: usize = 50;
 /// At how many pixels objects are selected for a frame with a selection.
@@ -236,7 +237,10 @@ impl Plan {
     }
 
     fn time_frames(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
-        for round in self.warm_up(WARM_UP_FRAMES.min(self.frames.count)).rounds() {
+        for round in self
+            .warm_up(WARM_UP_FRAMES.min(3 * self.frames.count))
+            .rounds()
+        {
             moving.advance()?;
             hover_frame(moving.engine, self.query(round))?;
         }

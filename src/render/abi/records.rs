@@ -91,8 +91,8 @@ records! {
         objects: Address, clusters: Address, primitives: Address, materials: Address, geometry: Address,
         elements: Address, texels: Address, poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
-        transparent_counts: Address, pyramid: Address, silhouettes: Address, counters: Address,
-        unused: [u32; 2],
+        transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
+        counters: Address,
         cameras: [CameraRecord; 0],
     }
     WorkRecord = "Work" {
@@ -112,17 +112,17 @@ records! {
     }
     CullConstants = "CullConstants" {
         area: [i32; 4], lists: ListsRecord, list: DrawListRecord,
-        seen: Address, seen_mask: u32,
+        history: Address, last_frame: u32, threads_per_group: u32,
         first_group_instance: u32, group_instance_count: u32,
-        tests: u32, least_size: u32, size_limit: u32,
+        tests: u32, least_size: u32, size_limit: u32, unused: u32,
     }
     RasterConstants = "RasterConstants" {
         area: [i32; 4], lists: ListsRecord,
-        capacity: u32, round: u32, most_shares: u32, unused: u32,
+        capacity: u32, round: u32, most_shares: u32, has_pyramid: u32,
     }
     ResolveConstants = "ResolveConstants" {
         area: [i32; 4], list: DrawListRecord,
-        seen: Address, seen_mask: u32, is_first: u32, is_last: u32, unused: u32,
+        history: Address, this_frame: u32, is_first: u32, is_last: u32, unused: u32,
     }
     ShadeConstants = "ShadeConstants" {
         area: [i32; 4],
@@ -130,8 +130,8 @@ records! {
         grid_across: Vec3, grid_reach: f32,
         grid_phase: Vec2,
     }
-    BlendConstants = "BlendConstants" {
-        list: DrawListRecord,
+    TransparentConstants = "TransparentConstants" {
+        list: DrawListRecord, row_count: u32, unused: u32,
     }
     IdViewConstants = "IdViewConstants" {
         corner: [u32; 2], shrink: u32,

@@ -4,12 +4,11 @@
 use glam::{DVec2, DVec3};
 
 use crate::query::Rect;
-use crate::render::abi::{
-    self, BlendConstants, DrawListRecord, HighlightsRecord, ShadeConstants, area_record, flags,
-};
+use crate::render::abi::{self, HighlightsRecord, ShadeConstants, area_record, flags};
 use crate::render::encoder::Encoder;
 use crate::render::pipelines::{Shader, module};
 use crate::render::view::workgroups;
+use crate::render::visibility::TransparentBlocks;
 use crate::render::{FrameInputs, Result};
 use crate::scene::{Bounds, View};
 
@@ -58,19 +57,9 @@ pub(in crate::render) fn shade(
     })
 }
 
-/// Blends the transparent layers, which hold ranks of `list`, over the shaded image.
-pub(in crate::render) fn blend(
-    encoder: &mut Encoder,
-    image: Rect,
-    list: DrawListRecord,
-) -> Result<()> {
-    encoder.pass(c"blending", |encoder| {
-        encoder.dispatch(
-            &BLEND,
-            &BlendConstants { list },
-            workgroups(image, [8, 8], 1),
-        )
-    })
+/// Blends the transparent layers over the shaded image.
+pub(in crate::render) fn blend(encoder: &mut Encoder, blocks: &TransparentBlocks) -> Result<()> {
+    encoder.pass(c"blending", |encoder| blocks.dispatch(encoder, &BLEND))
 }
 
 /// Makes the picture of the shaded image.

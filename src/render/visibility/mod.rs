@@ -20,11 +20,13 @@ mod native;
 mod phases;
 mod rasterizer;
 mod request;
+mod transparent_blocks;
 
 #[cfg(feature = "cli")]
 pub(crate) use counters::Counters;
 pub(super) use rasterizer::Rasterizer;
 pub(super) use request::VisibilityRequest;
+pub(super) use transparent_blocks::TransparentBlocks;
 
 use self::counters::CounterBuffer;
 use self::native::NativeRasterizer;
@@ -45,10 +47,8 @@ static CULL: Shader = Shader::compute(
 );
 static PYRAMID: Shader = Shader::compute(module!("pyramid.comp"), abi::FEATURE_MANY_VIEWS);
 static POINTS: Shader = Shader::compute(module!("points.comp"), abi::FEATURE_MANY_VIEWS);
-static RESOLVE: Shader = Shader::compute(
-    module!("resolve.comp"),
-    abi::FEATURE_MANY_VIEWS | abi::FEATURE_TO_LAYERS,
-);
+static RESOLVE: Shader = Shader::compute(module!("resolve.comp"), abi::FEATURE_MANY_VIEWS);
+static RESOLVE_TRANSPARENT: Shader = Shader::compute(module!("resolve_transparent.comp"), 0);
 
 /// What the CPU leaves to the device.
 const NOT_NATIVE: u32 =
@@ -63,6 +63,8 @@ pub(super) struct Visibility {
     pub culls: bool,
     native: Option<NativeRasterizer>,
     history: History,
+    /// Whether a depth pyramid has been built since the opaque pass began.
+    has_pyramid: bool,
 }
 
 impl Visibility {
@@ -77,6 +79,7 @@ impl Visibility {
             culls: settings.frame_culling,
             native: is_native.then(NativeRasterizer::default),
             history: History::default(),
+            has_pyramid: false,
         }
     }
 
@@ -109,6 +112,7 @@ impl Visibility {
         encoder: &mut Encoder,
         request: &VisibilityRequest,
     ) -> Result<()> {
+        self.has_pyramid = false;
         let list = &request.scene.opaque;
         let parts = list.parts();
         let is_all_native = request.scene.features & NOT_NATIVE == 0;
@@ -125,7 +129,7 @@ impl Visibility {
             }
             None => {
                 encoder.commands.fill(&request.targets.keys, 0);
-                self.history.phases(encoder, request)?
+                self.history.begin_frame(encoder, request)?
             }
         };
         encoder.pass(c"clear", |encoder| {
@@ -154,20 +158,21 @@ impl Visibility {
         &mut self,
         encoder: &mut Encoder,
         request: &VisibilityRequest,
-        mut blend: impl FnMut(&mut Encoder, DrawListRecord) -> Result<()>,
+        mut blend: impl FnMut(&mut Encoder, &TransparentBlocks) -> Result<()>,
     ) -> Result<()> {
         let list = &request.scene.transparent;
+        let Some(buffers) = &request.targets.transparent else {
+            return Ok(());
+        };
         for part in list.parts() {
+            let blocks = TransparentBlocks::empty(encoder, &buffers.blocks, request, part.record);
+            let phases = [Phase::everything(request.culled)];
             encoder.with_features(abi::FEATURE_TO_LAYERS, |encoder| {
-                self.draw_part(
-                    encoder,
-                    request,
-                    list,
-                    &part,
-                    &[Phase::everything(request.culled)],
-                )?;
-                blend(encoder, part.record)?;
-                self.resolve(encoder, request, part.record, false, true)
+                self.draw_part(encoder, request, list, &part, &phases)
+            })?;
+            blend(encoder, &blocks)?;
+            encoder.pass(c"resolve", |encoder| {
+                blocks.dispatch(encoder, &RESOLVE_TRANSPARENT)
             })?;
         }
         Ok(())
@@ -206,28 +211,38 @@ impl Visibility {
     ) -> Result<()> {
         let request = draw.request;
         for phase in phases {
-            if phase.tests & abi::CULL_BY_DEPTH != 0 {
+            let tests_depth = phase.tests & abi::CULL_BY_DEPTH != 0;
+            // Transparent surfaces add no occluders, and an earlier pyramid only hides less.
+            let is_transparent = encoder.features & abi::FEATURE_TO_LAYERS != 0;
+            if tests_depth && !(is_transparent && self.has_pyramid) {
                 build_pyramid(encoder, request)?;
+                self.has_pyramid = true;
             }
             for (index, batch) in draw.batches.iter().enumerate() {
                 if index % BATCHES_PER_SUBMISSION == BATCHES_PER_SUBMISSION - 1 {
                     encoder.split()?;
                 }
-                let work = self.rasterizer.begin_work(encoder);
+                let mut work = self.rasterizer.begin_work(encoder);
+                work.has_pyramid = tests_depth;
+                let groups = batch.len() as u32;
+                let threads_per_group =
+                    threads_per_group(encoder.device(), groups * request.view_count());
                 let constants = CullConstants {
                     area: area_record(request.area),
                     lists: work.lists,
                     list: draw.list,
-                    seen: self.history.last_seen(),
-                    seen_mask: self.history.mask(),
+                    history: self.history.address(),
+                    last_frame: self.history.last_frame,
+                    threads_per_group,
                     first_group_instance: batch.start,
-                    group_instance_count: batch.len() as u32,
+                    group_instance_count: groups,
                     tests: phase.tests,
                     least_size: phase.sizes.start,
                     size_limit: phase.sizes.end,
+                    unused: 0,
                 };
                 let workgroups = [
-                    constants.group_instance_count.div_ceil(64),
+                    (groups * threads_per_group).div_ceil(64),
                     request.view_count(),
                     1,
                 ];
@@ -237,9 +252,7 @@ impl Visibility {
                 self.rasterizer
                     .draw(encoder, &work, request.size(), request.area, round)?;
             }
-            if encoder.features & (abi::FEATURE_POINTS | abi::FEATURE_TO_LAYERS)
-                == abi::FEATURE_POINTS
-            {
+            if encoder.features & abi::FEATURE_POINTS != 0 && !is_transparent {
                 widen_points(encoder, request)?;
             }
         }
@@ -254,12 +267,11 @@ impl Visibility {
         is_first: bool,
         is_last: bool,
     ) -> Result<()> {
-        let seen = self.history.now_seen();
         let constants = ResolveConstants {
             area: area_record(request.area),
             list,
-            seen: seen.unwrap_or(0),
-            seen_mask: seen.map_or(0, |_| self.history.mask()),
+            history: self.history.address(),
+            this_frame: self.history.this_frame,
             is_first: is_first.into(),
             is_last: is_last.into(),
             unused: 0,
@@ -276,6 +288,16 @@ struct Draw<'a> {
     request: &'a VisibilityRequest<'a>,
     list: DrawListRecord,
     batches: &'a [Batch],
+}
+
+/// Enough to give a GPU about a quarter of a million threads. A software device has few, and would only repeat tests.
+fn threads_per_group(device: &Device, groups: u32) -> u32 {
+    let affordable = if device.is_software() {
+        1
+    } else {
+        (1 << 18) / groups
+    };
+    1 << affordable.clamp(1, abi::GROUP_SIZE).ilog2()
 }
 
 fn clear_points(encoder: &Encoder, request: &VisibilityRequest) {

@@ -10,8 +10,6 @@ use crate::render::abi::{self, Address};
 use crate::render::encoder::Encoder;
 use crate::scene::View;
 
-/// Beyond this many group instances, several share a bit. That only draws a few more in the first phase.
-const MOST_BITS: u32 = 1 << 24;
 const EVERY_SIZE: Range<u32> = 0..u32::MAX;
 
 /// The group instances that are drawn together, and how they are culled.
@@ -81,18 +79,23 @@ impl Phase {
     }
 }
 
-/// Which group instances showed, a bit for each, in the last whole frame and in this one.
+/// For each group instance, the number of the last whole frame in which it showed.
 #[derive(Default)]
 pub(super) struct History {
-    buffers: Option<[Buffer; 2]>,
+    buffer: Option<Buffer>,
     last_view: Option<View>,
-    /// Whether the pass that is being recorded writes the second buffer.
-    is_recording: bool,
+    pub last_frame: u32,
+    /// The number of the frame that is being recorded, or 0 if it leaves no history.
+    pub this_frame: u32,
 }
 
 impl History {
-    /// Chooses the phases of an opaque pass. A barrier must follow before its resolve.
-    pub fn phases(&mut self, encoder: &Encoder, request: &VisibilityRequest) -> Result<Vec<Phase>> {
+    /// Chooses the phases of an opaque pass. A barrier must follow.
+    pub fn begin_frame(
+        &mut self,
+        encoder: &Encoder,
+        request: &VisibilityRequest,
+    ) -> Result<Vec<Phase>> {
         if !request.culled {
             return Ok(vec![Phase::everything(false)]);
         }
@@ -100,25 +103,28 @@ impl History {
             [view] if request.area == view.rect() => view,
             _ => return Ok(Phase::by_size(request.size())),
         };
-        let bits = request
-            .scene
-            .opaque
-            .group_instance_count
-            .clamp(128, MOST_BITS)
-            .next_power_of_two();
-        let bytes = u64::from(bits / 8);
-        let buffers = match self.buffers.take().filter(|[last, _]| last.bytes == bytes) {
-            Some([older, newer]) => [newer, older],
-            None => {
-                self.last_view = None;
-                let buffer =
-                    || Buffer::new(encoder.device(), "culling", bytes, MemoryLocation::Device);
-                [buffer()?, buffer()?]
-            }
-        };
-        let [_, now] = self.buffers.insert(buffers);
-        encoder.commands.fill(now, 0);
-        self.is_recording = true;
+        let bytes = u64::from(
+            request
+                .scene
+                .opaque
+                .group_instance_count
+                .min(abi::HISTORY_LENGTH),
+        ) * 4;
+        if self
+            .buffer
+            .as_ref()
+            .is_none_or(|buffer| buffer.bytes < bytes)
+        {
+            let buffer = Buffer::new(
+                encoder.device(),
+                "culling",
+                bytes + bytes / 8,
+                MemoryLocation::Device,
+            )?;
+            encoder.commands.fill(self.buffer.insert(buffer), 0);
+            self.last_view = None;
+        }
+        self.this_frame = self.last_frame.checked_add(1).unwrap_or(1);
         let is_related = self
             .last_view
             .replace(*view)
@@ -131,22 +137,13 @@ impl History {
     }
 
     pub fn end_frame(&mut self) {
-        self.is_recording = false;
+        if self.this_frame != 0 {
+            self.last_frame = std::mem::take(&mut self.this_frame);
+        }
     }
 
-    pub fn mask(&self) -> u32 {
-        self.buffers
-            .as_ref()
-            .map_or(0, |[last, _]| last.bytes as u32 * 8 - 1)
-    }
-
-    pub fn last_seen(&self) -> Address {
-        self.buffers.as_ref().map_or(0, |[last, _]| last.address)
-    }
-
-    pub fn now_seen(&self) -> Option<Address> {
-        let [_, now] = self.buffers.as_ref().filter(|_| self.is_recording)?;
-        Some(now.address)
+    pub fn address(&self) -> Address {
+        self.buffer.as_ref().map_or(0, |buffer| buffer.address)
     }
 }
 

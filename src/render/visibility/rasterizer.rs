@@ -35,7 +35,7 @@ static LARGE_IN_HARDWARE: Shader = Shader::graphics(
 const MOST_CLUSTERS: u64 = 65_535 * 32;
 const ENTRY_BYTES: u64 = 16;
 /// Enough for one cluster that fills the screen to keep a whole GPU busy.
-const MOST_SHARES: u32 = 1024;
+const MOST_SHARES: u32 = 512;
 /// Work records are taken in turn, so that they need zeroing only once all are used.
 const WORK_RECORDS: u64 = 1024;
 
@@ -52,6 +52,8 @@ pub(in crate::render) struct Work {
     pub lists: ListsRecord,
     /// If the shader asks for more entries, none is drawn.
     pub capacity: u32,
+    /// Whether the depth pyramid holds this frame, so that hidden blocks of pixels can be skipped.
+    pub has_pyramid: bool,
     offset: u64,
 }
 
@@ -116,6 +118,7 @@ impl Rasterizer {
         Work {
             lists: record,
             capacity: lists.capacity,
+            has_pyramid: false,
             offset,
         }
     }
@@ -137,7 +140,7 @@ impl Rasterizer {
             capacity: work.capacity,
             round,
             most_shares: if self.in_hardware { 1 } else { MOST_SHARES },
-            unused: 0,
+            has_pyramid: work.has_pyramid.into(),
         };
         encoder.pass(c"small elements", |encoder| {
             encoder.dispatch_indirect(

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::sweep::{Piece, grouped, join};
 use super::{Extent, ITEM, Node, Tree, as_item};
-use crate::scene::morton;
 
 /// The most items in a chunk. A tree of no more is built on the calling thread.
 const CHUNK: usize = 2048;
@@ -170,4 +169,23 @@ fn sort_along_curve(items: &mut [Keyed], extent_of: &(impl Fn(u32) -> Extent + S
             (u64::from(is_large) << 30 | morton(cell.as_uvec3())) << 32 | Keyed::from(*item as u32);
     });
     items.par_sort_unstable();
+}
+
+/// Interleaves the low 21 bits of each coordinate.
+fn morton(cell: glam::UVec3) -> u64 {
+    let spread = |value: u32| {
+        let steps = [
+            (32, 0x001f_0000_0000_ffff),
+            (16, 0x001f_0000_ff00_00ff),
+            (8, 0x100f_00f0_0f00_f00f),
+            (4, 0x10c3_0c30_c30c_30c3),
+            (2, 0x1249_2492_4924_9249),
+        ];
+        steps
+            .into_iter()
+            .fold(u64::from(value.min(0x1f_ffff)), |bits, (shift, mask)| {
+                (bits | bits << shift) & mask
+            })
+    };
+    spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }

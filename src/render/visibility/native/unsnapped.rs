@@ -29,22 +29,28 @@ pub(super) fn footprint(
     if pixels.is_empty() {
         return None;
     }
-    let (nearness, mut orientation) = nearness(camera, &corners);
+
     // Each edge lies opposite the corner with its number.
     let edges = [1, 2, 0].map(|start| edge(camera, corners[start], corners[(start + 1) % 3]));
-    if let Some(snapped) = corners
+    let orientation = match corners
         .iter()
         .position(|corner| corner.snapped.is_snapped())
     {
-        let [incoming, outgoing] =
-            [1, 2].map(|step| edges[(snapped + step) % 3].normal.as_i64vec2());
-        orientation = incoming.perp_dot(outgoing).signum() as i32;
-    }
+        Some(snapped) => {
+            let [incoming, outgoing] =
+                [1, 2].map(|step| edges[(snapped + step) % 3].normal.as_i64vec2());
+            incoming.perp_dot(outgoing).signum() as i32
+        }
+        None => {
+            let [a, b, c] = corners.map(|corner| homogeneous(camera, corner));
+            sign(exact::dot(line_through(a, b), rescaled(c)))
+        }
+    };
     let is_drawn = orientation != 0 && orientation != culled;
     is_drawn.then(|| Footprint {
         edges: edges.map(|edge| edge.oriented(orientation)),
         pixels,
-        nearness,
+        nearness: nearness(camera, &corners),
         by_edges: false,
     })
 }
@@ -57,14 +63,21 @@ fn integer_normal(normal: Vec2) -> IVec2 {
     (rescaled(normal.extend(0.0).into()).truncate() * 268_435_456.0).as_ivec2()
 }
 
+fn homogeneous(camera: &Camera, corner: Corner) -> Vec3A {
+    if camera.is_orthographic {
+        corner.screen.with_z(1.0)
+    } else {
+        corner.screen
+    }
+}
+
+fn line_through(start: Vec3A, end: Vec3A) -> Vec3A {
+    let [a, b] = [start, end].map(rescaled);
+    rescaled(exact::cross(a + b, b - a))
+}
+
 fn edge(camera: &Camera, start: Corner, end: Corner) -> Edge {
-    let homogeneous = |corner: Corner| {
-        if camera.is_orthographic {
-            corner.screen.with_z(1.0)
-        } else {
-            corner.screen
-        }
-    };
+    let homogeneous = |corner| homogeneous(camera, corner);
     match (start.snapped.is_snapped(), end.snapped.is_snapped()) {
         (true, true) => Edge::between(start.snapped.at, end.snapped.at),
         (true, false) => edge_from_snapped(camera, start.snapped.at, homogeneous(end)),
@@ -83,8 +96,7 @@ fn edge_from_snapped(camera: &Camera, start: IVec2, end: Vec3A) -> Edge {
 }
 
 fn edge_between_unsnapped(camera: &Camera, start: Vec3A, end: Vec3A) -> Edge {
-    let [a, b] = [start, end].map(rescaled);
-    let line = rescaled(exact::cross(a + b, b - a));
+    let line = line_through(start, end);
     let (major, axis) = if line.x.abs() >= line.y.abs() {
         (line.x, IVec2::X)
     } else {
@@ -133,19 +145,18 @@ fn pixels(camera: &Camera, corners: &[Corner; 3], area: PixelBox) -> PixelBox {
     area.between(first, last)
 }
 
-/// Returns too the sign of the triangle's area on screen.
-fn nearness(camera: &Camera, corners: &[Corner; 3]) -> (NearnessPlane, i32) {
+fn nearness(camera: &Camera, corners: &[Corner; 3]) -> NearnessPlane {
     let record = &camera.record;
-    let [a, b, c] = corners.map(|corner| corner.from_eye);
+    let mut from_eye = corners.map(|corner| corner.from_eye);
+    let [first, second, third] = from_eye.map(exact::largest);
+    from_eye.rotate_left(if third < first.min(second) {
+        2
+    } else {
+        usize::from(second < first)
+    });
+    let [a, b, c] = from_eye;
     let normal = rescaled(exact::cross(rescaled(b - a), rescaled(c - a)));
-    let closer = |first: Vec3A, second: Vec3A| {
-        if exact::largest(second) < exact::largest(first) {
-            second
-        } else {
-            first
-        }
-    };
-    let offset = exact::dot(normal, closer(closer(a, b), c));
+    let offset = exact::dot(normal, a);
     let [right, down, facing] =
         [record.right, record.down, record.forward].map(|axis| exact::dot(normal, axis.into()));
 
@@ -157,8 +168,12 @@ fn nearness(camera: &Camera, corners: &[Corner; 3]) -> (NearnessPlane, i32) {
         (facing, offset)
     };
     let at_middle = (to_middle.x + to_middle.y) + constant;
-    let slopes =
-        Vec3A::from((per_pixel / SUBPIXELS as f32).extend(at_middle)) * exact::reciprocal(divisor);
+    let scale = if divisor.abs() > 1e-30 {
+        exact::reciprocal(divisor)
+    } else {
+        0.0
+    };
+    let slopes = Vec3A::from((per_pixel / SUBPIXELS as f32).extend(at_middle)) * scale;
 
     let of_corner = |corner: Corner| {
         if camera.is_in_front(corner.screen) {
@@ -168,18 +183,10 @@ fn nearness(camera: &Camera, corners: &[Corner; 3]) -> (NearnessPlane, i32) {
         }
     };
     let range = Vec3A::from(corners.map(of_corner));
-    let plane = NearnessPlane {
+    NearnessPlane {
         slopes,
         base: 0.0,
         least: range.min_element(),
         most: range.max_element(),
-    };
-    (
-        plane,
-        if divisor.abs() > 1e-30 {
-            sign(divisor)
-        } else {
-            0
-        },
-    )
+    }
 }

@@ -1,0 +1,42 @@
+//! `verify` on each way to rasterise, with its counters as proof that each cull and each path ran.
+
+use crate::support::*;
+
+/// From within a crowd that reaches far into the distance, under a slanted cut.
+const CROWD: &str = "verify --demo crowd --count 8000 --time 0.4 --size 96x54 --every 41 --eye 0,3,60 --target 5,0,0 --section 0.1,1,0,1.5";
+
+#[test]
+fn every_cull_and_every_path_runs_and_changes_nothing() {
+    let folder = Folder::new();
+    let work = |options: &str| folder.run(&format!("{CROWD} {options}")).remove(0)["work"].take();
+    let paths = [
+        "large_elements_in_compute",
+        "fragments_from_hardware",
+        "triangles_on_cpu",
+    ];
+    for (raster, path) in ["compute", "hardware", "cpu"].into_iter().zip(paths) {
+        let work = work(&format!("--raster {raster}"));
+        for other in paths {
+            assert_eq!(
+                work[other] != 0,
+                other == path,
+                "{other} by {raster}: {work}"
+            );
+        }
+        if raster == "cpu" {
+            continue;
+        }
+        assert_ne!(work["small_elements"], 0);
+        for level in ["groups_culled", "clusters_culled"] {
+            for reason in ["outside", "between_pixels", "occluded", "cut"] {
+                assert!(
+                    work[level][reason].as_u64().unwrap() > 0,
+                    "no {level} as {reason}: {work}"
+                );
+            }
+        }
+    }
+    let unculled = work("--raster compute --no-frame-culling");
+    assert_eq!(unculled["groups_culled"]["outside"], 0);
+    assert_eq!(unculled["clusters_culled"]["occluded"], 0);
+}
