@@ -123,9 +123,9 @@ layout(buffer_reference, std430, buffer_reference_align = 8) buffer Keys { uvec2
 layout(std140, set = 0, binding = 0) uniform Frame {
     vec3 up; // The world's, for light and the grid.
     uint anisotropy;
-    ivec2 size;
-    float time;
+    vec3 keyframe_time; // The time in frames, as three terms. scene/keyframes.rs says why.
     uint flags;
+    ivec2 size;
     float min_alpha;
     uint layers;
     uint excluded_count;

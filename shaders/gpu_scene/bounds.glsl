@@ -41,7 +41,8 @@ Box deformed_box(Box box, uint deformation, uint pose) {
         if (morph.x >= target_count) break;
         float weight = uintBitsToFloat(morph.y);
         box.centre += load_vec3(targets + morph.x * 6u) * weight;
-        box.reach += load_vec3(targets + morph.x * 6u + 3u) * abs(weight) + 0.25 * ROUNDING * (abs(box.centre) + box.reach);
+        box.reach += load_vec3(targets + morph.x * 6u + 3u) * abs(weight);
+        box.reach += 0.25 * ROUNDING * (abs(box.centre) + box.reach);
     }
     if (header.y == 0u) return transformed_box(pose_matrix(pose, 0u), box, ROUNDING);
 

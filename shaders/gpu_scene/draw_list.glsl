@@ -34,7 +34,8 @@ Run find_run(DrawList list, uint number, bool counts_groups) {
     uint low = 0u, high = dynamic(list.run_count);
     while (high - low > 1u) {
         uint middle = (low + high) / 2u;
-        uint first = counts_groups ? list.runs.at[middle].first_group_instance : list.runs.at[middle].first_cluster_instance;
+        uint first = counts_groups ? list.runs.at[middle].first_group_instance
+                                   : list.runs.at[middle].first_cluster_instance;
         if (first <= number) low = middle; else high = middle;
     }
     Run run = list.runs.at[low];

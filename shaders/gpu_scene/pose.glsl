@@ -29,16 +29,41 @@ struct PosedCluster {
     Primitive primitive;
 };
 
+// The remainder from 0 up. Vulkan leaves that of a negative number undefined.
+uint wrapped_around(int value, uint count) {
+    uint remainder = uint(abs(value)) % count;
+    return value < 0 && remainder != 0u ? count - remainder : remainder;
+}
+
+// The frame that an object's loop has reached, and how far it is toward the next. scene/keyframes.rs explains it.
+uint keyframe_at(Object object, uint count, out float weight) {
+    vec3 time = frame.keyframe_time;
+    float coarse = uintBitsToFloat(floatBitsToUint(object.speed) & 0xfffff000u);
+    precise float fine = object.speed - coarse;
+    precise vec3 first = vec3(time.x * coarse, time.x * fine, time.y * coarse);
+    precise vec3 second = vec3(time.y * fine, time.z * object.speed, object.phase * KEYFRAMES_PER_SECOND);
+    first = clamp(first, -2e13, 2e13);
+    second = clamp(second, -2e13, 2e13);
+    precise vec3 a = first - floor(first), b = second - floor(second);
+    precise float fraction = (((a.x + a.y) + a.z + b.x) + b.y) + b.z;
+    weight = fraction - floor(fraction);
+
+    // The whole frames are `high` * 2^16 + `low`.
+    vec3 first_high = floor(floor(first) * (1.0 / 65536.0)), second_high = floor(floor(second) * (1.0 / 65536.0));
+    ivec3 high = ivec3(first_high) + ivec3(second_high);
+    precise vec3 first_low = floor(first) - first_high * 65536.0, second_low = floor(second) - second_high * 65536.0;
+    ivec3 low = ivec3(first_low) + ivec3(second_low);
+    uint from_high = (wrapped_around(high.x + high.y + high.z, count) << 16) % count;
+    return (from_high + uint(low.x + low.y + low.z) + uint(fraction)) % count;
+}
+
 Motion motion_of(Object object) {
     Motion motion = Motion(RIGS && has(object.flags, OBJECT_RIGGED) ? object.motion : NONE, 0u, 0u, 0.0);
     if (!KEYFRAMES || motion.pose != NONE || !frame_is(FRAME_POSED)) return motion;
-    precise float position = (frame.time * object.speed + object.phase) * KEYFRAMES_PER_SECOND;
-    precise float whole = floor(position);
-    precise float weight = position - whole;
     uint first = object.motion & 0xffffu;
     uint count = max(object.motion >> 16, 1u);
-    uint steps = uint(min(abs(whole), 4e9)) % count;
-    uint from = whole < 0.0 ? (count - steps) % count : steps;
+    float weight;
+    uint from = keyframe_at(object, count, weight);
     return Motion(NONE, first + from, first + (from + 1u) % count, weight);
 }
 
@@ -107,7 +132,8 @@ vec3 deform(Primitive primitive, Motion motion, uint vertex, uint rest, uint sha
         if (morph.x >= primitive.shape_count) break;
         value = value + load_vec3(shapes + (morph.x * primitive.vertex_count + vertex) * 3u) * uintBitsToFloat(morph.y);
     }
-    if (primitive.influence_count == 0u || header.y == 0u) return through_pose_matrix(motion.pose, 0u, value, is_position);
+    bool has_skin = primitive.influence_count != 0u && header.y != 0u;
+    if (!has_skin) return through_pose_matrix(motion.pose, 0u, value, is_position);
     precise vec3 skinned = vec3(0.0);
     for (uint i = 0u; i < primitive.influence_count; i++) {
         uint at = primitive.influences + (vertex * primitive.influence_count + i) * 2u;

@@ -77,7 +77,8 @@ vec3 highlighted(ivec2 pixel, vec3 color) {
         if (own_emphasis == 0u) border = max(border, found);
         if (i >= 8) continue;
         uint silhouette = frame.silhouettes.at[pixel_index(at)];
-        if (silhouette != frame.silhouettes.at[pixel_index(pixel)]) hidden_line = max(hidden_line, emphasis(highlights, silhouette));
+        if (silhouette == frame.silhouettes.at[pixel_index(pixel)]) continue;
+        hidden_line = max(hidden_line, emphasis(highlights, silhouette));
     }
     color = tinted(color, own_emphasis);
     if (line != 0u) return line == 2u ? SELECTED : mix(color, HOVERED, 0.85);

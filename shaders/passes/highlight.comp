@@ -43,5 +43,8 @@ void main() {
     uint mask = slot / 32u == word ? 1u << (slot % 32u) : 0u;
     if (dynamic(source) == FROM_BITS) mask = word < value ? bits.at[word] : 0u;
     uint old = highlights.selection.at[word];
-    highlights.selection.at[word] = edit == FOLD_REPLACE ? mask : edit == FOLD_ADD ? old | mask : edit == FOLD_REMOVE ? old & ~mask : old ^ mask;
+    if (edit == FOLD_ADD) mask = old | mask;
+    if (edit == FOLD_REMOVE) mask = old & ~mask;
+    if (edit == FOLD_TOGGLE) mask = old ^ mask;
+    highlights.selection.at[word] = mask;
 }

@@ -16,7 +16,8 @@ struct Highlights {
 uint emphasis(Highlights highlights, uint slot_plus_one) {
     if (slot_plus_one == 0u) return 0u;
     uint slot = slot_plus_one - 1u;
-    return has(highlights.selection.at[slot / 32u], 1u << (slot % 32u)) ? 2u : uint(slot_plus_one == highlights.hovered.at[0]);
+    bool is_selected = has(highlights.selection.at[slot / 32u], 1u << (slot % 32u));
+    return is_selected ? 2u : uint(slot_plus_one == highlights.hovered.at[0]);
 }
 
 ivec2 in_image(ivec2 pixel) {

@@ -71,7 +71,8 @@ vec3 shading_normal(Surface surface, vec3 barycentric) {
     if (!NORMALS || primitive.normals == NONE) return surface.normal;
     vec3 local = vec3(0.0);
     for (int i = 0; i < 3; i++) {
-        vec3 normal = deform(primitive, instance.motion, surface.vertices[i], primitive.normals, primitive.shape_normals, false);
+        uint vertex = surface.vertices[i];
+        vec3 normal = deform(primitive, instance.motion, vertex, primitive.normals, primitive.shape_normals, false);
         local += normal * barycentric[i];
     }
     mat3 m = mat3(instance.eye_from_local);
@@ -84,7 +85,8 @@ vec3 shading_normal(Surface surface, vec3 barycentric) {
 mat3x2 corner_uvs(Surface surface, Map map) {
     mat3x2 uvs;
     for (int i = 0; i < 3; i++) {
-        uvs[i] = transformed(map, load_uv(surface.posed.primitive, has(map.flags, MAP_SECOND_UVS), surface.vertices[i]));
+        vec2 uv = load_uv(surface.posed.primitive, has(map.flags, MAP_SECOND_UVS), surface.vertices[i]);
+        uvs[i] = transformed(map, uv);
     }
     return uvs;
 }

@@ -25,6 +25,7 @@ void main() {
         if (clusters == 0u || clusters > MOST_CLUSTERS_IN_SILHOUETTE || !is_drawn(slot)) continue;
         uint first = reserve_clusters(lists.work, clusters);
         if (first + clusters > MOST_CLUSTERS_IN_SILHOUETTES) return;
-        for (uint i = 0u; i < clusters; i++) lists.clusters.at[first + i] = uvec4(slot, i, (slot + 1u) * CLUSTER_SIZE, 0u);
+        uint rank = (slot + 1u) * CLUSTER_SIZE;
+        for (uint i = 0u; i < clusters; i++) lists.clusters.at[first + i] = uvec4(slot, i, rank, 0u);
     }
 }

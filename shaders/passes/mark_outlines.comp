@@ -18,7 +18,8 @@ void main() {
     bool is_border = false;
     for (int i = 0; i < 4; i++) {
         ivec2 beside = in_image(pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 * 2 - 1));
-        is_border = is_border || texelFetch(visibility, beside, 0).x != own || frame.silhouettes.at[pixel_index(beside)] != own_silhouette;
+        is_border = is_border || texelFetch(visibility, beside, 0).x != own;
+        is_border = is_border || frame.silhouettes.at[pixel_index(beside)] != own_silhouette;
     }
     for (int i = 0; i < 4 && is_border; i++) {
         highlights.tiles.at[tile_of(pixel + (ivec2(i % 2, i / 2) * 2 - 1) * OUTLINE_REACH)] = 1u;

@@ -44,8 +44,12 @@ vec3 barycentric_at(Surface surface, vec2 point) {
     // Starting the ray beside the triangle keeps small, far triangles precise.
     precise vec3 start = (origin + direction * exact_dot(p[0] - origin, CAMERA.forward) - p[0]) * scale;
     vec3 sideways = exact_cross(direction, second);
-    vec3 fraction = vec3(exact_dot(start, sideways), exact_dot(direction, exact_cross(start, first)), exact_dot(first, sideways));
-    if (!is_triangle(surface)) fraction = vec3(0.0, exact_dot(exact_cross(direction, start), sideways), exact_dot(sideways, sideways));
+    // Two numerators, and their denominator.
+    vec3 fraction = vec3(exact_dot(start, sideways), exact_dot(direction, exact_cross(start, first)),
+                         exact_dot(first, sideways));
+    if (!is_triangle(surface)) {
+        fraction = vec3(0.0, exact_dot(exact_cross(direction, start), sideways), exact_dot(sideways, sideways));
+    }
     // A point, or a triangle seen edge-on, has no better answer than its middle.
     bool is_defined = abs(fraction.z) > max(1e-9 * largest(fraction), 1e-30);
     precise vec2 uv = is_defined ? fraction.xy * reciprocal(fraction.z) : vec2(1.0 / 3.0);

@@ -26,8 +26,9 @@ bool may_cover(uint slot, uint first_cluster) {
     uint end = min(first_cluster + span_clusters, frame.objects.at[slot].cluster_count);
     for (uint i = first_cluster; i < end; i++) {
         Cluster cluster = frame.clusters.at[instance.first_cluster + i];
+        Box box = posed_box(cluster, instance.motion);
         ScreenBox projected;
-        if (project_box(matrix, posed_box(cluster, instance.motion), cluster.flags, pixel_centre, pixel_centre, projected)) return true;
+        if (project_box(matrix, box, cluster.flags, pixel_centre, pixel_centre, projected)) return true;
     }
     return false;
 }
@@ -39,7 +40,8 @@ void main() {
         uint index = (gl_WorkGroupID.x * TRANSFORMS_PER_THREAD + i) * 128u + gl_LocalInvocationID.x;
         vec3 centre = eye_from_transform(min(index, transform_count - 1u))[3] + sphere.xyz;
         vec4 distances = vec4(centre, 1.0) * mat4(planes[0], planes[1], planes[2], planes[3]);
-        if (index < transform_count && !any(lessThan(distances, vec4(-sphere.w)))) near[atomicAdd(near_count, 1u)] = index;
+        bool is_near = !any(lessThan(distances, vec4(-sphere.w)));
+        if (index < transform_count && is_near) near[atomicAdd(near_count, 1u)] = index;
     }
     barrier();
 

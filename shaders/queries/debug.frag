@@ -5,7 +5,7 @@
 #define VKPICK_DEBUG
 #include "vkpick.glsl"
 #include "passes/targets.glsl"
-#include "visibility/footprint.glsl"
+#include "visibility/set_up.glsl"
 
 void main() {
     ivec2 pixel = min(ivec2(gl_FragCoord.xy), frame.size - 1);

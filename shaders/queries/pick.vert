@@ -1,7 +1,7 @@
 // The pick pass's vertex shader. A vertex is one candidate element, and its instance is the slot. If the rule says
 // that the element covers the picked pixel, it becomes a point there, and so exactly one fragment.
 #version 460
-#include "visibility/footprint.glsl"
+#include "visibility/set_up.glsl"
 
 layout(push_constant) uniform PickConstants {
     uint rank_bias;

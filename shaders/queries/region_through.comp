@@ -117,8 +117,8 @@ void main() {
     vec2 low = vec2(region.corner), high = vec2(region.corner + region.size);
     ScreenBox projected;
     if (!project_box(screen_from_local(posed.instance), box, 0u, low, high, projected)) wanted &= ~FIND_TOUCHING;
-    bool inside = projected.nearest > 0.0 && all(greaterThan(projected.low, low)) && all(lessThan(projected.high, high));
-    if (inside && is_rectangle()) wanted &= ~FIND_LEAVING;
+    bool inside = all(greaterThan(projected.low, low)) && all(lessThan(projected.high, high));
+    if (inside && projected.nearest > 0.0 && is_rectangle()) wanted &= ~FIND_LEAVING;
     if (is_marked(region.touching, slot)) wanted &= ~FIND_TOUCHING;
     if (is_marked(region.leaving, slot)) wanted &= ~FIND_LEAVING;
 

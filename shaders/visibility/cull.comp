@@ -115,6 +115,8 @@ void main() {
     barrier();
     for (; kept != 0u; kept &= kept - 1u) {
         uint i = uint(findLSB(kept));
-        lists.clusters.at[first_entry + entry++] = uvec4(group.slot, group.first_cluster + i, group.first_rank + i * CLUSTER_SIZE, VIEW);
+        uint first_rank = group.first_rank + i * CLUSTER_SIZE;
+        lists.clusters.at[first_entry + entry] = uvec4(group.slot, group.first_cluster + i, first_rank, VIEW);
+        entry++;
     }
 }

@@ -46,7 +46,9 @@ void keep_greatest(Keys keys, uint index, uint depth, uint rank) {
 void keep_layer(uint pixel, uint depth, uint rank) {
     uint layer_count = dynamic(frame.transparent_layer_count);
     if (dynamic(raster.round) == ROUND_RANK) {
-        for (uint i = 0u; i < layer_count; i++) keep_greatest(frame.transparent_layers, pixel * layer_count + i, depth, rank);
+        for (uint i = 0u; i < layer_count; i++) {
+            keep_greatest(frame.transparent_layers, pixel * layer_count + i, depth, rank);
+        }
         return;
     }
     WritableWords words = WritableWords(frame.transparent_layers);

@@ -3,6 +3,7 @@
 #version 460
 #include "visibility/fragment.glsl"
 #include "visibility/pyramid.glsl"
+#include "visibility/set_up.glsl"
 
 layout(local_size_x = 64) in;
 
@@ -88,7 +89,8 @@ void draw_entry(uvec4 entry) {
         for (uint i = 0u; i < block_count; i++) {
             uint element = blocks[i] & 0xffu;
             ivec4 pixels = footprints[element].pixels;
-            ivec2 pixel = ivec2(blocks[i] >> 8 & 0xfffu, blocks[i] >> 20) * BLOCK_SIZE + ivec2(thread % 8u, thread / 8u);
+            ivec2 block = ivec2(blocks[i] >> 8 & 0xfffu, blocks[i] >> 20);
+            ivec2 pixel = block * BLOCK_SIZE + ivec2(thread % 8u, thread / 8u);
             bool is_in_box = all(greaterThanEqual(pixel, pixels.xy)) && all(lessThanEqual(pixel, pixels.zw));
             if (is_in_box) draw_pixel(footprints[element], pixel, cluster.z + element);
         }

@@ -1,7 +1,7 @@
 // Sends large elements through the hardware rasteriser. It only finds candidate pixels: each element is drawn as a
 // quad with room to spare, and large.frag applies the rule. An instance is an entry of the list of large elements.
 #version 460
-#include "visibility/footprint.glsl"
+#include "visibility/set_up.glsl"
 #include "visibility/work.glsl"
 
 #define VARYING out
@@ -61,7 +61,7 @@ void main() {
     v_edge_2 = footprint.edges[2];
     v_pixels = footprint.pixels;
     v_slopes_and_base = vec4(footprint.nearness.slopes, footprint.nearness.base);
-    v_range = footprint.nearness.range;
+    v_range_and_first_alpha = vec3(footprint.nearness.range, footprint.first_alpha);
     v_flags_material_rank_view = uvec4(footprint.flags, footprint.material, cluster.z + element, cluster.w);
     v_alpha_inputs_0 = footprint.alpha_inputs[0];
     v_alpha_inputs_1 = footprint.alpha_inputs[1];

@@ -81,7 +81,9 @@ void draw_point(ivec2 at, float nearness, uint rank) {
     ivec2 pixel = (at >> 8) + 1;
     uint depth = depth_of(nearness);
     uint index = uint((int(VIEW) * (frame.size.y + 2) + pixel.y) * (frame.size.x + 2) + pixel.x);
-    if (depth != 0u && Words(frame.point_keys).at[2u * index + 1u] <= depth) keep_greatest(frame.point_keys, index, depth, rank);
+    // Many points fall on each pixel, so reading first spares most atomics.
+    if (depth == 0u || Words(frame.point_keys).at[2u * index + 1u] > depth) return;
+    keep_greatest(frame.point_keys, index, depth, rank);
 }
 
 int narrow_dot(ivec2 a, ivec2 b) {
@@ -96,7 +98,9 @@ ivec2 next_pixel(ivec2 pixel, ivec4 pixels) {
 // The rule in 32-bit integers, which gives a narrow triangle the same values as the wide form.
 void draw_triangle(uint turn, uint element, uvec3 corners, ivec2 a, ivec2 b, ivec2 c, int doubled_area, ivec4 pixels) {
     int orientation = doubled_area < 0 ? -1 : 1;
-    ivec2 bc = edge_normal(b, c) * orientation, ca = edge_normal(c, a) * orientation, ab = edge_normal(a, b) * orientation;
+    ivec2 bc = edge_normal(b, c) * orientation;
+    ivec2 ca = edge_normal(c, a) * orientation;
+    ivec2 ab = edge_normal(a, b) * orientation;
     ivec3 least = 1 - ivec3(owns_centres(bc), owns_centres(ca), owns_centres(ab));
     ivec3 along_x = ivec3(bc.x, ca.x, ab.x) * int(SUBPIXELS), along_y = ivec3(bc.y, ca.y, ab.y) * int(SUBPIXELS);
     // The values at pixel (0, 0) may wrap around, but those within the box come out right.
@@ -134,7 +138,8 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
 
     bool is_narrow = max(high.x - low.x, high.y - low.y) < NARROW_LIMIT;
     int doubled_area = narrow_dot(edge_normal(a, b), c - a);
-    if (is_triangles(cluster.flags) && is_narrow && (doubled_area == 0 || sign(doubled_area) == prepared[turn].culled_sign)) return;
+    bool faces_away = doubled_area == 0 || sign(doubled_area) == prepared[turn].culled_sign;
+    if (is_triangles(cluster.flags) && is_narrow && faces_away) return;
     ivec2 size = pixels.zw - pixels.xy + 1;
     if (has(cluster.flags, ALL_LARGE) || !is_narrow || size.x * size.y > MOST_SMALL_PIXELS) {
         leave_as_large(turn, element, pixels);
@@ -151,7 +156,8 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
 // The list has a place for every cluster, and some to spare for further shares. As those run out, shares grow.
 uint take_shares(Work work, uint blocks) {
     uint taken = work.spare_entries_taken;
-    uint shares = min(min(blocks / BLOCKS_PER_SHARE, FIRST_SHARES + blocks / BLOCKS_PER_LATER_SHARE), raster.most_shares);
+    uint shares = min(blocks / BLOCKS_PER_SHARE, FIRST_SHARES + blocks / BLOCKS_PER_LATER_SHARE);
+    shares = min(shares, raster.most_shares);
     if (taken > SPARE_LARGE_ENTRIES / 2u) shares /= 16u;
     if (shares <= 1u || taken > SPARE_LARGE_ENTRIES) return 1u;
     return atomicAdd(work.spare_entries_taken, shares) + shares <= SPARE_LARGE_ENTRIES ? shares : 1u;
@@ -161,7 +167,9 @@ void list_large(uint entry, uvec2 elements, uint blocks) {
     Work work = raster.lists.work;
     uint shares = take_shares(work, blocks);
     uint first = atomicAdd(work.large_count, shares);
-    for (uint share = 0u; share < shares; share++) raster.lists.large.at[first + share] = uvec4(entry, elements, share | shares << 16);
+    for (uint share = 0u; share < shares; share++) {
+        raster.lists.large.at[first + share] = uvec4(entry, elements, share | shares << 16);
+    }
     atomicMax(work.large_dispatch[0], min(first + shares, 65535u));
     atomicMax(work.large_draw[1], first + shares);
     if (first == 0u) {
@@ -193,15 +201,19 @@ void main() {
         for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
             corners[i] = corners_in_cluster(cluster, min(i * THREADS + thread, element_count(cluster) - 1u));
         }
-        for (uint number = thread; number < vertex_count(cluster); number += THREADS) project_vertex(turn, cluster, number);
+        for (uint number = thread; number < vertex_count(cluster); number += THREADS) {
+            project_vertex(turn, cluster, number);
+        }
         barrier();
         for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
-            if (i * THREADS + thread < element_count(cluster)) draw_element(turn, cluster, i * THREADS + thread, corners[i]);
+            uint element = i * THREADS + thread;
+            if (element < element_count(cluster)) draw_element(turn, cluster, element, corners[i]);
         }
         barrier();
     }
 
     if (thread < turns && large_blocks[thread] != 0u) {
-        list_large(first + thread, uvec2(large_elements[2u * thread], large_elements[2u * thread + 1u]), large_blocks[thread]);
+        uvec2 elements = uvec2(large_elements[2u * thread], large_elements[2u * thread + 1u]);
+        list_large(first + thread, elements, large_blocks[thread]);
     }
 }

@@ -15,7 +15,8 @@ uint blocks_across() {
 void list_block_of(ivec2 pixel) {
     WritableWords words = frame.transparent_blocks;
     uint block = uint(stacked(pixel).y) / 8u * blocks_across() + uint(pixel.x) / 8u;
-    if (words.at[BLOCK_FLAGS + 2u * block] != 0u || atomicExchange(words.at[BLOCK_FLAGS + 2u * block], 1u) != 0u) return;
+    uint flag = BLOCK_FLAGS + 2u * block;
+    if (words.at[flag] != 0u || atomicExchange(words.at[flag], 1u) != 0u) return;
     uint entry = atomicAdd(words.at[BLOCK_COUNT], 1u);
     words.at[BLOCK_LIST + 2u * entry] = block;
     atomicMax(words.at[BLOCK_DISPATCH], min(entry + 1u, 65535u));

@@ -177,7 +177,7 @@ impl Plan {
         let speed = WALKING_SPEED * size.y.max(spacing / 2.0);
         let layout = Flock {
             first_slot: 0,
-            objects_per_walker: parts as u32,
+            objects_per_agent: parts as u32,
             starts,
             ground,
             spacing,
@@ -239,8 +239,8 @@ impl Plan {
             .iter()
             .zip(members)
             .flat_map(|(kind, &n)| (0..n).map(move |copy| (kind, copy)));
-        for (walker, (kind, copy)) in copies.enumerate() {
-            let (frame, playback) = (layout.start_frame(walker), kind.playback(self.flock, rng));
+        for (agent, (kind, copy)) in copies.enumerate() {
+            let (frame, playback) = (layout.start_frame(agent), kind.playback(self.flock, rng));
             let pose_offset = pose_offsets[rng.usize(..pose_offsets.len())];
             let tint = self.tinted.then(|| [(); 3].map(|()| rng.u8(205..)));
             for object in &kind.objects {
@@ -316,7 +316,7 @@ mod tests {
     }
 
     #[test]
-    fn walkers_start_on_the_ground_and_walk() {
+    fn agents_start_on_the_ground_and_walk() {
         let scene = crowd(300, true).unwrap();
         let flock = scene.flock.as_ref().unwrap();
         for ((id, object), start) in scene.objects().zip(&flock.starts) {

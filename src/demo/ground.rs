@@ -6,7 +6,7 @@ use crate::scene::{HeightMap, Material, Mesh, Object, Picking, Primitive, Scene,
 
 const MAX_CELLS: u32 = 256;
 
-/// Gentle hills out to `reach`, for walkers that are `spacing` apart.
+/// Gentle hills out to `reach`, for agents that are `spacing` apart.
 pub(super) fn hills(reach: f32, spacing: f32) -> HeightMap {
     let cells = ((2.0 * reach / spacing) as u32).clamp(32, MAX_CELLS);
     let mut ground = HeightMap {

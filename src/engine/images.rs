@@ -1,5 +1,6 @@
 //! Pictures and masks.
 
+use std::convert::identity;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 
 use super::state::Gpu;
 use super::{Engine, Error};
+use crate::gpu::GpuError;
 use crate::render::{self, Readback};
 use crate::scene::View;
 
@@ -86,20 +88,28 @@ pub struct Masks {
 
 impl Masks {
     /// From each pixel's ID, then the bits of its depth and of its normal.
-    fn of(size: [u32; 2], pixels: &[[u32; 5]]) -> Self {
-        Self {
+    fn of(size: [u32; 2], pixels: &[[u32; 5]]) -> Result<Self, Error> {
+        Ok(Self {
             size,
-            ids: pixels.iter().map(|&[id, ..]| id).collect(),
-            depth: pixels
-                .iter()
-                .map(|&[_, depth, ..]| f32::from_bits(depth))
-                .collect(),
-            normals: pixels
-                .iter()
-                .map(|&[_, _, x, y, z]| [x, y, z].map(f32::from_bits))
-                .collect(),
-        }
+            ids: mapped(pixels, |[id, ..]| id)?,
+            depth: mapped(pixels, |[_, depth, ..]| f32::from_bits(depth))?,
+            normals: mapped(pixels, |[_, _, x, y, z]| [x, y, z].map(f32::from_bits))?,
+        })
     }
+}
+
+/// A value for each pixel. An image can be larger than the memory that is left, which must not abort the program.
+pub(super) fn mapped<T: Copy, R>(pixels: &[T], value: impl Fn(T) -> R) -> Result<Vec<R>, Error> {
+    let mut values = Vec::new();
+    if values.try_reserve_exact(pixels.len()).is_err() {
+        let needed = (pixels.len() * size_of::<R>()).div_ceil(1 << 20);
+        return Err(GpuError::OutOfMemory(format!(
+            "{needed} MiB of host memory are needed for an image"
+        ))
+        .into());
+    }
+    values.extend(pixels.iter().copied().map(value));
+    Ok(values)
 }
 
 impl Engine {
@@ -112,7 +122,7 @@ impl Engine {
                     &gpu.requests.highlights(gpu.selection, gpu.inputs.scene),
                 )
             },
-            |pixels| pixels.as_flattened().to_vec(),
+            |pixels| mapped(pixels.as_flattened(), identity),
         )?;
         Ok(Image {
             size: self.view.size(),
@@ -137,27 +147,31 @@ impl Engine {
             let count = self.on_gpu(|gpu| Ok(gpu.renderer.views_at_once(views)))?;
             let together;
             (together, views) = views.split_at(count);
-            self.read(
+            masks.extend(self.read(
                 |gpu| gpu.renderer.read_views(gpu.inputs, together),
                 |pixels| {
                     let each = pixels.par_chunks(first.rect().pixel_count());
-                    masks.par_extend(each.map(|pixels| Masks::of(first.size(), pixels)));
+                    each.map(|pixels| Masks::of(first.size(), pixels))
+                        .collect::<Result<Vec<_>, _>>()
                 },
-            )?;
+            )?);
         }
         Ok(masks)
     }
 
     /// Only the IDs of [`masks`](Self::masks).
     pub fn ids(&mut self) -> Result<Vec<u32>, Error> {
-        self.read(|gpu| gpu.renderer.read_all(gpu.inputs), <[u32]>::to_vec)
+        self.read(
+            |gpu| gpu.renderer.read_all(gpu.inputs),
+            |ids| mapped(ids, identity),
+        )
     }
 
     /// The integers in the pick pass's R32 debug attachment.
     pub fn debug_ids(&mut self) -> Result<Vec<u32>, Error> {
         self.read(
             |gpu| gpu.renderer.read_debug_ids(gpu.inputs),
-            <[u32]>::to_vec,
+            |ids| mapped(ids, identity),
         )
     }
 
@@ -174,10 +188,10 @@ impl Engine {
         })
     }
 
-    pub(super) fn read<T: Pod + Send, R>(
+    pub(super) fn read<T: Pod, R>(
         &mut self,
         submit: impl FnOnce(&mut Gpu) -> render::Result<Readback<T>>,
-        convert: impl FnOnce(&[T]) -> R,
+        convert: impl FnOnce(&[T]) -> Result<R, Error>,
     ) -> Result<R, Error> {
         self.on_gpu(|mut gpu| {
             let readback = submit(&mut gpu)?;
@@ -185,6 +199,6 @@ impl Engine {
             gpu.requests
                 .collect(gpu.renderer, gpu.inputs.scene, gpu.selection)?;
             Ok(convert(readback.values()))
-        })
+        })?
     }
 }

@@ -14,7 +14,9 @@ impl Engine {
             gpu.renderer.forget_frame();
             gpu.renderer.read_all(gpu.inputs)
         };
-        self.read(submit, <[SurfaceKey]>::to_vec)
+        self.read(submit, |keys| {
+            super::images::mapped(keys, std::convert::identity)
+        })
     }
 
     /// By the scissored pass, in the rounds of a blocking pick.

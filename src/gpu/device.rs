@@ -139,9 +139,16 @@ impl Device {
         Ok(Arc::new(device))
     }
 
-    /// Whether the "GPU" is the CPU, where spinning steals its time and shaders cost most.
+    /// Whether the "GPU" is the CPU, which has faults and limits of its own.
     pub fn is_software(&self) -> bool {
         self.physical.info.kind == "software"
+    }
+
+    /// Whether to choose what is fastest on such a device, where spinning steals its time and shaders cost most.
+    /// In a debug build, `VKPICK_TUNE_FOR_HARDWARE` overrides it, so that tests run both sides of each choice.
+    pub fn is_tuned_for_software(&self) -> bool {
+        self.is_software()
+            && !(cfg!(debug_assertions) && std::env::var_os("VKPICK_TUNE_FOR_HARDWARE").is_some())
     }
 
     /// Whether it is one of NVIDIA's datacentre cards that keep only a token graphics pipeline: an H100 runs fragment

@@ -198,7 +198,7 @@ impl Queue {
     /// It keeps a core busy, so it is only for results that a caller is blocked on.
     pub fn spin(&mut self, serial: u64) -> Result<()> {
         // A software device needs that core for the work itself.
-        if self.device.is_software() {
+        if self.device.is_tuned_for_software() {
             return Ok(());
         }
         let start = Instant::now();

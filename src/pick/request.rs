@@ -31,7 +31,7 @@ pub struct Request {
 pub struct Hit {
     /// The shader's ID. All 32 bits count, and 0 is an ID like any other.
     pub id: u32,
-    /// `gl_FragCoord.z`.
+    /// `gl_FragCoord.z`, or the depth that the shader gave.
     pub depth: f32,
     /// The pixel.
     pub pixel: Pixel,

@@ -11,9 +11,9 @@ pub enum Method {
     Ssbo,
     /// The pick pass, drawing everything. The baseline.
     SsboFull,
-    /// The IDs that the main pass wrote; no further draw while the view stands still.
+    /// The IDs that the frame wrote; no further draw while the view stands still.
     Mrt,
-    /// IDs drawn as RGBA8 colours and copied back.
+    /// A window of an ID image that is drawn for the query, at a scale of its own, and copied back.
     Color,
     /// A ray against the triangles, on the CPU.
     Ray,

@@ -26,7 +26,9 @@ pub(crate) use context::{MAX_TICKETS, Settings};
 pub(crate) use inputs::FrameInputs;
 pub use look::Look;
 pub(crate) use passes::{Highlights, Source};
-pub(crate) use queries::{Extent, KeyWindows, Readback, SurfaceKey};
+#[cfg(feature = "cli")]
+pub(crate) use queries::SurfaceKey;
+pub(crate) use queries::{Extent, KeyWindows, Readback};
 pub(crate) use renderer::Renderer;
 #[cfg(feature = "cli")]
 pub(crate) use visibility::Counters;

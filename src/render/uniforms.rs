@@ -12,7 +12,7 @@ use crate::gpu::{
     Buffer, Commands, DescriptorSet, Device, MemoryLocation, Queue, Resource, Result, SetLayout,
 };
 use crate::query::Filter;
-use crate::scene::{Scene, View};
+use crate::scene::{Scene, View, keyframe_time};
 
 /// A multiple of every device's alignment, with room for a frame and one camera.
 const CELL_BYTES: usize = 512;
@@ -51,9 +51,9 @@ impl FrameUniforms {
             .transpose()?;
         let record = FrameRecord {
             up: look.up.normalize_or(DVec3::Y).as_vec3(),
-            anisotropy: if device.is_software() { 1 } else { 8 },
+            anisotropy: if device.is_tuned_for_software() { 1 } else { 8 },
             size: views[0].size(),
-            time: scene.time().unwrap_or(0.0) as f32,
+            keyframe_time: keyframe_time(scene.time().unwrap_or(0.0)),
             flags: flags([
                 (abi::FRAME_POSED, scene.time().is_some()),
                 (abi::FRAME_QUERY, filter.is_some()),

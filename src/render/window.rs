@@ -82,7 +82,7 @@ impl WindowOutput {
         if size.contains(&0) {
             return Ok(false);
         }
-        if context.device.is_software() {
+        if context.device.is_tuned_for_software() {
             // A second frame in flight would share the same cores, and only delay input.
             context.wait(self.last_frame)?;
         }

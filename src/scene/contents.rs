@@ -300,7 +300,7 @@ impl Scene {
         let slot = self.objects.slot(id).ok_or(SceneError::NoSuchObject(id))?;
         self.changes.touch(slot, self.objects.entries.len());
         self.proxies.remove(&slot);
-        Ok(self.objects.remove(slot, !self.is_walker(slot)))
+        Ok(self.objects.remove(slot, !self.is_agent(slot)))
     }
 
     /// The object with this ID.
@@ -441,7 +441,7 @@ impl Scene {
     }
 
     /// Whether the GPU moves the object in this slot.
-    pub(crate) fn is_walker(&self, slot: u32) -> bool {
+    pub(crate) fn is_agent(&self, slot: u32) -> bool {
         self.flock
             .as_ref()
             .is_some_and(|flock| flock.slots().contains(&slot))

@@ -36,7 +36,7 @@ impl HeightMap {
     }
 }
 
-/// Where a walker is at time 0.
+/// Where an agent is at time 0.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Start {
     /// x and z.
@@ -48,12 +48,12 @@ pub(crate) struct Start {
 /// Objects that the GPU moves. Their transforms in the scene are those at time 0.
 #[derive(Clone, Debug)]
 pub(crate) struct Flock {
-    /// The first walker's first object. The others follow without a gap.
+    /// The first agent's first object. The others follow without a gap.
     pub first_slot: u32,
-    pub objects_per_walker: u32,
+    pub objects_per_agent: u32,
     pub starts: Vec<Start>,
     pub ground: HeightMap,
-    /// How far apart walkers like to be.
+    /// How far apart agents like to be.
     pub spacing: f32,
     /// In world units a second.
     pub speed: f32,
@@ -61,12 +61,12 @@ pub(crate) struct Flock {
 
 impl Flock {
     pub fn slots(&self) -> Range<u32> {
-        self.first_slot..self.first_slot + self.starts.len() as u32 * self.objects_per_walker
+        self.first_slot..self.first_slot + self.starts.len() as u32 * self.objects_per_agent
     }
 
-    /// From a walker's own coordinates, in which it stands on the origin facing +Z, to the world at time 0.
-    pub fn start_frame(&self, walker: usize) -> DAffine3 {
-        let Start { position, heading } = self.starts[walker];
+    /// From an agent's own coordinates, in which it stands on the origin facing +Z, to the world at time 0.
+    pub fn start_frame(&self, agent: usize) -> DAffine3 {
+        let Start { position, heading } = self.starts[agent];
         let feet = DVec3::new(
             position.x.into(),
             self.ground.height(position).into(),

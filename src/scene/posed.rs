@@ -2,9 +2,9 @@
 
 use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
+use super::keyframes::{keyframe_at, keyframe_time};
 use super::{
-    Aabb, Alpha, Bounds, ClusteredMesh, KEYFRAMES_PER_SECOND, MeshId, Object, Pose, Primitive,
-    Scene, Topology, exact,
+    Aabb, Alpha, Bounds, ClusteredMesh, MeshId, Object, Pose, Primitive, Scene, Topology, exact,
 };
 use crate::query::{Hit, ObjectId};
 
@@ -146,13 +146,11 @@ impl Scene {
             return (0, 0, 0.0);
         };
         let (first, count) = self.keyframe_range(object);
-        let position =
-            (time as f32 * object.playback.speed + object.playback.phase) * KEYFRAMES_PER_SECOND;
-        let from = (position.floor() as i64).rem_euclid(count.into()) as u32;
+        let (from, weight) = keyframe_at(keyframe_time(time), object.playback, count);
         (
             (first + from) as usize,
             (first + (from + 1) % count) as usize,
-            position - position.floor(),
+            weight,
         )
     }
 

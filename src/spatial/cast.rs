@@ -32,7 +32,7 @@ struct Contact<'a> {
 enum Part<'a> {
     Triangle {
         is_transparent: bool,
-        address: u32,
+        element_index: u32,
         barycentric: DVec3,
         corners: [DVec3; 3],
     },
@@ -45,9 +45,9 @@ impl Contact<'_> {
         match self.part {
             Part::Triangle {
                 is_transparent,
-                address,
+                element_index,
                 ..
-            } => (is_transparent, self.slot, address),
+            } => (is_transparent, self.slot, element_index),
             Part::Proxy(_) => (false, self.slot, 0),
         }
     }
@@ -215,9 +215,15 @@ impl<'a> Cast<'a> {
         );
         let limit = self.limit_behind(best);
         let mut try_item = |item: u32, sieve: &Sieve| {
-            triangles.visit(item, &posed, sieve, |address, [a, b, c]| {
+            triangles.visit(item, &posed, sieve, |element_index, [a, b, c]| {
                 let world = |corner: Vec3| transform.transform_point3(corner.as_dvec3());
-                self.try_triangle(best, slot, &posed, address, [world(a), world(b), world(c)]);
+                self.try_triangle(
+                    best,
+                    slot,
+                    &posed,
+                    element_index,
+                    [world(a), world(b), world(c)],
+                );
             });
             self.limit_behind(best)
         };
@@ -257,7 +263,7 @@ impl<'a> Cast<'a> {
         best: &mut Option<Contact>,
         slot: u32,
         posed: &Posed,
-        address: u32,
+        element_index: u32,
         corners: [DVec3; 3],
     ) {
         let Some(Crossing {
@@ -268,14 +274,14 @@ impl<'a> Cast<'a> {
         else {
             return;
         };
-        let (primitive, element) = posed.mesh.element_at(address);
-        let is_transparent = address / CLUSTER_SIZE >= posed.mesh.first_transparent;
+        let (primitive, element) = posed.mesh.element_at(element_index);
+        let is_transparent = element_index / CLUSTER_SIZE >= posed.mesh.first_transparent;
         let contact = Contact {
             distance,
             slot,
             part: Part::Triangle {
                 is_transparent,
-                address,
+                element_index,
                 barycentric,
                 corners,
             },
@@ -304,7 +310,7 @@ impl<'a> Cast<'a> {
         match contact.part {
             Part::Proxy(name) => hit.proxy = name.cloned(),
             Part::Triangle {
-                address,
+                element_index,
                 barycentric,
                 corners: corners @ [a, b, c],
                 ..
@@ -316,7 +322,7 @@ impl<'a> Cast<'a> {
                     normal
                 };
                 hit.position = blend(&corners, barycentric);
-                scene.describe_surface(&mut hit, object.mesh, address, barycentric, facing);
+                scene.describe_surface(&mut hit, object.mesh, element_index, barycentric, facing);
             }
         }
         Some(hit)

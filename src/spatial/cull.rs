@@ -100,7 +100,7 @@ impl<'a> AreaCuller<'a> {
                     Some(filter) => super::respond(scene, slot, filter).is_some(),
                     None => scene.objects.entries[slot as usize].object.visible,
                 };
-                if is_drawn && !scene.is_walker(slot) {
+                if is_drawn && !scene.is_agent(slot) {
                     visit(slot);
                 }
             },

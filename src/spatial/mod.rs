@@ -91,7 +91,7 @@ impl Spatial {
             .collect()
     }
 
-    /// Holds every object at any time, hidden ones too. Walkers count where they start.
+    /// Holds every object at any time, hidden ones too. Agents count where they start.
     pub(crate) fn bounds(&self) -> Bounds {
         self.objects.to_world(self.objects.tree().extent().to_f64())
     }

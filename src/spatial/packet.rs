@@ -21,18 +21,18 @@ type Four = [[Vec4; 3]; 3];
 #[repr(C, align(64))]
 pub(super) struct Packet {
     fours: [Four; PACKET_SIZE / 4],
-    addresses: [u32; PACKET_SIZE],
+    element_indices: [u32; PACKET_SIZE],
 }
 
 impl Packet {
-    pub fn new(addresses: &[u32], corners_at: impl Fn(u32) -> [Vec3; 3]) -> Self {
+    pub fn new(element_indices: &[u32], corners_at: impl Fn(u32) -> [Vec3; 3]) -> Self {
         let mut packet = Self {
             fours: [[[Vec4::NAN; 3]; 3]; PACKET_SIZE / 4],
-            addresses: [0; PACKET_SIZE],
+            element_indices: [0; PACKET_SIZE],
         };
-        for (place, &address) in addresses.iter().enumerate() {
-            packet.addresses[place] = address;
-            for (corner, position) in corners_at(address).into_iter().enumerate() {
+        for (place, &element_index) in element_indices.iter().enumerate() {
+            packet.element_indices[place] = element_index;
+            for (corner, position) in corners_at(element_index).into_iter().enumerate() {
                 (0..3).for_each(|axis| {
                     packet.fours[place / 4][axis][corner][place % 4] = position[axis]
                 });
@@ -58,7 +58,7 @@ impl Packet {
         }
     }
 
-    /// Visits the address and corners of each triangle that gets through the sieve.
+    /// Visits the element index and corners of each triangle that gets through the sieve.
     #[inline]
     pub fn sift(&self, sieve: &Sieve, mut visit: impl FnMut(u32, [Vec3; 3])) {
         let passed = self
@@ -67,12 +67,12 @@ impl Packet {
             .enumerate()
             .map(|(index, four)| sieve.passes(four) << (4 * index))
             .sum();
-        let addresses = std::hint::black_box(self.addresses);
+        let element_indices = std::hint::black_box(self.element_indices);
         for place in set_bits(passed).map(|place| place % PACKET_SIZE) {
             let ([x, y, z], lane) = (&self.fours[place / 4], place % 4);
             let corner =
                 |corner: usize| Vec3::new(x[corner][lane], y[corner][lane], z[corner][lane]);
-            visit(addresses[place], [corner(0), corner(1), corner(2)]);
+            visit(element_indices[place], [corner(0), corner(1), corner(2)]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The lowest level, which only CPU rays need: a tree of each mesh's triangles, built when a ray first reaches it.
 //!
-//! A still mesh's tree holds packets. An animated mesh's holds addresses, and a triangle is posed only when the ray
+//! A still mesh's tree holds packets. An animated mesh's holds element indices, and a triangle is posed only when the ray
 //! reaches its box. The boxes are refitted for each pair of keyframes that a ray comes to, and kept. With a skin or
 //! morphs they are refitted for each pose, and kept until the time changes.
 
@@ -45,7 +45,7 @@ impl TriangleTrees {
 pub(super) struct TriangleTree {
     /// In the coordinates of [`Posed::vertex`].
     pub tree: Tree,
-    /// What the tree's items index. If there are none, the items are addresses.
+    /// What the tree's items index. If there are none, the items are element indices.
     packets: Vec<Packet>,
     /// For each keyframe, tighter trees for the blends from it: one to the next frame, one to a clip's start.
     /// Each is stored with the frame that it leads to.
@@ -58,26 +58,27 @@ impl TriangleTree {
             .clusters
             .iter()
             .zip((0..).step_by(CLUSTER_SIZE as usize));
-        let addresses = clusters
+        let element_indices = clusters
             .filter(|(cluster, _)| {
                 mesh.mesh.primitives[cluster.primitive as usize].topology == Topology::Triangles
             })
             .flat_map(|(cluster, first)| first..first + cluster.elements.len() as u32);
-        let extent_of = |address: u32| extent_over(mesh, address, 0..mesh.frames as usize);
+        let extent_of =
+            |element_index: u32| extent_over(mesh, element_index, 0..mesh.frames as usize);
         aside(mesh.clusters.len() * CLUSTER_SIZE as usize, || {
             if mesh.deforms || mesh.frames > 0 {
                 let blends = (0..mesh.frames).map(|_| Default::default()).collect();
                 return Self {
                     blends,
-                    ..Self::of_addresses(Tree::build(addresses, extent_of))
+                    ..Self::of_elements(Tree::build(element_indices, extent_of))
                 };
             }
-            let stored = |address: u32| {
-                corners(mesh, address, |primitive, index| {
+            let stored = |element_index: u32| {
+                corners(mesh, element_index, |primitive, index| {
                     primitive.positions[index as usize]
                 })
             };
-            let packets = in_groups(addresses, extent_of, PACKET_SIZE, |group| {
+            let packets = in_groups(element_indices, extent_of, PACKET_SIZE, |group| {
                 Packet::new(group, stored)
             });
             let extents: Vec<Extent> = packets.iter().map(Packet::extent).collect();
@@ -90,7 +91,7 @@ impl TriangleTree {
         })
     }
 
-    fn of_addresses(tree: Tree) -> Self {
+    fn of_elements(tree: Tree) -> Self {
         Self {
             tree,
             packets: Vec::new(),
@@ -106,11 +107,12 @@ impl TriangleTree {
             return self;
         };
         let refit = || {
-            self.tree
-                .refitted(|address| extent_over(posed.mesh, address, [from, to].into_iter()))
+            self.tree.refitted(|element_index| {
+                extent_over(posed.mesh, element_index, [from, to].into_iter())
+            })
         };
         let (target, blend) =
-            blends[usize::from(to != from + 1)].get_or_init(|| (to, Self::of_addresses(refit())));
+            blends[usize::from(to != from + 1)].get_or_init(|| (to, Self::of_elements(refit())));
         if *target == to { blend } else { self }
     }
 
@@ -122,15 +124,17 @@ impl TriangleTree {
                 .collect()
         };
         let positions: Vec<Vec<Vec3>> = primitives.iter().map(pose).collect();
-        let tree = self.tree.refitted(|address| {
-            let positions =
-                &positions[mesh.clusters[(address / CLUSTER_SIZE) as usize].primitive as usize];
-            extent(corners(mesh, address, |_, index| positions[index as usize]))
+        let tree = self.tree.refitted(|element_index| {
+            let positions = &positions
+                [mesh.clusters[(element_index / CLUSTER_SIZE) as usize].primitive as usize];
+            extent(corners(mesh, element_index, |_, index| {
+                positions[index as usize]
+            }))
         });
-        Self::of_addresses(tree)
+        Self::of_elements(tree)
     }
 
-    /// Visits the address and the posed corners of an item's triangles, but for some that the sieve rules out.
+    /// Visits the element index and the posed corners of an item's triangles, but for some that the sieve rules out.
     #[inline]
     pub fn visit(
         &self,
@@ -154,10 +158,10 @@ impl TriangleTree {
 #[inline]
 fn corners(
     mesh: &ClusteredMesh,
-    address: u32,
+    element_index: u32,
     vertex: impl Fn(&Primitive, u32) -> Vec3,
 ) -> [Vec3; 3] {
-    let (primitive, element) = mesh.element_at(address);
+    let (primitive, element) = mesh.element_at(element_index);
     let indices = &primitive.indices[element * 3..][..3];
     [
         vertex(primitive, indices[0]),
@@ -175,10 +179,17 @@ fn extent([a, b, c]: [Vec3; 3]) -> Extent {
 
 /// Holds a triangle in some keyframes and between them, or as it is stored if it has none.
 #[inline]
-fn extent_over(mesh: &ClusteredMesh, address: u32, frames: impl Iterator<Item = usize>) -> Extent {
-    let within =
-        |positions: &[Vec3]| extent(corners(mesh, address, |_, index| positions[index as usize]));
-    let primitive = mesh.element_at(address).0;
+fn extent_over(
+    mesh: &ClusteredMesh,
+    element_index: u32,
+    frames: impl Iterator<Item = usize>,
+) -> Extent {
+    let within = |positions: &[Vec3]| {
+        extent(corners(mesh, element_index, |_, index| {
+            positions[index as usize]
+        }))
+    };
+    let primitive = mesh.element_at(element_index).0;
     let shapes = frames.filter_map(|frame| primitive.keyframes.get(frame));
     let Some(all) = shapes
         .map(|shape| within(&shape.positions))

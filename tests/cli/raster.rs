@@ -40,3 +40,29 @@ fn every_cull_and_every_path_runs_and_changes_nothing() {
     assert_eq!(unculled["groups_culled"]["outside"], 0);
     assert_eq!(unculled["clusters_culled"]["occluded"], 0);
 }
+
+#[test]
+fn the_choices_for_hardware_give_the_same_masks_and_nearly_the_same_picture() {
+    let folder = Folder::new();
+    let render = "render --demo gallery --size 160x90 --validate";
+    text(&mut folder.command(&format!("{render} -o software.png --ids software.npy")));
+    for command in [
+        &format!("{render} -o hardware.png --ids hardware.npy"),
+        &format!("{CROWD} --validate"),
+    ] {
+        text(folder.command(command).env("VKPICK_TUNE_FOR_HARDWARE", "1"));
+    }
+    assert_eq!(folder.read("hardware.npy"), folder.read("software.npy"));
+    // Only the filtering of slanted textures differs.
+    let [software, hardware] =
+        ["software.png", "hardware.png"].map(|name| folder.picture(name).into_raw());
+    let changed = software
+        .iter()
+        .zip(&hardware)
+        .filter(|(a, b)| a.abs_diff(**b) > 8)
+        .count();
+    assert!(
+        software != hardware && changed < software.len() / 50,
+        "{changed} values differ"
+    );
+}

@@ -12,7 +12,7 @@ use crate::paths::Paths;
 use crate::scenes::{self, placed, quad};
 use crate::support::*;
 
-const TIMES: [Option<f64>; 4] = [None, Some(0.37), Some(1.61), Some(-2.2)];
+const TIMES: [Option<f64>; 4] = [None, Some(0.37), Some(1_790_000_001.61), Some(-2.2)];
 
 /// A ball with two morph targets, under a node that turns and, halfway through, turns inside out.
 fn morphing_ball() -> Scene {

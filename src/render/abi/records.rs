@@ -85,14 +85,14 @@ records! {
     }
     FrameRecord = "Frame" {
         up: Vec3, anisotropy: u32,
-        size: [u32; 2], time: f32, flags: u32,
-        min_alpha: f32, layers: u32, excluded_count: u32, transparent_layer_count: u32,
-        first_moving_slot: u32, objects_per_transform: u32,
+        keyframe_time: Vec3, flags: u32,
+        size: [u32; 2], min_alpha: f32, layers: u32,
+        excluded_count: u32, transparent_layer_count: u32, first_moving_slot: u32, objects_per_transform: u32,
         objects: Address, clusters: Address, primitives: Address, materials: Address, geometry: Address,
         elements: Address, texels: Address, poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
         transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
-        counters: Address,
+        counters: Address, unused: [u32; 2],
         cameras: [CameraRecord; 0],
     }
     WorkRecord = "Work" {

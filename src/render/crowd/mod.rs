@@ -41,7 +41,7 @@ pub(super) fn transforms_for(flock: &Flock) -> GpuTransforms {
         min: heights.min - reach,
         max: heights.max + reach,
     };
-    GpuTransforms::new(flock.slots(), flock.objects_per_walker, range)
+    GpuTransforms::new(flock.slots(), flock.objects_per_agent, range)
 }
 
 impl FlockSimulation {

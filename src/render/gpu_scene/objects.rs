@@ -83,7 +83,7 @@ impl Objects {
                 object.transform.matrix3.determinant() < 0.0,
             ),
             (abi::OBJECT_RIGGED, object.pose.is_some()),
-            (abi::OBJECT_MOVES_ON_GPU, scene.is_walker(slot as u32)),
+            (abi::OBJECT_MOVES_ON_GPU, scene.is_agent(slot as u32)),
         ]);
         let (first_frame, frames) = scene.keyframe_range(object);
         let [red, green, blue] = object.tint;
@@ -170,10 +170,10 @@ pub(in crate::render) fn stored_transform(scene: &Scene, slot: u32) -> StoredTra
 
 /// For an object that moves on the GPU: from the world to the coordinates of its GPU transform, at time 0.
 pub(super) fn relative_transform(scene: &Scene, slot: u32) -> Option<DAffine3> {
-    let flock = scene.flock.as_ref().filter(|_| scene.is_walker(slot))?;
+    let flock = scene.flock.as_ref().filter(|_| scene.is_agent(slot))?;
     Some(
         flock
-            .start_frame(((slot - flock.first_slot) / flock.objects_per_walker) as usize)
+            .start_frame(((slot - flock.first_slot) / flock.objects_per_agent) as usize)
             .inverse(),
     )
 }

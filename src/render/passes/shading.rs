@@ -35,7 +35,7 @@ pub(in crate::render) fn shade(
     let image = inputs.view.rect();
     let grid = grid(inputs);
     // A software device takes both sides of every branch, so an empty pixel costs it as much as any other.
-    let occupied = if encoder.device().is_software() {
+    let occupied = if encoder.device().is_tuned_for_software() {
         occupied(inputs.view, bounds)
     } else {
         image

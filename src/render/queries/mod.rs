@@ -21,7 +21,7 @@ use crate::query::Rect;
 /// Fewer than 64 never do, so a small batch always takes the pick pass.
 pub(super) fn picks_per_frame(device: &Device, image: Rect, cluster_instances: u64) -> u64 {
     // How many pixels, and how many cluster instances, take as long as one pick.
-    let (pixels, clusters) = if device.is_software() {
+    let (pixels, clusters) = if device.is_tuned_for_software() {
         (4_000, 100)
     } else {
         (20_000, 2_000)

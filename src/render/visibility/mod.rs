@@ -72,7 +72,9 @@ impl Visibility {
         let in_hardware = settings
             .hardware_raster
             .unwrap_or(!device.is_built_for_compute());
-        let is_native = settings.cpu_culling.unwrap_or(device.is_software());
+        let is_native = settings
+            .cpu_culling
+            .unwrap_or(device.is_tuned_for_software());
         Self {
             rasterizer: Rasterizer::new(in_hardware),
             counters: CounterBuffer::new(settings.counters),
@@ -292,7 +294,7 @@ struct Draw<'a> {
 
 /// Enough to give a GPU about a quarter of a million threads. A software device has few, and would only repeat tests.
 fn threads_per_group(device: &Device, groups: u32) -> u32 {
-    let affordable = if device.is_software() {
+    let affordable = if device.is_tuned_for_software() {
         1
     } else {
         (1 << 18) / groups

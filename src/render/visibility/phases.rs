@@ -10,6 +10,8 @@ use crate::render::abi::{self, Address};
 use crate::render::encoder::Encoder;
 use crate::scene::View;
 
+/// So few pixels meet so few clusters that a depth pyramid would cost more than it saves.
+const FEW_PIXELS: usize = 32 * 32;
 const EVERY_SIZE: Range<u32> = 0..u32::MAX;
 
 /// The group instances that are drawn together, and how they are culled.
@@ -41,6 +43,13 @@ impl Phase {
     pub fn after_native() -> Vec<Self> {
         vec![Self {
             tests: Self::BOUNDS_AND_DEPTH | abi::CULL_NATIVE,
+            sizes: EVERY_SIZE,
+        }]
+    }
+
+    fn without_depth() -> Vec<Self> {
+        vec![Self {
+            tests: abi::CULL_BY_BOUNDS,
             sizes: EVERY_SIZE,
         }]
     }
@@ -101,6 +110,7 @@ impl History {
         }
         let view = match request.views {
             [view] if request.area == view.rect() => view,
+            [_] if request.area.pixel_count() <= FEW_PIXELS => return Ok(Phase::without_depth()),
             _ => return Ok(Phase::by_size(request.size())),
         };
         let bytes = u64::from(

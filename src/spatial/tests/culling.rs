@@ -145,7 +145,7 @@ fn a_pixel_keeps_few_clusters_however_far_the_scene_is_from_the_origin() {
 }
 
 #[test]
-fn walkers_are_left_to_the_gpu() {
+fn agents_are_left_to_the_gpu() {
     let (mut world, view) = tiled_floor(DVec3::ZERO);
     let starts = vec![
         Start {
@@ -161,7 +161,7 @@ fn walkers_are_left_to_the_gpu() {
     };
     world.scene.flock = Some(Flock {
         first_slot: 1,
-        objects_per_walker: 1,
+        objects_per_agent: 1,
         starts,
         ground,
         spacing: 1.0,

@@ -200,7 +200,7 @@ impl Session {
         self.picks.look_again();
     }
 
-    /// Only the GPU knows where a walker is now, so one is taken to be where it was clicked.
+    /// Only the GPU knows where an agent is now, so one is taken to be where it was clicked.
     pub fn selection_bounds(&self) -> Bounds {
         let bounds = self.scene().bounds_of(&self.selection.objects);
         match &self.selection.hit {
@@ -216,7 +216,7 @@ impl Session {
         self.scene()
             .objects
             .slot(id)
-            .is_some_and(|slot| self.scene().is_walker(slot))
+            .is_some_and(|slot| self.scene().is_agent(slot))
     }
 
     fn frame(&mut self, part: Bounds) {

@@ -75,7 +75,7 @@ impl Details {
                 .join(", "),
         };
 
-        // Only the GPU knows where a walker is.
+        // Only the GPU knows where an agent is.
         let walks = selection.objects.iter().any(|&id| session.walks(id));
         let bounds = Some(scene.bounds_of(&selection.objects)).filter(|bounds| !bounds.is_empty());
         let scale = bounds.map_or(1.0, |bounds| bounds.size().max_element());
