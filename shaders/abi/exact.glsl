@@ -1,7 +1,8 @@
-// Arithmetic that gives the same bits in every shader stage, on every device, and in scene/exact.rs.
+// Arithmetic that gives the same bits in every shader stage, and in scene/exact.rs.
 //
-// Vulkan fixes the rounding of a lone addition or multiplication, but not of a division, a dot product or an fma.
-// So all that decides coverage or depth is built from those two, under `precise`.
+// Vulkan requires a lone addition or multiplication to be rounded correctly, but not a division, a dot product or an
+// fma. So all that decides coverage or depth is built from those two, under `precise`. It assumes that the device
+// rounds to nearest, as the CPU does; `vkpick verify --raster cpu` checks that.
 #ifndef EXACT_GLSL
 #define EXACT_GLSL
 

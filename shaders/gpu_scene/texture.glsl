@@ -24,6 +24,13 @@ vec2 texture_size(Map map, uint level) {
     return vec2(max(uvec2(frame.texels.at[map.texture], frame.texels.at[map.texture + 1u]) >> level, 1u));
 }
 
+// unpackUnorm4x8 divides, which each device may round in its own way.
+vec4 load_texel(uint at) {
+    uint packed = frame.texels.at[at];
+    precise vec4 texel = vec4(uvec4(packed) >> uvec4(0u, 8u, 16u, 24u) & 0xffu) * (1.0 / 255.0);
+    return texel;
+}
+
 vec4 sample_level(Map map, vec2 uv, uint level) {
     vec2 size = texture_size(map, level);
     uint first = frame.texels.at[map.texture + 2u + level];
@@ -35,8 +42,8 @@ vec4 sample_level(Map map, vec2 uv, uint level) {
     precise vec4 rows[2];
     for (int i = 0; i < 2; i++) {
         uvec2 pair = first + wrapped(corner.y + float(i), size.y, wrap_v) * uint(size.x) + columns;
-        vec4 left = unpackUnorm4x8(frame.texels.at[pair.x]);
-        rows[i] = left + (unpackUnorm4x8(frame.texels.at[pair.y]) - left) * weight.x;
+        vec4 left = load_texel(pair.x);
+        rows[i] = left + (load_texel(pair.y) - left) * weight.x;
     }
     precise vec4 result = rows[0] + (rows[1] - rows[0]) * weight.y;
     return result;

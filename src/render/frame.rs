@@ -3,7 +3,6 @@
 use std::slice;
 use std::sync::Arc;
 
-use super::abi::HighlightsRecord;
 use super::encoder::Encoder;
 use super::gpu_scene::GpuScene;
 use super::passes::{self, HighlightPass};
@@ -43,19 +42,7 @@ impl<'a> Frame<'a> {
         encoder.start_timing();
 
         if !look.debug_view {
-            self.ensure_shaded(encoder, &targets)?;
-            let mut shown: Option<HighlightsRecord> = None;
-            if highlights.may_show() {
-                let rasterizer = &mut self.visibility.rasterizer;
-                shown = Some(highlight_pass.record(
-                    encoder,
-                    rasterizer,
-                    &targets,
-                    self.inputs,
-                    highlights,
-                )?);
-            }
-            passes::composite(encoder, view.rect(), shown)?;
+            self.draw_picture(encoder, &targets, highlight_pass, highlights)?;
         }
         if shows_ids {
             self.ensure_debug_ids(encoder, &targets)?;
@@ -101,20 +88,33 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Binds the picture's uniforms, and makes the shaded image and the visibility buffer show it.
-    fn ensure_shaded(&mut self, encoder: &mut Encoder, targets: &Targets) -> Result<()> {
+    fn draw_picture(
+        &mut self,
+        encoder: &mut Encoder,
+        targets: &Targets,
+        highlight_pass: &mut HighlightPass,
+        highlights: &Highlights,
+    ) -> Result<()> {
         let FrameInputs { view, look, .. } = self.inputs;
         let request = self.request(targets, None, view.rect());
         self.visibility.bind_uniforms(encoder, &request)?;
-        if self.view.cache.shaded.replace((*view, *look)) == Some((*view, *look)) {
-            return Ok(());
+        // It shares the barrier of whatever follows, so that a hover costs a frame little.
+        let shown = highlight_pass.read_picks(encoder, targets, self.inputs, highlights)?;
+
+        if self.view.cache.shaded == Some((*view, *look)) {
+            encoder.commands.barrier();
+        } else {
+            self.visibility.draw_opaque(encoder, &request)?;
+            passes::shade(encoder, self.inputs, self.scene.bounds(self.inputs))?;
+            self.visibility
+                .draw_transparent(encoder, &request, passes::blend)?;
+            self.view.cache.shaded = Some((*view, *look));
+            self.view.cache.visibility = Some((*view, view.rect(), None));
         }
-        self.visibility.draw_opaque(encoder, &request)?;
-        passes::shade(encoder, self.inputs, self.scene.bounds(self.inputs))?;
-        self.visibility
-            .draw_transparent(encoder, &request, passes::blend)?;
-        self.view.cache.visibility = Some((*view, view.rect(), None));
-        Ok(())
+        if let Some(shown) = shown {
+            passes::prepare_outlines(encoder, &mut self.visibility.rasterizer, self.inputs, shown)?;
+        }
+        passes::composite(encoder, view.rect(), shown)
     }
 
     /// Binds the targets and a query's uniforms, and makes the visibility buffer show at least `area`.

@@ -39,7 +39,7 @@ pub(crate) struct Highlights<'a> {
 }
 
 impl Highlights<'_> {
-    pub(in crate::render) fn may_show(&self) -> bool {
+    fn may_show(&self) -> bool {
         !self.selected.is_empty()
             || !self.edits.is_empty()
             || !matches!(self.hovered, Source::Known([]))
@@ -74,44 +74,23 @@ fn selection_words(scene: &Scene) -> u32 {
 }
 
 impl HighlightPass {
-    /// Prepares all that the composite pass needs to show the highlights. The visibility buffer must be complete.
-    pub fn record(
+    /// Brings the selection's bits and the hover up to date, and empties the outlines' buffers. A barrier must follow.
+    /// Returns `None` if nothing can be highlighted.
+    pub fn read_picks(
         &mut self,
         encoder: &mut Encoder,
-        rasterizer: &mut Rasterizer,
         targets: &Targets,
         inputs: FrameInputs,
         highlights: &Highlights,
-    ) -> Result<HighlightsRecord> {
+    ) -> Result<Option<HighlightsRecord>> {
+        if !highlights.may_show() {
+            return Ok(None);
+        }
         let buffers = self.reserve(encoder, inputs)?;
-        let record = buffers.record();
-        encoder.pass(c"highlights", |encoder| {
-            encoder.commands.fill(&targets.silhouettes, 0);
-            encoder.commands.fill(&buffers.tiles, 0);
-            fold_all(encoder, buffers, inputs.scene, highlights)
-        })?;
-
-        rasterizer.reserve(encoder, 0)?;
-        let mut work = rasterizer.begin_work(encoder);
-        work.capacity = abi::MOST_CLUSTERS_IN_SILHOUETTES;
-        let word_count = selection_words(inputs.scene);
-        let constants = ListHighlightedConstants {
-            highlights: record,
-            lists: work.lists,
-            word_count,
-            unused: 0,
-        };
-        encoder.pass(c"highlights", |encoder| {
-            encoder.dispatch(&LIST, &constants, [word_count.div_ceil(128), 1, 1])
-        })?;
-        let view = inputs.view;
-        encoder.with_features(abi::FEATURE_TO_SILHOUETTES, |encoder| {
-            rasterizer.draw(encoder, &work, view.size(), view.rect(), abi::ROUND_DEPTH)
-        })?;
-        encoder.pass(c"highlights", |encoder| {
-            encoder.dispatch(&MARK_OUTLINES, &record, workgroups(view.rect(), [16, 8], 1))
-        })?;
-        Ok(record)
+        encoder.commands.fill(&targets.silhouettes, 0);
+        encoder.commands.fill(&buffers.tiles, 0);
+        fold_all(encoder, buffers, inputs.scene, highlights)?;
+        Ok(Some(buffers.record()))
     }
 
     fn reserve(&mut self, encoder: &Encoder, inputs: FrameInputs) -> Result<&mut Buffers> {
@@ -145,6 +124,35 @@ impl HighlightPass {
         };
         Ok(self.buffers.insert(buffers))
     }
+}
+
+/// Draws the silhouettes, and marks the tiles where an outline passes. The visibility buffer must be complete.
+pub(in crate::render) fn prepare_outlines(
+    encoder: &mut Encoder,
+    rasterizer: &mut Rasterizer,
+    inputs: FrameInputs,
+    record: HighlightsRecord,
+) -> Result<()> {
+    rasterizer.reserve(encoder, 0)?;
+    let mut work = rasterizer.begin_work(encoder);
+    work.capacity = abi::MOST_CLUSTERS_IN_SILHOUETTES;
+    let word_count = selection_words(inputs.scene);
+    let constants = ListHighlightedConstants {
+        highlights: record,
+        lists: work.lists,
+        word_count,
+        unused: 0,
+    };
+    encoder.pass(c"highlights", |encoder| {
+        encoder.dispatch(&LIST, &constants, [word_count.div_ceil(128), 1, 1])
+    })?;
+    let view = inputs.view;
+    encoder.with_features(abi::FEATURE_TO_SILHOUETTES, |encoder| {
+        rasterizer.draw(encoder, &work, view.size(), view.rect(), abi::ROUND_DEPTH)
+    })?;
+    encoder.pass(c"highlights", |encoder| {
+        encoder.dispatch(&MARK_OUTLINES, &record, workgroups(view.rect(), [16, 8], 1))
+    })
 }
 
 /// Reads the pick buffer, and brings the selection's bits and the hover up to date.

@@ -4,7 +4,7 @@ mod highlights;
 mod id_view;
 mod shading;
 
-pub(super) use highlights::HighlightPass;
+pub(super) use highlights::{HighlightPass, prepare_outlines};
 pub(crate) use highlights::{Highlights, Source};
 pub(super) use id_view::{draw_debug_ids, show_ids};
 pub(super) use shading::{blend, composite, shade};

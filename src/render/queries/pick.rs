@@ -129,6 +129,7 @@ impl PickPass {
             None => None,
         };
 
+        // The core orders its own rounds. Work that follows a pick opens with a barrier, so none is needed here.
         encoder.commands.begin_label(c"pick");
         encoder.bind_graphics(&PICK)?;
         encoder.record_picks(inputs.view.size(), None, |commands, call| {

@@ -44,6 +44,7 @@ impl NativeRasterizer {
     ) -> Result<u64> {
         let area = request.area;
         let image_bytes = area.pixel_count() * size_of::<Texel>();
+        // The keys, then the visibility buffer.
         let mut staging = self.staging_for(encoder, 2 * image_bytes as u64)?;
         let (keys, visibility) = staging.mapped()[..2 * image_bytes].split_at_mut(image_bytes);
 
