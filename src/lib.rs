@@ -27,6 +27,8 @@ pub mod formats;
 mod gpu;
 #[cfg(feature = "engine")]
 pub mod interact;
+#[cfg(feature = "engine")]
+mod memory;
 pub mod pick;
 mod query;
 #[cfg(test)]

@@ -7,7 +7,6 @@ mod exit;
 mod info;
 mod lines;
 mod masks;
-mod out_of_memory;
 mod output;
 mod pick;
 mod pixels;
@@ -29,7 +28,6 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub use self::out_of_memory::Allocator;
 use crate::report::printable;
 
 const EXAMPLES: &str = "\
@@ -73,7 +71,6 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     start_logging();
-    out_of_memory::catch_aborts();
     exit::status(start_threads().and_then(|()| run(cli)))
 }
 

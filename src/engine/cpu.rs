@@ -42,8 +42,7 @@ impl Engine {
                 "a ray needs a finite origin, and a finite direction that is not zero".into(),
             ));
         }
-        self.refuse_cpu_on_flock()?;
-        self.sync();
+        self.sync_for_cpu()?;
         Ok(self.spatial.cast(&self.scene, ray, method, all, filter))
     }
 
@@ -54,8 +53,7 @@ impl Engine {
         wholly: bool,
         filter: &Filter,
     ) -> Result<Vec<ObjectId>, Error> {
-        self.refuse_cpu_on_flock()?;
-        self.sync();
+        self.sync_for_cpu()?;
         Ok(self.spatial.objects_in(&self.scene, volume, wholly, filter))
     }
 
@@ -67,13 +65,25 @@ impl Engine {
             .map_or(Ok(()), |_| Err(Error::Unsupported(reason.into())))
     }
 
-    pub(super) fn caster(&mut self) -> Caster<'_> {
-        self.sync();
-        Caster {
+    /// As [`sync`](Self::sync), with room for the trees that the first query on the CPU builds.
+    pub(super) fn sync_for_cpu(&mut self) -> Result<(), Error> {
+        self.refuse_cpu_on_flock()?;
+        self.sync()?;
+        Error::check_room(
+            "the trees of the CPU's methods",
+            self.spatial.bytes_for_lazy_trees,
+        )?;
+        self.spatial.bytes_for_lazy_trees = 0;
+        Ok(())
+    }
+
+    pub(super) fn caster(&mut self) -> Result<Caster<'_>, Error> {
+        self.sync_for_cpu()?;
+        Ok(Caster {
             scene: &self.scene,
             spatial: &self.spatial,
             view: &self.view,
-        }
+        })
     }
 }
 

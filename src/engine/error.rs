@@ -25,6 +25,15 @@ pub enum Error {
     /// A query or a call cannot work as asked. The text gives the reason.
     #[error("{0}")]
     Unsupported(String),
+    /// The host has too little memory left. Nothing is lost, so the call can be tried again.
+    #[error("there is no memory for {purpose}, which needs about {mebibytes} MiB more")]
+    #[non_exhaustive]
+    HostMemory {
+        /// What it was wanted for.
+        purpose: &'static str,
+        /// An estimate.
+        mebibytes: usize,
+    },
     /// A file could not be written.
     #[error("cannot write {}: {cause}", path.display())]
     #[non_exhaustive]
@@ -37,6 +46,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// Fails if a step that needs about this many bytes would run out of them, and so abort the program.
+    pub(crate) fn check_room(purpose: &'static str, bytes: usize) -> Result<(), Self> {
+        if crate::memory::has_room(bytes) {
+            return Ok(());
+        }
+        Err(Self::HostMemory {
+            purpose,
+            mebibytes: bytes.div_ceil(1 << 20),
+        })
+    }
+
     /// Whether the GPU was lost. Trying again may work.
     pub fn is_device_lost(&self) -> bool {
         matches!(self, Self::Gpu(GpuError::DeviceLost))

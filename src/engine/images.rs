@@ -10,7 +10,6 @@ use rayon::prelude::*;
 
 use super::state::Gpu;
 use super::{Engine, Error};
-use crate::gpu::GpuError;
 use crate::render::{self, Readback};
 use crate::scene::View;
 
@@ -98,18 +97,10 @@ impl Masks {
     }
 }
 
-/// A value for each pixel. An image can be larger than the memory that is left, which must not abort the program.
+/// A value for each pixel.
 pub(super) fn mapped<T: Copy, R>(pixels: &[T], value: impl Fn(T) -> R) -> Result<Vec<R>, Error> {
-    let mut values = Vec::new();
-    if values.try_reserve_exact(pixels.len()).is_err() {
-        let needed = (pixels.len() * size_of::<R>()).div_ceil(1 << 20);
-        return Err(GpuError::OutOfMemory(format!(
-            "{needed} MiB of host memory are needed for an image"
-        ))
-        .into());
-    }
-    values.extend(pixels.iter().copied().map(value));
-    Ok(values)
+    Error::check_room("an image", pixels.len() * size_of::<R>())?;
+    Ok(pixels.iter().copied().map(value).collect())
 }
 
 impl Engine {

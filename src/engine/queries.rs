@@ -16,7 +16,7 @@ impl Engine {
     pub fn pick(&mut self, query: &Query) -> Result<Answer, Error> {
         self.check(query)?;
         if query.method.runs_on_cpu() {
-            return Ok(self.caster().answer(query));
+            return Ok(self.caster()?.answer(query));
         }
         let mut answers = Vec::with_capacity(1);
         self.on_gpu(|mut gpu| gpu.answer(std::slice::from_ref(query), &mut answers))?;
@@ -31,7 +31,7 @@ impl Engine {
         let mut answers = Vec::with_capacity(queries.len());
         for batch in queries.chunk_by(jobs::go_together) {
             if batch[0].method.runs_on_cpu() {
-                self.caster().answer_all(batch, &mut answers);
+                self.caster()?.answer_all(batch, &mut answers);
             } else {
                 self.on_gpu(|mut gpu| gpu.answer_batch(batch, &mut answers))?;
             }

@@ -160,8 +160,7 @@ impl Engine {
     pub fn prepare(&mut self, method: Method) -> Result<(), Error> {
         let [x, y] = self.view.size().map(|side| side as i32 / 2);
         if method.runs_on_cpu() {
-            self.refuse_cpu_on_flock()?;
-            self.sync();
+            self.sync_for_cpu()?;
             self.spatial.cast(
                 &self.scene,
                 self.view.ray((x, y)),
@@ -221,15 +220,20 @@ impl Engine {
     }
 
     /// Hands the scene's changes to all that follows it.
-    pub(super) fn sync(&mut self) {
+    pub(super) fn sync(&mut self) -> Result<(), Error> {
         self.notice_new_scene();
         if self.scene.changes.any {
+            let bytes = self
+                .spatial
+                .bytes_to_update(&self.scene, &self.scene.changes);
+            Error::check_room("the scene's bounding boxes", bytes)?;
             let changes = std::mem::take(&mut self.scene.changes);
             self.spatial.update(&self.scene, &changes);
             self.selection.forget_removed(&self.scene);
             self.unsent
                 .merge(&changes, self.scene.objects.entries.len());
         }
+        Ok(())
     }
 
     /// Runs work on a renderer that is open and up to date. After a failure its state is unknown, so it is closed.
@@ -237,7 +241,7 @@ impl Engine {
         &mut self,
         work: impl FnOnce(Gpu) -> render::Result<T>,
     ) -> Result<T, Error> {
-        self.sync();
+        self.sync()?;
         if self.renderer.is_none() {
             self.renderer = Some(self.open()?);
         }

@@ -217,7 +217,7 @@ impl Engine {
         self.check(query)?;
         if query.method.runs_on_cpu() {
             let reply = Reply {
-                answer: self.caster().answer(query),
+                answer: self.caster()?.answer(query),
                 view: self.view,
                 time: self.scene.time(),
             };

@@ -1,39 +1,17 @@
 //! Makes a lack of memory an error. A failed allocation would otherwise abort the program.
 //!
 //! Lists that grow with a file grow through [`reserve`]. Before any other step whose memory grows with the file,
-//! [`check_memory`] asks the allocator for an estimate of it and gives that back. Both keep some headroom free, which
-//! the small allocations in between live on.
-
-use std::cell::Cell;
+//! [`check_memory`] asks the allocator for an estimate of it and gives that back.
 
 use super::error::{Result, ensure};
+pub(super) use crate::memory::MIB;
+use crate::memory::{HEADROOM, has_room};
 use crate::scene::{Mesh, Primitive, Scene};
 
-pub(super) const MIB: usize = 1 << 20;
-
-/// Past 32 MiB, glibc takes a trial straight from the system and does not retune its heap for it.
-const HEADROOM: usize = 33 * MIB;
-
-/// How much may be allocated on the strength of one trial.
-const TRIAL_INTERVAL: usize = 2 * MIB;
-
-thread_local! {
-    /// What this thread has announced since its last trial.
-    static UNTRIED: Cell<usize> = const { Cell::new(0) };
-}
-
-/// Fails if the allocator would refuse `bytes` now. Touches no memory, and is cheap for small amounts.
+/// Fails if the allocator would refuse `bytes` now.
 pub(super) fn check_memory(bytes: usize) -> Result<()> {
-    let untried = UNTRIED.take().saturating_add(bytes);
-    if untried < TRIAL_INTERVAL {
-        UNTRIED.set(untried);
-        return Ok(());
-    }
     let wanted = bytes.saturating_add(HEADROOM);
-    let mut trial = Vec::<u8>::new();
-    let has_room = trial.try_reserve_exact(wanted).is_ok();
-    std::hint::black_box(&trial);
-    ensure!(has_room, TooLarge: "there is no memory for {} MiB more", wanted / MIB);
+    ensure!(has_room(bytes), TooLarge: "there is no memory for {} MiB more", wanted / MIB);
     Ok(())
 }
 

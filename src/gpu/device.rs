@@ -12,6 +12,8 @@ use super::graveyard::{Graveyard, Remains};
 use super::physical::{self, CanPresent, Physical};
 use super::{Context, GpuError, Instance, Result, fault};
 
+use crate::memory;
+
 const MIB: u64 = 1 << 20;
 
 pub(crate) struct DeviceOptions<'a> {
@@ -202,7 +204,14 @@ impl Device {
             allocation_scheme,
         };
         let injected = fault::inject("allocate", vk::Result::ERROR_OUT_OF_DEVICE_MEMORY).ok();
-        let allocation = injected.and_then(|()| self.allocator().allocate(&description).ok());
+        let mut allocation = injected.and_then(|()| self.allocator().allocate(&description).ok());
+        // Mapped memory, and all of a software device's, is the host's too, and must leave it some headroom.
+        let announced = requirements.size.min(memory::TRIAL_INTERVAL as u64) as usize;
+        if let Some(last_straw) = allocation.take_if(|_| !memory::has_room(announced)) {
+            self.allocator()
+                .free(last_straw)
+                .expect("the allocation is this device's");
+        }
         allocation.ok_or_else(|| {
             let (needed, used) = (
                 requirements.size.div_ceil(MIB),

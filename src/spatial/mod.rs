@@ -25,7 +25,12 @@ use self::objects::ObjectTree;
 use self::triangles::TriangleTrees;
 pub use self::volume::Volume;
 use crate::query::{Filter, ObjectId};
-use crate::scene::{Bounds, Changes, Object, Picking, Scene};
+use crate::scene::{Bounds, CLUSTER_SIZE, Changes, Object, Picking, Scene};
+
+/// Generous estimates of the memory that building takes, the upload of clusters to the GPU included.
+const BYTES_PER_OBJECT: usize = 192;
+const BYTES_PER_CLUSTER: usize = 400;
+const BYTES_PER_TRIANGLE: usize = 100;
 
 /// The trees over one scene. Queries must be given the scene as it was at the last [`update`](Self::update).
 #[derive(Default)]
@@ -40,9 +45,23 @@ pub(crate) struct Spatial {
     meshes: Vec<ClusterIndex>,
     triangles: TriangleTrees,
     has_sprites: bool,
+    /// About how much the tree of the largest new mesh and the proxies' tree will take. Whoever checks it resets it.
+    pub(crate) bytes_for_lazy_trees: usize,
 }
 
 impl Spatial {
+    /// About how much memory [`update`](Self::update) will take at its peak.
+    pub(crate) fn bytes_to_update(&self, scene: &Scene, changes: &Changes) -> usize {
+        let objects = if changes.all_objects {
+            scene.objects.entries.len()
+        } else {
+            changes.slots.len()
+        };
+        let new_meshes = scene.meshes.iter().skip(self.meshes.len());
+        let clusters: usize = new_meshes.map(|mesh| mesh.clusters.len()).sum();
+        objects * BYTES_PER_OBJECT + clusters * BYTES_PER_CLUSTER
+    }
+
     /// Catches up with the scene, at a cost that goes with how much has changed.
     pub(crate) fn update(&mut self, scene: &Scene, changes: &Changes) {
         if self.scene != scene.identity.0 {
@@ -53,7 +72,12 @@ impl Spatial {
             return self.update(scene, &Changes::everything());
         }
         let new_meshes = &scene.meshes[self.meshes.len()..];
-        if !new_meshes.is_empty() {
+        if let Some(clusters) = new_meshes.iter().map(|mesh| mesh.clusters.len()).max() {
+            let for_triangles = clusters * CLUSTER_SIZE as usize * BYTES_PER_TRIANGLE;
+            let for_proxies = scene.objects.entries.len() * BYTES_PER_OBJECT;
+            self.bytes_for_lazy_trees = self
+                .bytes_for_lazy_trees
+                .max(for_triangles.max(for_proxies));
             self.has_sprites |= new_meshes.iter().any(|mesh| mesh.has_sprites);
             self.meshes
                 .par_extend(new_meshes.par_iter().map(ClusterIndex::new));

@@ -69,16 +69,30 @@ fn a_model_that_does_not_fit_is_named() {
 }
 
 #[test]
-fn any_other_lack_of_memory_is_a_failure_with_a_message() {
+fn every_step_from_loading_to_a_ray_fits_or_fails_with_a_message() {
     let folder = Folder::new();
-    let arguments = format!("bench {FRONT} --method ray --frames 0 --picks 10000000");
-    let output = run_capped(&folder, 40, &arguments);
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert_eq!(output.status.code(), Some(1), "{message}");
-    assert!(
-        message.contains("error: there is not enough memory"),
-        "{message}"
-    );
+    let strip: String = (0..200_000)
+        .map(|x| format!("v {x} {} 0\nf -1 -2 -3\n", x % 2))
+        .collect();
+    folder.write("strip.obj", "v -2 0 0\nv -1 1 0\n".to_owned() + &strip);
+    let commands = [
+        "pick strip.obj --method ray --at 640,360".to_owned(),
+        "pick squares.obj --count 200000 --method sphere --at 640,360".to_owned(),
+        format!("bench {FRONT} --method ray --frames 0 --picks 200000"),
+    ];
+    for command in commands {
+        let enough = (24..600).step_by(12).find(|&cap| {
+            let output = run_capped(&folder, cap, &command);
+            let message = String::from_utf8_lossy(&output.stderr);
+            let is_refusal = output.status.code() == Some(1) && message.contains("memory for");
+            assert!(
+                output.status.success() || is_refusal,
+                "{command} in {cap} MiB: {message}"
+            );
+            output.status.success()
+        });
+        assert!(enough.is_some_and(|cap| cap > 24), "{command}: {enough:?}");
+    }
 }
 
 #[test]

@@ -126,6 +126,9 @@ impl Bench {
         let Some(path) = &self.pixels else {
             let ([width, height], mut rng) = (self.setup.shot.size(), fastrand::Rng::with_seed(1));
             let count = self.picks.map_or(DEFAULT_PICKS, |picks| picks as usize);
+            // A pixel becomes a query, an answer with a hit, and its timings.
+            const BYTES_PER_PICK: usize = 1024;
+            crate::Error::check_room("so many picks", count * BYTES_PER_PICK)?;
             return Ok((0..count)
                 .map(|_| Pixel::new(rng.u32(..width) as i32, rng.u32(..height) as i32))
                 .collect());
