@@ -5,10 +5,7 @@
 #include "gpu_scene/bounds.glsl"
 #include "visibility/rule.glsl"
 
-#ifndef THREADS
-#define THREADS 64u
-#endif
-layout(local_size_x = THREADS) in;
+layout(local_size_x = CLUSTER_SIZE) in;
 
 // One thread draws a triangle whose box has up to this many pixels.
 const int MOST_SMALL_PIXELS = 32;
@@ -197,18 +194,12 @@ void main() {
         current_view = prepared[turn].view;
         Cluster cluster = cluster_of(turn);
         // Loaded early, so that they arrive while the vertices are projected.
-        uvec3 corners[CLUSTER_SIZE / THREADS];
-        for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
-            corners[i] = corners_in_cluster(cluster, min(i * THREADS + thread, element_count(cluster) - 1u));
-        }
-        for (uint number = thread; number < vertex_count(cluster); number += THREADS) {
+        uvec3 corners = corners_in_cluster(cluster, min(thread, element_count(cluster) - 1u));
+        for (uint number = thread; number < vertex_count(cluster); number += CLUSTER_SIZE) {
             project_vertex(turn, cluster, number);
         }
         barrier();
-        for (uint i = 0u; i < CLUSTER_SIZE / THREADS; i++) {
-            uint element = i * THREADS + thread;
-            if (element < element_count(cluster)) draw_element(turn, cluster, element, corners[i]);
-        }
+        if (thread < element_count(cluster)) draw_element(turn, cluster, thread, corners);
         barrier();
     }
 
