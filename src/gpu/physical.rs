@@ -22,6 +22,8 @@ pub struct DeviceInfo {
     pub driver: String,
     /// Whether it has 64-bit atomics. They are optional.
     pub atomics64: bool,
+    /// How many bytes of its own memory it has. `None` for a software device, which uses the host's.
+    pub memory: Option<u64>,
     /// What the engine needs and the device lacks. Empty if it can be used.
     pub lacks: Vec<String>,
 }
@@ -165,9 +167,10 @@ fn describe(
     can_present: CanPresent,
 ) -> Physical {
     // SAFETY: the handle is this instance's.
-    let (properties, families) = unsafe {
+    let (properties, memory, families) = unsafe {
         (
             instance.get_physical_device_properties(raw),
+            instance.get_physical_device_memory_properties(raw),
             instance.get_physical_device_queue_family_properties(raw),
         )
     };
@@ -238,6 +241,9 @@ fn describe(
         vk::api_version_patch,
     ]
     .map(|part| part(properties.api_version).to_string());
+    let heaps = memory.memory_heaps_as_slice().iter();
+    let own_heaps = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
     let info = DeviceInfo {
         index,
         name: text(properties.device_name_as_c_str()),
@@ -253,6 +259,7 @@ fn describe(
         ),
         atomics64: features.shader_int64 == vk::TRUE
             && features_12.shader_buffer_int64_atomics == vk::TRUE,
+        memory: (!is_software).then(|| own_heaps.map(|heap| heap.size).sum()),
         lacks: if modern {
             missing.collect()
         } else {
@@ -281,6 +288,7 @@ mod tests {
             api_version: String::new(),
             driver: String::new(),
             atomics64: false,
+            memory: None,
             lacks: lacks.iter().map(ToString::to_string).collect(),
         }
     }
