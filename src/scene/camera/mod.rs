@@ -1,5 +1,7 @@
 //! Cameras, and the mapping between pixels and the world.
 
+mod matrices;
+
 use glam::{DVec2, DVec3};
 
 use super::{Bounds, SceneError, require};
