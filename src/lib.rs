@@ -46,7 +46,9 @@ pub mod viewer;
 
 pub use ash;
 #[cfg(feature = "engine")]
-pub use engine::{Engine, Error, Highlight, Image, Masks, Options, Pointer, Reply, Status, Ticket};
+pub use engine::{
+    Engine, Error, Highlight, Image, Masks, Pointer, RayCaster, Reply, Status, Ticket, ViewportId,
+};
 #[cfg(feature = "engine")]
 pub use glam;
 #[cfg(feature = "engine")]
@@ -55,7 +57,7 @@ pub use gpu::{DeviceInfo, GpuError, devices};
 pub use query::{Answer, Filter, Hit, Method, ObjectId, Query, Region, SelectMode};
 pub use query::{Pixel, Rect};
 #[cfg(feature = "engine")]
-pub use render::Look;
+pub use render::{Look, Options};
 #[cfg(feature = "engine")]
 pub use spatial::Volume;
 

@@ -67,15 +67,25 @@ const uint OBJECT_MOVES_ON_GPU = 8u;
 const uint OBJECT_BLOCKS = 16u;
 const uint OBJECT_PASSES = 32u;
 const uint OBJECT_HOVER_SHIFT = 2u;
+// From this bit up: the index, plus one, of a material that stands in for its mesh's; else 0.
+const uint OBJECT_MATERIAL_SHIFT = 8u;
 
-// Primitive.flags and Cluster.flags. A plain primitive is of opaque triangles.
-const uint PRIMITIVE_LINES = 1u;
-const uint PRIMITIVE_POINTS = 2u;
-const uint PRIMITIVE_DOUBLE_SIDED = 4u;
-const uint PRIMITIVE_CUTOUT = 8u;
-const uint PRIMITIVE_TRANSPARENT = 16u;
-const uint PRIMITIVE_KEYFRAMED = 32u;
-const uint PRIMITIVE_NOT_PLAIN = PRIMITIVE_LINES | PRIMITIVE_POINTS | PRIMITIVE_CUTOUT | PRIMITIVE_TRANSPARENT;
+// Cluster.flags. A plain cluster is of opaque triangles.
+const uint CLUSTER_LINES = 1u;
+const uint CLUSTER_POINTS = 2u;
+const uint CLUSTER_DOUBLE_SIDED = 4u;
+const uint CLUSTER_CUTOUT = 8u;
+const uint CLUSTER_TRANSPARENT = 16u;
+const uint CLUSTER_KEYFRAMED = 32u;
+const uint CLUSTER_COLORS = 64u;
+const uint CLUSTER_NORMALS = 128u;
+const uint CLUSTER_UVS = 256u;
+const uint CLUSTER_SECOND_UVS = 512u;
+const uint CLUSTER_SHAPE_NORMALS = 1024u;
+const uint CLUSTER_DEFORMS = 2048u;
+const uint GROUP_MIXES_MATERIALS = 4096u;
+const uint CLUSTER_MATERIAL_FLAGS = CLUSTER_DOUBLE_SIDED | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT;
+const uint CLUSTER_NOT_PLAIN = CLUSTER_LINES | CLUSTER_POINTS | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT;
 
 // Map.flags. The low four bits are the wrapping along u, then along v.
 const uint WRAP_REPEAT = 0u;
@@ -90,6 +100,8 @@ const uint CULL_BY_DEPTH = 2u;
 const uint CULL_SEEN = 4u;
 const uint CULL_UNSEEN = 8u;
 const uint CULL_NATIVE = 16u;
+const uint CULL_OPAQUE = 32u;
+const uint CULL_TRANSPARENT = 64u;
 
 // RasterConstants.round. Without 64-bit atomics, one round settles the depths and the next the ranks.
 const uint ROUND_KEY = 0u;

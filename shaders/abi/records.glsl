@@ -4,60 +4,57 @@
 #extension GL_EXT_buffer_reference : require
 #include "abi/constants.glsl"
 
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
+
+// A cluster or a group. A group has the flags of any of its clusters, the material of the first, and no counts.
+struct Cluster {
+    vec3 centre;
+    uint flags; // Those that come from the material are added when it is loaded.
+    vec3 reach;
+    uint material;
+    Words data; // gpu_scene/cluster.glsl describes it.
+    uint counts; // A byte for its elements, a byte for its vertices, and two for the influences on each vertex.
+    uint shape_count; // Of keyframes or morph targets.
+};
+
+struct MeshHeader {
+    uint cluster_count;
+    uint index;
+    uvec2 unused;
+};
+
+// Its clusters are followed by its groups.
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Mesh {
+    MeshHeader header;
+    Cluster clusters[];
+};
+
 struct Object {
     vec3 high; // The translation is high + low.
     uint flags;
     vec3 low;
-    uint first_cluster;
+    uint layers;
     vec3 x;
     uint id;
     vec3 y;
-    uint motion; // A rigged object's place in `poses`; else its first keyframe, and their count above bit 16.
+    uint motion; // The index of a rigged object's pose; else its first keyframe, and their count above bit 16.
     vec3 z;
     uint tint;
     float phase;
     float speed;
-    uint layers;
-    uint cluster_count;
+    Mesh mesh; // Not to be followed if the object is hidden.
 };
 
-// A mesh's clusters are followed by its groups, which use only the bounds, the flags and the deformation.
-struct Cluster {
-    vec3 centre;
-    uint flags; // Its primitive's. A group has those of any of its clusters.
-    vec3 reach;
-    uint deformation; // A place in `geometry` that gpu_scene/bounds.glsl describes, or NONE.
-    uint primitive;
-    uint positions; // Its primitive's.
-    // A place in `elements`: the number of each vertex in its primitive, then a word for each line or triangle.
-    // That word has a byte for each corner, which counts through those vertices.
-    uint elements;
-    uint counts; // Of its elements, and above bit 16 of its vertices.
-};
-
-// Its streams are places in `geometry`, or NONE.
-struct Primitive {
-    uint flags;
-    uint positions;
-    uint shapes; // The positions of every keyframe or morph target, one after another.
-    uint vertex_count;
-    uint shape_count;
-    uint shape_normals;
-    uint influences;
-    uint influence_count;
-    uint normals;
-    uint uvs;
-    uint second_uvs;
-    uint colors;
-    uint material;
-    uint mesh;
-    uvec2 unused;
+// gpu_scene/texture.glsl describes the words.
+struct Texture {
+    Words words;
+    uvec2 size;
 };
 
 struct Map {
     vec4 linear;
     vec2 offset;
-    uint texture; // A place in `texels`, or NONE.
+    uint texture; // An index, or NONE.
     uint flags;
 };
 
@@ -71,7 +68,8 @@ struct Material {
     float roughness;
     float normal_scale;
     float occlusion_strength;
-    uvec3 unused;
+    uvec2 unused;
+    uint cluster_flags;
     uint unlit;
     Map maps[5];
 };
@@ -82,13 +80,11 @@ struct GpuTransform {
     uint heading; // A unit vector along x and z, as two 16-bit numbers in which 32767 stands for 1.
 };
 
-// Neighbouring slots that draw the same clusters. See gpu_scene/draw_list.glsl.
+// Neighbouring slots that draw equally many clusters. See gpu_scene/draw_list.glsl.
 struct Run {
     uint first_group_instance;
     uint first_cluster_instance;
     uint first_slot;
-    uint first_cluster; // Within the mesh, as is the next.
-    uint first_group;
     uint cluster_count; // Of one object.
 };
 
@@ -108,14 +104,12 @@ struct Camera {
 };
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Objects { Object at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Clusters { Cluster at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Primitives { Primitive at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Textures { Texture at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Materials { Material at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer GpuTransforms { GpuTransform at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Runs { Run at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Runs { Run at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Rows { uvec4 at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer WritableRows { uvec4 at[]; };
-layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer Words { uint at[]; };
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer WritableWords { uint at[]; };
 // A key is a rank (x) and a depth (y). As one 64-bit number, the greatest is the one that is seen.
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Keys { uvec2 at[]; };
@@ -134,12 +128,8 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     uint objects_per_transform;
 
     Objects objects;
-    Clusters clusters;
-    Primitives primitives;
     Materials materials;
-    Words geometry;
-    Words elements;
-    Words texels;
+    Textures textures;
     Rows poses;
     GpuTransforms gpu_transforms;
     Words excluded; // Slots, sorted.

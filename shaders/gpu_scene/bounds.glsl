@@ -30,9 +30,10 @@ Box transformed_box(mat4x3 matrix, Box box, float rounding) {
 
 // A deformation is two counts; then for each pose matrix that pulls, its number and its least and greatest weight;
 // then for each morph target, the centre and reach of its displacements. scene/deformation.rs derives the bound.
-Box deformed_box(Box box, uint deformation, uint pose) {
-    uint pull_count = frame.geometry.at[deformation];
-    uint target_count = frame.geometry.at[deformation + 1u];
+Box deformed_box(Box box, Cluster cluster, uint pose) {
+    uint deformation = streams_of(cluster).deformation;
+    uint pull_count = cluster.data.at[deformation];
+    uint target_count = cluster.data.at[deformation + 1u];
     uint pulls = deformation + 2u;
     uint targets = pulls + pull_count * 3u;
     uvec4 header = frame.poses.at[pose];
@@ -40,23 +41,23 @@ Box deformed_box(Box box, uint deformation, uint pose) {
         uvec2 morph = pose_morph(pose, header.y, i);
         if (morph.x >= target_count) break;
         float weight = uintBitsToFloat(morph.y);
-        box.centre += load_vec3(targets + morph.x * 6u) * weight;
-        box.reach += load_vec3(targets + morph.x * 6u + 3u) * abs(weight);
+        box.centre += load_vec3(cluster, targets + morph.x * 6u) * weight;
+        box.reach += load_vec3(cluster, targets + morph.x * 6u + 3u) * abs(weight);
         box.reach += 0.25 * ROUNDING * (abs(box.centre) + box.reach);
     }
     if (header.y == 0u) return transformed_box(pose_matrix(pose, 0u), box, ROUNDING);
 
     vec4 sum = vec4(0.0);
     for (uint i = 0u; i < pull_count; i++) {
-        vec2 weights = load_vec2(pulls + i * 3u + 1u);
-        vec3 moved = pose_matrix(pose, frame.geometry.at[pulls + i * 3u]) * vec4(box.centre, 1.0);
+        vec2 weights = load_vec2(cluster, pulls + i * 3u + 1u);
+        vec3 moved = pose_matrix(pose, cluster.data.at[pulls + i * 3u]) * vec4(box.centre, 1.0);
         sum += vec4(moved, 1.0) * (weights.x + weights.y);
     }
     vec3 centre = sum.xyz / max(sum.w, 1e-30);
     vec3 drift = vec3(0.0), farthest = vec3(0.0), reach = vec3(0.0);
     for (uint i = 0u; i < pull_count; i++) {
-        vec2 weights = load_vec2(pulls + i * 3u + 1u);
-        Box moved = transformed_box(pose_matrix(pose, frame.geometry.at[pulls + i * 3u]), box, SKIN_ROUNDING);
+        vec2 weights = load_vec2(cluster, pulls + i * 3u + 1u);
+        Box moved = transformed_box(pose_matrix(pose, cluster.data.at[pulls + i * 3u]), box, SKIN_ROUNDING);
         drift += abs(moved.centre - centre) * (0.5 * (weights.y - weights.x));
         farthest = max(farthest, abs(moved.centre - centre));
         reach = max(reach, moved.reach);
@@ -68,7 +69,7 @@ Box deformed_box(Box box, uint deformation, uint pose) {
 Box posed_box(Cluster cluster, Motion motion) {
     Box box = Box(cluster.centre, cluster.reach);
     if (!RIGS || motion.pose == NONE) return box;
-    if (cluster.deformation != NONE) return deformed_box(box, cluster.deformation, motion.pose);
+    if (has(cluster.flags, CLUSTER_DEFORMS)) return deformed_box(box, cluster, motion.pose);
     return transformed_box(pose_matrix(motion.pose, 0u), box, ROUNDING);
 }
 
@@ -96,7 +97,7 @@ struct ScreenBox {
 };
 
 // False if the box lies outside the frustum of the rectangle from `area_low` to `area_high`, in pixels.
-bool project_box(mat4x3 matrix, Box box, uint primitive_flags, vec2 area_low, vec2 area_high, out ScreenBox projected) {
+bool project_box(mat4x3 matrix, Box box, uint cluster_flags, vec2 area_low, vec2 area_high, out ScreenBox projected) {
     vec3 centre = matrix * vec4(box.centre, 1.0);
     vec3 x = matrix[0] * box.reach.x, y = matrix[1] * box.reach.y, z = matrix[2] * box.reach.z;
     vec3 slack = ROUNDING * term_size(matrix, box);
@@ -105,7 +106,7 @@ bool project_box(mat4x3 matrix, Box box, uint primitive_flags, vec2 area_low, ve
     if (centre.z + depth_reach < 0.0) return false;
 
     // Snapping moves a vertex by half a subpixel, and an edge beyond the guard band by up to three.
-    float width = is_points(primitive_flags) ? POINT_REACH : is_lines(primitive_flags) ? LINE_REACH : 0.0;
+    float width = is_points(cluster_flags) ? POINT_REACH : is_lines(cluster_flags) ? LINE_REACH : 0.0;
     vec2 middle = vec2(frame.size / 2);
     if (!ORTHOGRAPHIC && projected.nearest < 1e-30) {
         // A line reaches its width along both axes at once.

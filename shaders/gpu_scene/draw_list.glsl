@@ -1,5 +1,6 @@
 // A draw list numbers the cluster instances, and the group instances, in draw order: by slot, then within the mesh.
-// It stores only runs of objects with one mesh, so a crowd takes one record.
+// It stores only runs of objects with equally many clusters, so a crowd takes one record.
+// An object with both opaque and transparent clusters is in both lists, and culling leaves out the other kind.
 #ifndef DRAW_LIST_GLSL
 #define DRAW_LIST_GLSL
 #include "abi/frame.glsl"
@@ -13,7 +14,7 @@ struct DrawList {
 // One group of one object.
 struct GroupInstance {
     uint slot;
-    uint group;         // Within the mesh, as is the next.
+    uint group;         // Its place in the mesh's table, as is the next.
     uint first_cluster;
     uint cluster_count;
     uint first_rank;
@@ -48,7 +49,7 @@ GroupInstance find_group_instance(DrawList list, uint number) {
     uint group = number - run.first_group_instance - object * groups_per_object(run);
     uint clusters_before = group * GROUP_SIZE;
     uint cluster_instance = run.first_cluster_instance + object * run.cluster_count + clusters_before;
-    return GroupInstance(run.first_slot + object, run.first_group + group, run.first_cluster + clusters_before,
+    return GroupInstance(run.first_slot + object, run.cluster_count + group, clusters_before,
                          min(GROUP_SIZE, run.cluster_count - clusters_before),
                          (cluster_instance - list.rank_origin) * CLUSTER_SIZE);
 }
@@ -58,7 +59,7 @@ ClusterInstance find_cluster_instance(DrawList list, uint number) {
     uint object = (number - run.first_cluster_instance) / run.cluster_count;
     uint cluster = number - run.first_cluster_instance - object * run.cluster_count;
     uint group_instance = run.first_group_instance + object * groups_per_object(run) + cluster / GROUP_SIZE;
-    return ClusterInstance(run.first_slot + object, run.first_cluster + cluster, group_instance);
+    return ClusterInstance(run.first_slot + object, cluster, group_instance);
 }
 
 ClusterInstance cluster_of_rank(DrawList list, uint rank) {

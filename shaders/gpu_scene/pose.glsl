@@ -2,6 +2,7 @@
 #ifndef POSE_GLSL
 #define POSE_GLSL
 #include "abi/exact.glsl"
+#include "gpu_scene/cluster.glsl"
 #include "gpu_scene/scene.glsl"
 
 const float KEYFRAMES_PER_SECOND = 10.0;
@@ -18,7 +19,8 @@ struct Motion {
 struct Instance {
     mat4x3 eye_from_local;
     Motion motion;
-    uint first_cluster;
+    Mesh mesh;
+    uint material; // It stands in for the mesh's, unless it is NONE.
     bool mirrored;
 };
 
@@ -26,7 +28,6 @@ struct Instance {
 struct PosedCluster {
     Instance instance;
     Cluster cluster;
-    Primitive primitive;
 };
 
 // The remainder from 0 up. Vulkan leaves that of a negative number undefined.
@@ -58,7 +59,9 @@ uint keyframe_at(Object object, uint count, out float weight) {
 }
 
 Motion motion_of(Object object) {
-    Motion motion = Motion(RIGS && has(object.flags, OBJECT_RIGGED) ? object.motion : NONE, 0u, 0u, 0.0);
+    Motion motion = Motion(NONE, 0u, 0u, 0.0);
+    // The poses start with a row for each, which gives its place.
+    if (RIGS && has(object.flags, OBJECT_RIGGED)) motion.pose = frame.poses.at[object.motion].x;
     if (!KEYFRAMES || motion.pose != NONE || !frame_is(FRAME_POSED)) return motion;
     uint first = object.motion & 0xffffu;
     uint count = max(object.motion >> 16, 1u);
@@ -87,14 +90,20 @@ Instance load_instance(uint slot) {
     Motion motion = motion_of(object);
     bool mirrored = has(object.flags, OBJECT_MIRRORED);
     if (RIGS && motion.pose != NONE) mirrored = mirrored != (frame.poses.at[motion.pose].x != 0u);
-    return Instance(eye_from_local, motion, object.first_cluster, mirrored);
+    return Instance(eye_from_local, motion, object.mesh, (object.flags >> OBJECT_MATERIAL_SHIFT) - 1u, mirrored);
+}
+
+// A cluster or a group, by its place in the mesh's table, with the material that this instance gives it.
+Cluster load_cluster(Instance instance, uint place) {
+    Cluster cluster = instance.mesh.clusters[place];
+    if (instance.material != NONE) cluster.material = instance.material;
+    cluster.flags |= frame.materials.at[cluster.material].cluster_flags & CLUSTER_MATERIAL_FLAGS;
+    return cluster;
 }
 
 PosedCluster load_posed_cluster(uint slot, uint cluster_in_mesh) {
     Instance instance = load_instance(slot);
-    Cluster cluster = frame.clusters.at[instance.first_cluster + cluster_in_mesh];
-    Primitive primitive = frame.primitives.at[cluster.primitive];
-    return PosedCluster(instance, cluster, primitive);
+    return PosedCluster(instance, load_cluster(instance, cluster_in_mesh));
 }
 
 // A pose is a header (mirrored, joint count, morph count), then matrices of three rows each, then its morph weights.
@@ -115,47 +124,51 @@ vec3 through_pose_matrix(uint pose, uint number, vec3 value, bool is_position) {
     return is_position ? transform_point(matrix, value) : transform_vector(matrix, value);
 }
 
-// Poses a position or a normal, given the streams of its rest value and of its shapes.
-vec3 deform(Primitive primitive, Motion motion, uint vertex, uint rest, uint shapes, bool is_position) {
-    if (KEYFRAMES && has(primitive.flags, PRIMITIVE_KEYFRAMED) && shapes != NONE) {
-        uvec2 at = shapes + (uvec2(motion.from_keyframe, motion.to_keyframe) * primitive.vertex_count + vertex) * 3u;
-        vec3 from = load_vec3(at.x);
-        precise vec3 blended = from + (load_vec3(at.y) - from) * motion.keyframe_weight;
+// Poses a vertex's position, or its normal.
+vec3 deform(Cluster cluster, Motion motion, uint vertex, bool is_position) {
+    Streams streams = streams_of(cluster);
+    uint shapes = is_position ? streams.shapes : streams.shape_normals;
+    uint shape_count = is_position || has(cluster.flags, CLUSTER_SHAPE_NORMALS) ? cluster.shape_count : 0u;
+    if (KEYFRAMES && has(cluster.flags, CLUSTER_KEYFRAMED) && shape_count != 0u) {
+        uvec2 at = shapes + (uvec2(motion.from_keyframe, motion.to_keyframe) * vertex_count(cluster) + vertex) * 3u;
+        vec3 from = load_vec3(cluster, at.x);
+        precise vec3 blended = from + (load_vec3(cluster, at.y) - from) * motion.keyframe_weight;
         return blended;
     }
-    precise vec3 value = load_vec3(rest + vertex * 3u);
+    precise vec3 value = load_vec3(cluster, (is_position ? 0u : streams.normals) + vertex * 3u);
     if (!RIGS || motion.pose == NONE) return value;
 
     uvec4 header = frame.poses.at[motion.pose];
-    for (uint i = 0u; i < header.z && shapes != NONE; i++) {
+    for (uint i = 0u; i < header.z; i++) {
         uvec2 morph = pose_morph(motion.pose, header.y, i);
-        if (morph.x >= primitive.shape_count) break;
-        value = value + load_vec3(shapes + (morph.x * primitive.vertex_count + vertex) * 3u) * uintBitsToFloat(morph.y);
+        if (morph.x >= shape_count) break;
+        vec3 displacement = load_vec3(cluster, shapes + (morph.x * vertex_count(cluster) + vertex) * 3u);
+        value = value + displacement * uintBitsToFloat(morph.y);
     }
-    bool has_skin = primitive.influence_count != 0u && header.y != 0u;
-    if (!has_skin) return through_pose_matrix(motion.pose, 0u, value, is_position);
+    uint influences = influence_count(cluster);
+    if (influences == 0u || header.y == 0u) return through_pose_matrix(motion.pose, 0u, value, is_position);
     precise vec3 skinned = vec3(0.0);
-    for (uint i = 0u; i < primitive.influence_count; i++) {
-        uint at = primitive.influences + (vertex * primitive.influence_count + i) * 2u;
-        float weight = uintBitsToFloat(frame.geometry.at[at + 1u]);
+    for (uint i = 0u; i < influences; i++) {
+        uint at = streams.influences + (vertex * influences + i) * 2u;
+        float weight = uintBitsToFloat(cluster.data.at[at + 1u]);
         if (weight == 0.0) continue;
-        vec3 pulled = through_pose_matrix(motion.pose, 1u + frame.geometry.at[at], value, is_position);
+        vec3 pulled = through_pose_matrix(motion.pose, 1u + cluster.data.at[at], value, is_position);
         skinned = skinned + pulled * weight;
     }
     return skinned;
 }
 
 // A vertex in its object's coordinates.
-vec3 local_position(Cluster cluster, Primitive primitive, Motion motion, uint vertex) {
-    return deform(primitive, motion, vertex, cluster.positions, primitive.shapes, true);
+vec3 local_position(Cluster cluster, Motion motion, uint vertex) {
+    return deform(cluster, motion, vertex, true);
 }
 
 // The columns are the three vertices.
 mat3 local_corners(PosedCluster posed, uvec3 vertices) {
     Motion motion = posed.instance.motion;
-    return mat3(local_position(posed.cluster, posed.primitive, motion, vertices.x),
-                local_position(posed.cluster, posed.primitive, motion, vertices.y),
-                local_position(posed.cluster, posed.primitive, motion, vertices.z));
+    return mat3(local_position(posed.cluster, motion, vertices.x),
+                local_position(posed.cluster, motion, vertices.y),
+                local_position(posed.cluster, motion, vertices.z));
 }
 
 mat3 transform_corners(mat4x3 matrix, mat3 corners) {
@@ -174,8 +187,8 @@ mat4x3 screen_from_local(Instance instance) {
 
 // The sign of the area on screen of the triangles that are not drawn, or 0 if all are.
 // With y down, a counter-clockwise triangle has a negative area.
-int culled_sign(Instance instance, uint primitive_flags) {
-    return has(primitive_flags, PRIMITIVE_DOUBLE_SIDED) ? 0 : instance.mirrored ? -1 : 1;
+int culled_sign(Instance instance, uint cluster_flags) {
+    return has(cluster_flags, CLUSTER_DOUBLE_SIDED) ? 0 : instance.mirrored ? -1 : 1;
 }
 
 #endif

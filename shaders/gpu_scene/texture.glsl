@@ -1,7 +1,7 @@
 // Texture sampling, from a buffer. It lets one draw and one dispatch serve every material, also on drivers that
 // cannot index textures, and a cutout's holes are the same on every device and on the CPU (scene/material.rs).
 //
-// A texture is its width, its height, the place of each of its levels, then their RGBA8 texels.
+// A texture's words are the place of each of its levels, then their RGBA8 texels.
 #ifndef TEXTURE_GLSL
 #define TEXTURE_GLSL
 #include "abi/frame.glsl"
@@ -21,19 +21,19 @@ uint wrapped(float texel, float size, uint wrap) {
 }
 
 vec2 texture_size(Map map, uint level) {
-    return vec2(max(uvec2(frame.texels.at[map.texture], frame.texels.at[map.texture + 1u]) >> level, 1u));
+    return vec2(max(frame.textures.at[map.texture].size >> level, 1u));
 }
 
 // unpackUnorm4x8 divides, which each device may round in its own way.
-vec4 load_texel(uint at) {
-    uint packed = frame.texels.at[at];
+vec4 unpack_texel(uint packed) {
     precise vec4 texel = vec4(uvec4(packed) >> uvec4(0u, 8u, 16u, 24u) & 0xffu) * (1.0 / 255.0);
     return texel;
 }
 
 vec4 sample_level(Map map, vec2 uv, uint level) {
     vec2 size = texture_size(map, level);
-    uint first = frame.texels.at[map.texture + 2u + level];
+    Words words = frame.textures.at[map.texture].words;
+    uint first = words.at[level];
     bool nearest = level == 0u && has(map.flags, MAP_NEAREST);
     precise vec2 at = uv * size - (nearest ? 0.0 : 0.5), corner = floor(at);
     precise vec2 weight = nearest ? vec2(0.0) : at - corner;
@@ -42,8 +42,8 @@ vec4 sample_level(Map map, vec2 uv, uint level) {
     precise vec4 rows[2];
     for (int i = 0; i < 2; i++) {
         uvec2 pair = first + wrapped(corner.y + float(i), size.y, wrap_v) * uint(size.x) + columns;
-        vec4 left = load_texel(pair.x);
-        rows[i] = left + (load_texel(pair.y) - left) * weight.x;
+        vec4 left = unpack_texel(words.at[pair.x]);
+        rows[i] = left + (unpack_texel(words.at[pair.y]) - left) * weight.x;
     }
     precise vec4 result = rows[0] + (rows[1] - rows[0]) * weight.y;
     return result;

@@ -66,14 +66,12 @@ void light(Shading s, out vec3 diffuse, out vec3 specular) {
 }
 
 vec3 shading_normal(Surface surface, vec3 barycentric) {
-    Primitive primitive = surface.posed.primitive;
+    Cluster cluster = surface.posed.cluster;
     Instance instance = surface.posed.instance;
-    if (!NORMALS || primitive.normals == NONE) return surface.normal;
+    if (!NORMALS || !has(cluster.flags, CLUSTER_NORMALS)) return surface.normal;
     vec3 local = vec3(0.0);
     for (int i = 0; i < 3; i++) {
-        uint vertex = surface.vertices[i];
-        vec3 normal = deform(primitive, instance.motion, vertex, primitive.normals, primitive.shape_normals, false);
-        local += normal * barycentric[i];
+        local += deform(cluster, instance.motion, surface.vertices[i], false) * barycentric[i];
     }
     mat3 m = mat3(instance.eye_from_local);
     m *= unit_scale(largest(abs(m[0]) + abs(m[1]) + abs(m[2])));
@@ -85,7 +83,7 @@ vec3 shading_normal(Surface surface, vec3 barycentric) {
 mat3x2 corner_uvs(Surface surface, Map map) {
     mat3x2 uvs;
     for (int i = 0; i < 3; i++) {
-        vec2 uv = load_uv(surface.posed.primitive, has(map.flags, MAP_SECOND_UVS), surface.vertices[i]);
+        vec2 uv = load_uv(surface.posed.cluster, has(map.flags, MAP_SECOND_UVS), surface.vertices[i]);
         uvs[i] = transformed(map, uv);
     }
     return uvs;
@@ -112,7 +110,7 @@ float wire_coverage(mat3 barycentric) {
 
 // A pixel's display colour, premultiplied by its alpha. `ambient` scales the environment's light.
 vec4 shade(Surface surface, vec2 point, float ambient) {
-    Primitive primitive = surface.posed.primitive;
+    Cluster cluster = surface.posed.cluster;
     // At the pixel, and its change over one pixel to the right and down.
     mat3 barycentric = mat3(barycentric_at(surface, point), vec3(0.0), vec3(0.0));
     if (COLOR_MAPS || OTHER_MAPS || WIREFRAME) {
@@ -121,11 +119,11 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
     }
     vec3 inside = within_triangle(barycentric[0]);
     Materials materials = frame.materials;
-    uint m = primitive.material;
+    uint m = cluster.material;
     vec4 color = materials.at[m].color * vec4(from_srgb(unpackUnorm4x8(frame.objects.at[surface.slot].tint).rgb), 1.0);
     if (COLORS) {
         uvec3 v = surface.vertices;
-        color *= mat3x4(load_color(primitive, v.x), load_color(primitive, v.y), load_color(primitive, v.z)) * inside;
+        color *= mat3x4(load_color(cluster, v.x), load_color(cluster, v.y), load_color(cluster, v.z)) * inside;
     }
     vec3 origin, direction;
     ray_through(point, origin, direction);
@@ -153,10 +151,10 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
     light(s, diffuse, specular);
 
     // A transparent surface reflects fully, however little it absorbs; but what is quite clear stays invisible.
-    float alpha = has(primitive.flags, PRIMITIVE_TRANSPARENT) ? clamp(color.a, 0.0, 1.0) : 1.0;
+    float alpha = has(cluster.flags, CLUSTER_TRANSPARENT) ? clamp(color.a, 0.0, 1.0) : 1.0;
     float opacity = alpha + (1.0 - alpha) * min(dot(specular, vec3(0.5 / 3.0)), 1.0) * min(alpha * 10.0, 1.0);
     vec3 shown = tone_mapped(max(diffuse + specular * mix(2.0, 1.0, alpha) + emissive, 0.0) * mix(1.0, ambient, 0.5));
-    bool unlit = materials.at[m].unlit != 0u || (!is_triangle(surface) && primitive.normals == NONE);
+    bool unlit = materials.at[m].unlit != 0u || (!is_triangle(surface) && !has(cluster.flags, CLUSTER_NORMALS));
     if (unlit) shown = min(s.color, 1.0), opacity = alpha;
     shown = to_srgb(shown);
     if (WIREFRAME && is_triangle(surface)) {

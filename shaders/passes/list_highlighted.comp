@@ -21,8 +21,9 @@ void main() {
     // Once the list has overflowed, none of it is drawn.
     for (; bits != 0u && lists.work.cluster_count <= MOST_CLUSTERS_IN_SILHOUETTES; bits &= bits - 1u) {
         uint slot = word * 32u + uint(findLSB(bits));
-        uint clusters = frame.objects.at[slot].cluster_count;
-        if (clusters == 0u || clusters > MOST_CLUSTERS_IN_SILHOUETTE || !is_drawn(slot)) continue;
+        if (!is_drawn(slot)) continue;
+        uint clusters = frame.objects.at[slot].mesh.header.cluster_count;
+        if (clusters == 0u || clusters > MOST_CLUSTERS_IN_SILHOUETTE) continue;
         uint first = reserve_clusters(lists.work, clusters);
         if (first + clusters > MOST_CLUSTERS_IN_SILHOUETTES) return;
         uint rank = (slot + 1u) * CLUSTER_SIZE;

@@ -26,7 +26,7 @@ bool is_triangle(Surface surface) {
 
 Surface load_surface(uint slot, uint element_index) {
     PosedCluster posed = load_posed_cluster(slot, element_index / CLUSTER_SIZE);
-    uvec3 vertices = corners_in_primitive(posed.cluster, element_index % CLUSTER_SIZE);
+    uvec3 vertices = corners_of(posed.cluster, element_index % CLUSTER_SIZE);
     mat3 p = transform_corners(posed.instance.eye_from_local, local_corners(posed, vertices));
     vec3 normal = unit(exact_cross(rescaled(p[1] - p[0]), rescaled(p[2] - p[0])));
     vec3 eye = toward_eye(p[0]);
@@ -103,7 +103,7 @@ HitRecord hit_record(uint slot, uint element_index, ivec2 pixel) {
     vec2 point = vec2(pixel) + 0.5;
     vec3 barycentric = within_triangle(barycentric_at(surface, point));
     return HitRecord(slot, element_index, barycentric.yz, precise_position(surface, point, barycentric),
-                     surface.posed.primitive.mesh, surface.normal, reported_id(slot));
+                     surface.posed.instance.mesh.header.index, surface.normal, reported_id(slot));
 }
 
 #endif

@@ -21,11 +21,12 @@ shared uint near[128u * TRANSFORMS_PER_THREAD];
 shared uint near_count;
 
 bool may_cover(uint slot, uint first_cluster) {
+    if (!is_drawn(slot)) return false;
     Instance instance = load_instance(slot);
     mat4x3 matrix = screen_from_local(instance);
-    uint end = min(first_cluster + span_clusters, frame.objects.at[slot].cluster_count);
+    uint end = min(first_cluster + span_clusters, instance.mesh.header.cluster_count);
     for (uint i = first_cluster; i < end; i++) {
-        Cluster cluster = frame.clusters.at[instance.first_cluster + i];
+        Cluster cluster = load_cluster(instance, i);
         Box box = posed_box(cluster, instance.motion);
         ScreenBox projected;
         if (project_box(matrix, box, cluster.flags, pixel_centre, pixel_centre, projected)) return true;

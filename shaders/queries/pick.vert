@@ -19,20 +19,21 @@ layout(location = 0) flat out uvec4 v_fragment;
 void main() {
     uint slot = uint(gl_InstanceIndex);
     uint element_index = uint(gl_VertexIndex);
-    bool exists = true;
-    if (GPU_TRANSFORMS && dynamic(span_elements) != 0u) {
+    bool is_listed = GPU_TRANSFORMS && dynamic(span_elements) != 0u;
+    if (is_listed) {
         uint span = spans.at[0] <= capacity ? spans.at[1u + slot] : (frame.first_moving_slot + slot) * SPANS;
         slot = span / SPANS;
         element_index += span % SPANS * span_elements;
-        exists = element_index / CLUSTER_SIZE < frame.objects.at[slot].cluster_count;
     }
-    uint depth = exists && is_drawn(slot) ? hit_depth(slot, element_index, pixel) : 0u;
+    uint cluster = element_index / CLUSTER_SIZE;
+    bool exists = is_drawn(slot);
+    if (exists && is_listed) exists = cluster < frame.objects.at[slot].mesh.header.cluster_count;
+    uint depth = exists ? hit_depth(slot, element_index, pixel) : 0u;
 
     uint rank = (rank_bias + slot * rank_stride + element_index) & 0x7fffffffu;
     if (ALPHA && depth != 0u) {
         // A transparent surface wins a tie with an opaque one.
-        uint cluster = frame.objects.at[slot].first_cluster + element_index / CLUSTER_SIZE;
-        if (has(frame.clusters.at[cluster].flags, PRIMITIVE_TRANSPARENT)) rank |= 1u << 31;
+        if (has(load_cluster(load_instance(slot), cluster).flags, CLUSTER_TRANSPARENT)) rank |= 1u << 31;
     }
     v_fragment = uvec4(slot, element_index, rank, depth);
     gl_Position = vec4(depth != 0u ? (vec2(pixel) + 0.5) / vec2(frame.size) * 2.0 - 1.0 : vec2(-4.0), 0.5, 1.0);

@@ -72,7 +72,7 @@ uint scan_rows(uint wanted) {
 }
 
 uint test(PosedCluster posed, uint element, uint wanted) {
-    mat3 local = local_corners(posed, corners_in_primitive(posed.cluster, element));
+    mat3 local = local_corners(posed, corners_of(posed.cluster, element));
     mat3 corners = transform_corners(posed.instance.eye_from_local, local);
     vec3 a = corners[0], b = corners[1], c = corners[2];
     float facing = dot(cross(unit(b - a), unit(c - a)), ORTHOGRAPHIC ? CAMERA.forward : a);

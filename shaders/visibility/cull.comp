@@ -51,9 +51,11 @@ uint test_depth(ivec4 pixels, uint depth) {
     return applies(CULL_BY_DEPTH) && depth != NONE && is_occluded(pixels, depth) ? OCCLUDED : KEPT;
 }
 
-// Whether the CPU has already drawn all of a cluster or a group.
-bool is_native(uint slot, Cluster bounds) {
-    if (!applies(CULL_NATIVE) || has(bounds.flags, PRIMITIVE_NOT_PLAIN)) return false;
+// Whether all of a cluster or a group is drawn elsewhere: by the pass for the other kind, or by the CPU.
+bool is_drawn_elsewhere(uint slot, Cluster bounds) {
+    if (!applies(CULL_OPAQUE | CULL_TRANSPARENT | CULL_NATIVE) || has(bounds.flags, GROUP_MIXES_MATERIALS)) return false;
+    if (applies(has(bounds.flags, CLUSTER_TRANSPARENT) ? CULL_TRANSPARENT : CULL_OPAQUE)) return true;
+    if (!applies(CULL_NATIVE) || has(bounds.flags, CLUSTER_NOT_PLAIN)) return false;
     return !has(frame.objects.at[slot].flags, OBJECT_MOVES_ON_GPU);
 }
 
@@ -61,8 +63,8 @@ bool is_native(uint slot, Cluster bounds) {
 uint kept_clusters(GroupInstance group, uint lane) {
     if (!is_drawn(group.slot)) return 0u;
     Instance instance = load_instance(group.slot);
-    Cluster bounds = frame.clusters.at[instance.first_cluster + group.group];
-    if (is_native(group.slot, bounds)) return 0u;
+    Cluster bounds = load_cluster(instance, group.group);
+    if (is_drawn_elsewhere(group.slot, bounds)) return 0u;
     mat4x3 matrix = screen_from_local(instance);
     ivec4 pixels;
     uint depth;
@@ -77,8 +79,8 @@ uint kept_clusters(GroupInstance group, uint lane) {
 
     uint kept = 0u;
     for (uint i = lane; i < group.cluster_count; i += dynamic(threads_per_group)) {
-        Cluster cluster = frame.clusters.at[instance.first_cluster + group.first_cluster + i];
-        if (is_native(group.slot, cluster)) continue;
+        Cluster cluster = load_cluster(instance, group.first_cluster + i);
+        if (is_drawn_elsewhere(group.slot, cluster)) continue;
         verdict = test_bounds(instance, matrix, cluster, pixels, depth);
         if (verdict == KEPT) verdict = test_depth(pixels, depth);
         if (verdict == KEPT) kept |= 1u << i;

@@ -72,16 +72,16 @@ bool set_up_sections(mat3 from_eye, inout Footprint footprint) {
     return true;
 }
 
-void set_up_alpha(Primitive primitive, uvec3 vertices, mat3 weights, inout Footprint footprint) {
-    footprint.flags |= HAS_ALPHA | (has(primitive.flags, PRIMITIVE_TRANSPARENT) ? IS_TRANSPARENT : 0u);
-    footprint.material = primitive.material;
-    Map map = frame.materials.at[primitive.material].maps[COLOR_MAP];
+void set_up_alpha(Cluster cluster, uvec3 vertices, mat3 weights, inout Footprint footprint) {
+    footprint.flags |= HAS_ALPHA | (has(cluster.flags, CLUSTER_TRANSPARENT) ? IS_TRANSPARENT : 0u);
+    footprint.material = cluster.material;
+    Map map = frame.materials.at[cluster.material].maps[COLOR_MAP];
     mat3x4 corners;
     for (int i = 0; i < 3; i++) {
-        precise float alpha = frame.materials.at[primitive.material].color.a * load_color(primitive, vertices[i]).a;
+        precise float alpha = frame.materials.at[cluster.material].color.a * load_color(cluster, vertices[i]).a;
         if (i == 0) footprint.first_alpha = alpha;
         precise float more_alpha = alpha - footprint.first_alpha;
-        vec2 uv = load_uv(primitive, has(map.flags, MAP_SECOND_UVS), vertices[i]);
+        vec2 uv = load_uv(cluster, has(map.flags, MAP_SECOND_UVS), vertices[i]);
         corners[i] = vec4(transformed(map, uv), more_alpha, 1.0);
     }
     for (int i = 0; i < 3; i++) {
@@ -95,7 +95,7 @@ bool set_up_footprint(PosedCluster posed, uint element, ivec4 area, out Footprin
     NearnessPlane level = NearnessPlane(vec3(0.0), 0.0, vec2(0.0));
     footprint = Footprint(ivec4[](NO_EDGE, NO_EDGE, NO_EDGE), area, level, 0u, 0u, mat3x4(0.0), 1.0);
     uint flags = posed.cluster.flags;
-    uvec3 vertices = corners_in_primitive(posed.cluster, element);
+    uvec3 vertices = corners_of(posed.cluster, element);
     mat3 local = local_corners(posed, vertices);
     mat3 screen = transform_corners(screen_from_local(posed.instance), local);
     ScreenVertex a = snap(screen[0]), b = snap(screen[1]), c = snap(screen[2]);
@@ -115,8 +115,8 @@ bool set_up_footprint(PosedCluster posed, uint element, ivec4 area, out Footprin
     }
     if (!covers) return false;
     if (SECTIONS && !set_up_sections(transform_corners(posed.instance.eye_from_local, local), footprint)) return false;
-    bool has_alpha = ALPHA && has(flags, PRIMITIVE_CUTOUT | PRIMITIVE_TRANSPARENT);
-    if (has_alpha) set_up_alpha(posed.primitive, vertices, weights, footprint);
+    bool has_alpha = ALPHA && has(flags, CLUSTER_CUTOUT | CLUSTER_TRANSPARENT);
+    if (has_alpha) set_up_alpha(posed.cluster, vertices, weights, footprint);
     return true;
 }
 

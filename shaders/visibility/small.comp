@@ -19,17 +19,16 @@ const uint BLOCKS_PER_SHARE = 12u, FIRST_SHARES = 64u, BLOCKS_PER_LATER_SHARE = 
 struct Prepared {
     vec4 screen_rows[3];
     Motion motion;
+    Words data;
     uint flags;
-    uint primitive;
-    uint positions;
-    uint elements;
     uint counts;
+    uint shape_count;
     uint first_rank;
     uint view;
     int culled_sign;
 };
 
-// Beside the primitive's flags: the cluster needs more than this shader can do, so all of it counts as large.
+// Beside the cluster's flags: the cluster needs more than this shader can do, so all of it counts as large.
 const uint ALL_LARGE = 1u << 31;
 
 shared Prepared prepared[CLUSTERS_PER_WORKGROUP];
@@ -42,25 +41,23 @@ shared float vertex_nearness[3u * CLUSTER_SIZE];
 Prepared prepare(uvec4 entry) {
     current_view = entry.w;
     Instance instance = load_instance(entry.x);
-    Cluster cluster = frame.clusters.at[instance.first_cluster + entry.y];
+    Cluster cluster = load_cluster(instance, entry.y);
     mat3x4 rows = transpose(screen_from_local(instance));
-    bool all_large = has(cluster.flags, PRIMITIVE_LINES | PRIMITIVE_CUTOUT | PRIMITIVE_TRANSPARENT);
+    bool all_large = has(cluster.flags, CLUSTER_LINES | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT);
     all_large = all_large || (TO_SILHOUETTES && is_points(cluster.flags));
     all_large = all_large || (SECTIONS && cut_by_sections(instance, posed_box(cluster, instance.motion)).y);
-    return Prepared(vec4[](rows[0], rows[1], rows[2]), instance.motion, cluster.flags | (all_large ? ALL_LARGE : 0u),
-                    cluster.primitive, cluster.positions, cluster.elements, cluster.counts, entry.z, entry.w,
+    return Prepared(vec4[](rows[0], rows[1], rows[2]), instance.motion, cluster.data,
+                    cluster.flags | (all_large ? ALL_LARGE : 0u), cluster.counts, cluster.shape_count, entry.z, entry.w,
                     culled_sign(instance, cluster.flags));
 }
 
 Cluster cluster_of(uint turn) {
-    return Cluster(vec3(0.0), prepared[turn].flags, vec3(0.0), NONE, prepared[turn].primitive, prepared[turn].positions,
-                   prepared[turn].elements, prepared[turn].counts);
+    return Cluster(vec3(0.0), prepared[turn].flags, vec3(0.0), NONE, prepared[turn].data, prepared[turn].counts,
+                   prepared[turn].shape_count);
 }
 
 void project_vertex(uint turn, Cluster cluster, uint number) {
-    uint vertex = frame.elements.at[cluster.elements + number];
-    Primitive primitive = frame.primitives.at[cluster.primitive];
-    vec3 local = local_position(cluster, primitive, prepared[turn].motion, vertex);
+    vec3 local = local_position(cluster, prepared[turn].motion, number);
     mat3x4 rows = mat3x4(prepared[turn].screen_rows[0], prepared[turn].screen_rows[1], prepared[turn].screen_rows[2]);
     ScreenVertex snapped = snap(transform_point(transpose(rows), local));
     vertex_at[number] = snapped.at;
@@ -194,7 +191,7 @@ void main() {
         current_view = prepared[turn].view;
         Cluster cluster = cluster_of(turn);
         // Loaded early, so that they arrive while the vertices are projected.
-        uvec3 corners = corners_in_cluster(cluster, min(thread, element_count(cluster) - 1u));
+        uvec3 corners = corners_of(cluster, min(thread, element_count(cluster) - 1u));
         for (uint number = thread; number < vertex_count(cluster); number += CLUSTER_SIZE) {
             project_vertex(turn, cluster, number);
         }

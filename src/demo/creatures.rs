@@ -53,7 +53,7 @@ fn refusal(error: LoadError) -> SceneError {
 
 /// Turns a model to face +Z. By convention a glTF already does, and an MD2 faces +X.
 pub(super) fn forward(scene: &Scene, object: &Object) -> DAffine3 {
-    let is_md2 = scene.meshes[object.mesh.index()].frames > 0;
+    let is_md2 = scene.meshes[object.mesh].frames > 0;
     DAffine3::from_mat3(if is_md2 {
         DMat3::from_cols(DVec3::Z, DVec3::Y, DVec3::NEG_X)
     } else {
@@ -71,7 +71,7 @@ pub(super) fn clip_names<'a>(scene: &'a Scene, object: &Object) -> Vec<&'a str> 
             .iter()
             .map(|clip| &*clip.name)
             .collect(),
-        None => scene.meshes[object.mesh.index()]
+        None => scene.meshes[object.mesh]
             .mesh
             .clips
             .iter()

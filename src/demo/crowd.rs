@@ -8,8 +8,7 @@ use glam::{DAffine3, DVec3, Vec2};
 use super::creatures::{self, clip_names, forward};
 use super::ground;
 use crate::scene::{
-    Bounds, Camera, Flock, MAX_OBJECTS, Object, ObjectTable, Playback, PoseId, Scene, SceneError,
-    Start, require,
+    Bounds, Camera, Flock, MAX_OBJECTS, Object, Playback, Scene, SceneError, Start, require,
 };
 
 const SEED: u64 = 1;
@@ -153,7 +152,7 @@ impl Plan {
     fn carry_out(self, mut scene: Scene) -> Result<Scene, SceneError> {
         require!(self.count > 0, "a crowd needs a count of at least 1");
         let parts = self.kinds[0].objects.len();
-        scene.objects = ObjectTable::default();
+        scene.restart_objects();
         reserve(
             &mut scene,
             u64::from(self.count) * parts as u64 + u64::from(self.flock),
@@ -230,10 +229,10 @@ impl Plan {
         layout: &Flock,
         rng: &mut Rng,
     ) -> Result<(), SceneError> {
-        let performers = scene.performer_count();
-        let copy_rigs =
-            |_| scene.copy_performers(performers, self.kinds[0].playback(self.flock, rng));
-        let pose_offsets: Vec<_> = (0..RIG_PLAYBACKS.min(self.count)).map(copy_rigs).collect();
+        let rig_playback = |_| self.kinds[0].playback(self.flock, rng);
+        let rig_playbacks: Vec<_> = (0..RIG_PLAYBACKS.min(self.count))
+            .map(rig_playback)
+            .collect();
         let copies = self
             .kinds
             .iter()
@@ -241,7 +240,7 @@ impl Plan {
             .flat_map(|(kind, &n)| (0..n).map(move |copy| (kind, copy)));
         for (agent, (kind, copy)) in copies.enumerate() {
             let (frame, playback) = (layout.start_frame(agent), kind.playback(self.flock, rng));
-            let pose_offset = pose_offsets[rng.usize(..pose_offsets.len())];
+            let rig_playback = rig_playbacks[rng.usize(..rig_playbacks.len())];
             let tint = self.tinted.then(|| [(); 3].map(|()| rng.u8(205..)));
             for object in &kind.objects {
                 scene.add(Object {
@@ -251,14 +250,16 @@ impl Plan {
                             .saturating_add(object.instance.unwrap_or(0)),
                     ),
                     tint: tint.unwrap_or(object.tint),
-                    playback,
-                    pose: object
-                        .pose
-                        .map(|pose| PoseId::new(pose.index() + pose_offset)),
+                    playback: if object.pose.is_some() {
+                        rig_playback
+                    } else {
+                        playback
+                    },
                     ..object.clone()
                 })?;
             }
         }
+        scene.sample_clips();
         Ok(())
     }
 }
@@ -301,7 +302,7 @@ mod tests {
             [251, 250, 250, 250]
         );
         for kind in kinds {
-            let mesh = &scene.meshes[kind[0].mesh.index()];
+            let mesh = &scene.meshes[kind[0].mesh];
             assert!((350..=480).contains(&mesh.mesh.triangle_count()) && mesh.frames == 200);
             assert!(
                 (0..)

@@ -91,7 +91,7 @@ mod tests {
     fn the_mesh_faces_up_and_lies_on_the_height_map() {
         let (mut scene, ground) = (Scene::new(), hills(40.0, 1.5));
         add(&mut scene, &ground).unwrap();
-        let surface = &scene.meshes[0].mesh.primitives[0];
+        let surface = &scene.meshes().next().unwrap().1.primitives[0];
         for triangle in surface.indices.chunks(3) {
             let [a, b, c] = [0, 1, 2].map(|corner| surface.positions[triangle[corner] as usize]);
             let middle = (a + b + c) / 3.0;

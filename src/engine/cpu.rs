@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::decode::nearby;
+use super::error::check;
 use super::jobs::pixels_of;
 use super::{Engine, Error};
 use crate::query::{Answer, Filter, Hit, Method, ObjectId, Pixel, Query};
@@ -32,6 +33,87 @@ impl Engine {
         all: bool,
         filter: &Filter,
     ) -> Result<Vec<Hit>, Error> {
+        self.ray_caster()?.cast_ray(ray, method, all, filter)
+    }
+
+    /// The objects whose triangles overlap a volume, or with `wholly` lie inside it, sorted by ID.
+    pub fn objects_in(
+        &mut self,
+        volume: &Volume,
+        wholly: bool,
+        filter: &Filter,
+    ) -> Result<Vec<ObjectId>, Error> {
+        Ok(self.ray_caster()?.objects_in(volume, wholly, filter))
+    }
+
+    /// Brings the trees up to date, and lends them out for queries on the CPU from any number of threads at once.
+    ///
+    /// ```
+    /// use vkpick::glam::{DVec3, Vec3};
+    /// use vkpick::scene::{Object, Primitive, Ray, Scene};
+    /// use vkpick::{Engine, Filter, Method};
+    /// let mut scene = Scene::new();
+    /// let mesh = scene.add_mesh(Primitive::triangles(vec![Vec3::NEG_X, Vec3::X, Vec3::Y], vec![0, 1, 2]))?;
+    /// scene.add(Object::new(mesh))?;
+    /// let mut engine = Engine::new(scene);
+    /// let caster = engine.ray_caster()?;
+    /// std::thread::scope(|scope| {
+    ///     for z in [1.0, 2.0] {
+    ///         scope.spawn(move || {
+    ///             let ray = Ray { origin: DVec3::new(0.0, 0.5, z), direction: DVec3::NEG_Z };
+    ///             let hits = caster.cast_ray(ray, Method::Ray, false, &Filter::default()).unwrap();
+    ///             assert_eq!(hits[0].distance, z);
+    ///         });
+    ///     }
+    /// });
+    /// # Ok::<(), vkpick::Error>(())
+    /// ```
+    pub fn ray_caster(&mut self) -> Result<RayCaster<'_>, Error> {
+        if self.scene.flock.is_some() {
+            let reason = "a flock's positions live on the GPU, where no CPU method can see them: use ssbo, mrt or color";
+            return Err(Error::Unsupported(reason.into()));
+        }
+        self.sync()?;
+        self.spatial
+            .check_lazy_trees(|bytes| Error::check_room("the trees of the CPU's methods", bytes))?;
+        Ok(RayCaster {
+            scene: &self.scene,
+            spatial: &self.spatial,
+            view: &self.viewport.view,
+        })
+    }
+}
+
+/// Answers queries by the CPU's methods. It can be copied to other threads, and the engine waits until all have done.
+#[derive(Clone, Copy)]
+pub struct RayCaster<'a> {
+    scene: &'a Scene,
+    spatial: &'a Spatial,
+    view: &'a View,
+}
+
+impl std::fmt::Debug for RayCaster<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("RayCaster")
+            .field("scene", self.scene)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> RayCaster<'a> {
+    /// The engine's scene.
+    pub fn scene(&self) -> &'a Scene {
+        self.scene
+    }
+
+    /// As [`Engine::cast_ray`].
+    pub fn cast_ray(
+        &self,
+        ray: Ray,
+        method: Method,
+        all: bool,
+        filter: &Filter,
+    ) -> Result<Vec<Hit>, Error> {
         if !method.runs_on_cpu() {
             return Err(Error::Unsupported(format!(
                 "{method} picks pixels; a world ray needs ray, sphere, box or capsule"
@@ -42,60 +124,27 @@ impl Engine {
                 "a ray needs a finite origin, and a finite direction that is not zero".into(),
             ));
         }
-        self.sync_for_cpu()?;
-        Ok(self.spatial.cast(&self.scene, ray, method, all, filter))
+        Ok(self.spatial.cast(self.scene, ray, method, all, filter))
     }
 
-    /// The objects whose triangles overlap a volume, or with `wholly` lie inside it, sorted by ID.
-    pub fn objects_in(
-        &mut self,
-        volume: &Volume,
-        wholly: bool,
-        filter: &Filter,
-    ) -> Result<Vec<ObjectId>, Error> {
-        self.sync_for_cpu()?;
-        Ok(self.spatial.objects_in(&self.scene, volume, wholly, filter))
+    /// As [`Engine::objects_in`].
+    pub fn objects_in(&self, volume: &Volume, wholly: bool, filter: &Filter) -> Vec<ObjectId> {
+        self.spatial.objects_in(self.scene, volume, wholly, filter)
     }
 
-    pub(super) fn refuse_cpu_on_flock(&self) -> Result<(), Error> {
-        let reason = "a flock's positions live on the GPU, where no CPU method can see them: use ssbo, mrt or color";
-        self.scene
-            .flock
-            .as_ref()
-            .map_or(Ok(()), |_| Err(Error::Unsupported(reason.into())))
+    /// As [`Engine::pick`], for a query by `ray`, `sphere`, `box` or `capsule`.
+    pub fn pick(&self, query: &Query) -> Result<Answer, Error> {
+        check(query)?;
+        if !query.method.runs_on_cpu() {
+            return Err(Error::Unsupported(format!(
+                "{} runs on the GPU, so only the engine can answer it",
+                query.method
+            )));
+        }
+        Ok(self.answer(query))
     }
 
-    /// As [`sync`](Self::sync), with room for the trees that the first query on the CPU builds.
-    pub(super) fn sync_for_cpu(&mut self) -> Result<(), Error> {
-        self.refuse_cpu_on_flock()?;
-        self.sync()?;
-        Error::check_room(
-            "the trees of the CPU's methods",
-            self.spatial.bytes_for_lazy_trees,
-        )?;
-        self.spatial.bytes_for_lazy_trees = 0;
-        Ok(())
-    }
-
-    pub(super) fn caster(&mut self) -> Result<Caster<'_>, Error> {
-        self.sync_for_cpu()?;
-        Ok(Caster {
-            scene: &self.scene,
-            spatial: &self.spatial,
-            view: &self.view,
-        })
-    }
-}
-
-/// Answers pixel and region queries by casting rays.
-pub(super) struct Caster<'a> {
-    scene: &'a Scene,
-    spatial: &'a Spatial,
-    view: &'a View,
-}
-
-impl Caster<'_> {
-    pub fn answer_all(&self, queries: &[Query], answers: &mut Vec<Answer>) {
+    pub(super) fn answer_all(&self, queries: &[Query], answers: &mut Vec<Answer>) {
         // Waking other threads costs as much as about a hundred rays.
         if queries.len() < 256 {
             answers.extend(queries.iter().map(|query| self.answer(query)));
@@ -109,7 +158,7 @@ impl Caster<'_> {
         }
     }
 
-    pub fn answer(&self, query: &Query) -> Answer {
+    pub(super) fn answer(&self, query: &Query) -> Answer {
         if let (Some(at), None) = (query.at(), query.radius) {
             return Answer::of_pixel(
                 at,

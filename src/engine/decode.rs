@@ -7,8 +7,8 @@ use glam::{DVec2, DVec3};
 use super::jobs::PendingQuery;
 use crate::pick::{self, Status};
 use crate::query::{Answer, Hit, ObjectId, Pixel, Query, Rect};
-use crate::render::{HitRecord, KeyWindows, Renderer};
-use crate::scene::{MeshId, Scene, View};
+use crate::render::{FrameInputs, HitRecord, KeyWindows, Renderer};
+use crate::scene::{Scene, View, describe_surface};
 
 /// How things stood when a query was made. The scene may have changed since.
 #[derive(Clone, Copy)]
@@ -17,12 +17,17 @@ pub(super) struct QuerySnapshot {
     pub time: Option<f64>,
     pub scene_identity: u64,
     pub removals: u32,
+    /// The last one that has any of the query's work.
+    pub submission: u64,
 }
 
 impl QuerySnapshot {
-    pub fn now(scene: &Scene, view: &View) -> Self {
+    /// Taken once the query is submitted.
+    pub fn now(renderer: &Renderer, inputs: FrameInputs) -> Self {
+        let scene = inputs.scene;
         Self {
-            view: *view,
+            submission: renderer.submitted(),
+            view: *inputs.view,
             time: scene.time(),
             scene_identity: scene.identity.0,
             removals: scene.objects.removals,
@@ -56,7 +61,7 @@ impl QuerySnapshot {
                 let wanted = found.iter().take(if query.all { usize::MAX } else { 1 });
                 // A blocker has no ID, and ends the list.
                 wanted
-                    .map_while(|found| self.hit(scene, &bytemuck::cast(found.payload)))
+                    .map_while(|found| self.hit(renderer, scene, &bytemuck::cast(found.payload)))
                     .collect()
             }
             PendingQuery::Hits {
@@ -67,13 +72,13 @@ impl QuerySnapshot {
                 let records = area.pixels().zip(&records.values()[*first..]);
                 match query.radius {
                     None => records
-                        .filter_map(|(_, record)| self.hit(scene, record))
+                        .filter_map(|(_, record)| self.hit(renderer, scene, record))
                         .collect(),
                     Some(radius) => {
                         let seen = records.map(|(pixel, record)| {
                             (pixel, record.id, record.position.length().into(), record)
                         });
-                        nearby(at, radius, seen, |record| self.hit(scene, record))
+                        nearby(at, radius, seen, |record| self.hit(renderer, scene, record))
                     }
                 }
             }
@@ -90,7 +95,7 @@ impl QuerySnapshot {
         Ok(Answer::of_pixel(at, hits))
     }
 
-    fn hit(&self, scene: &Scene, record: &HitRecord) -> Option<Hit> {
+    fn hit(&self, renderer: &Renderer, scene: &Scene, record: &HitRecord) -> Option<Hit> {
         let from_eye = record.position.as_dvec3();
         let mut hit = scene.hit_on(
             ObjectId::new(record.id)?,
@@ -105,9 +110,9 @@ impl QuerySnapshot {
         let barycentric = DVec3::new((1.0 - second - third).max(0.0), second, third);
         // Adding zero turns -0 into 0.
         let normal = record.normal.as_dvec3().normalize_or_zero() + 0.0;
-        scene.describe_surface(
+        describe_surface(
             &mut hit,
-            MeshId::new(record.mesh as usize),
+            renderer.mesh_as_submitted(record.mesh, self.submission),
             record.element_index,
             barycentric,
             normal,

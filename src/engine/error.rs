@@ -79,3 +79,9 @@ impl From<Failure> for Error {
         }
     }
 }
+
+/// Refuses a query whose parts cannot be combined.
+pub(super) fn check(query: &crate::Query) -> Result<(), Error> {
+    let conflict = query.conflict();
+    conflict.map_or(Ok(()), |reason| Err(Error::Unsupported(reason.into())))
+}

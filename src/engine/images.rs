@@ -116,14 +116,14 @@ impl Engine {
             |pixels| mapped(pixels.as_flattened(), identity),
         )?;
         Ok(Image {
-            size: self.view.size(),
+            size: self.viewport.view.size(),
             rgba,
         })
     }
 
     /// The frame's IDs, depths and normals.
     pub fn masks(&mut self) -> Result<Masks, Error> {
-        let size = self.view.size();
+        let size = self.viewport.view.size();
         self.read(
             |gpu| gpu.renderer.read_all(gpu.inputs),
             |pixels| Masks::of(size, pixels),

@@ -5,7 +5,6 @@ mod decode;
 mod error;
 mod images;
 mod jobs;
-mod options;
 mod pointer;
 #[cfg(feature = "cli")]
 mod proof;
@@ -13,12 +12,14 @@ mod queries;
 mod selection;
 mod state;
 mod tickets;
+mod viewports;
 #[cfg(feature = "viewer")]
 mod window;
 
+pub use cpu::RayCaster;
 pub use error::Error;
 pub use images::{Image, Masks};
-pub use options::Options;
 pub use pointer::Pointer;
 pub use state::Engine;
 pub use tickets::{Highlight, Reply, Status, Ticket};
+pub use viewports::ViewportId;

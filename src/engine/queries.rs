@@ -1,6 +1,7 @@
 //! Blocking queries.
 
 use super::decode::QuerySnapshot;
+use super::error::check;
 use super::jobs::{self, Overflow, PendingQuery};
 use super::state::Gpu;
 use super::{Engine, Error};
@@ -14,9 +15,9 @@ const WAVE: usize = 2048;
 impl Engine {
     /// Answers a query, and waits for it. In a frame loop, use [`request`](Self::request).
     pub fn pick(&mut self, query: &Query) -> Result<Answer, Error> {
-        self.check(query)?;
+        check(query)?;
         if query.method.runs_on_cpu() {
-            return Ok(self.caster()?.answer(query));
+            return Ok(self.ray_caster()?.answer(query));
         }
         let mut answers = Vec::with_capacity(1);
         self.on_gpu(|mut gpu| gpu.answer(std::slice::from_ref(query), &mut answers))?;
@@ -27,24 +28,16 @@ impl Engine {
     /// each many times cheaper than a [`pick`](Self::pick) of its own. Where one frame would cost less than all of
     /// their pick passes, they are answered from that frame. The answers are the same.
     pub fn pick_many(&mut self, queries: &[Query]) -> Result<Vec<Answer>, Error> {
-        queries.iter().try_for_each(|query| self.check(query))?;
+        queries.iter().try_for_each(check)?;
         let mut answers = Vec::with_capacity(queries.len());
         for batch in queries.chunk_by(jobs::go_together) {
             if batch[0].method.runs_on_cpu() {
-                self.caster()?.answer_all(batch, &mut answers);
+                self.ray_caster()?.answer_all(batch, &mut answers);
             } else {
                 self.on_gpu(|mut gpu| gpu.answer_batch(batch, &mut answers))?;
             }
         }
         Ok(answers)
-    }
-
-    pub(super) fn check(&self, query: &Query) -> Result<(), Error> {
-        match query.conflict() {
-            Some(reason) => Err(Error::Unsupported(reason.into())),
-            None if query.method.runs_on_cpu() => self.refuse_cpu_on_flock(),
-            None => Ok(()),
-        }
     }
 }
 
@@ -102,7 +95,7 @@ impl Gpu<'_> {
         mut take: impl FnMut(usize, Result<Answer, pick::Error>) -> render::Result<()>,
     ) -> render::Result<()> {
         let jobs = jobs::submit(self.renderer, self.inputs, queries, overflow)?;
-        let snapshot = QuerySnapshot::now(self.inputs.scene, self.inputs.view);
+        let snapshot = QuerySnapshot::now(self.renderer, self.inputs);
         let (last, mut finished) = (self.renderer.submitted(), None);
         queries
             .iter()

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Error;
 use super::selection::Selection;
 use super::tickets::Requests;
-use super::{Error, Options};
+use super::viewports::{OtherViewports, Viewport};
 use crate::gpu::Validation;
 use crate::query::{Filter, Method, Query};
-use crate::render::{self, FrameInputs, Look, Renderer, Settings};
-use crate::scene::{Camera, Changes, Scene, View};
+use crate::render::{self, FrameInputs, Look, Options, Renderer};
+use crate::scene::{Camera, Changes, MeshId, Scene, View};
 use crate::spatial::Spatial;
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
@@ -38,12 +39,12 @@ pub struct Engine {
     pub(super) selection: Selection,
     pub(super) scene: Scene,
     pub(super) spatial: Spatial,
-    pub(super) view: View,
-    #[cfg(feature = "viewer")]
-    pub(super) window: Option<Arc<dyn crate::gpu::Window>>,
+    pub(super) viewport: Viewport,
+    pub(super) other_viewports: OtherViewports,
     #[cfg(feature = "viewer")]
     pub(super) devices_lost: u32,
-    look: Look,
+    /// Whether the last update of the GPU's scene ran out of memory.
+    upload_has_failed: bool,
     options: Options,
     /// The scene that `spatial` and the selection belong to.
     identity: u64,
@@ -56,7 +57,7 @@ impl std::fmt::Debug for Engine {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Engine")
             .field("scene", &self.scene)
-            .field("view", &self.view)
+            .field("view", &self.viewport.view)
             .finish_non_exhaustive()
     }
 }
@@ -92,12 +93,11 @@ impl Engine {
             identity: scene.identity.0,
             scene,
             spatial: Spatial::default(),
-            view: view.expect("the default camera is valid"),
-            #[cfg(feature = "viewer")]
-            window: None,
+            viewport: Viewport::new(view.expect("the default camera is valid"), Look::default()),
+            other_viewports: OtherViewports::new(),
             #[cfg(feature = "viewer")]
             devices_lost: 0,
-            look: Look::default(),
+            upload_has_failed: false,
             validation: options.validate.then(Arc::default),
             options,
             unsent: Changes::default(),
@@ -125,50 +125,45 @@ impl Engine {
 
     /// The camera and the image's size.
     pub fn view(&self) -> &View {
-        &self.view
+        &self.viewport.view
     }
 
     /// Sets the camera and the image's size.
     pub fn set_view(&mut self, view: View) {
-        self.view = view;
+        self.viewport.view = view;
     }
 
     /// Moves the camera. It costs nothing for each object.
     pub fn set_camera(&mut self, camera: Camera) -> Result<(), Error> {
-        self.view = View::new(camera, self.view.size())?;
+        self.viewport.view = View::new(camera, self.viewport.view.size())?;
         Ok(())
     }
 
     /// Sets the image's width and height, keeping the camera.
     pub fn set_size(&mut self, size: [u32; 2]) -> Result<(), Error> {
-        self.view = View::new(*self.view.camera(), size)?;
+        self.viewport.view = View::new(*self.viewport.view.camera(), size)?;
         Ok(())
     }
 
     /// How the picture looks.
     pub fn look(&self) -> &Look {
-        &self.look
+        &self.viewport.look
     }
 
     /// How the picture looks, to change it.
     pub fn look_mut(&mut self) -> &mut Look {
-        &mut self.look
+        &mut self.viewport.look
     }
 
     /// Does now what the first query by `method` would otherwise wait for: opening the device, building trees,
     /// uploading the scene, compiling shaders and stepping a flock.
     pub fn prepare(&mut self, method: Method) -> Result<(), Error> {
-        let [x, y] = self.view.size().map(|side| side as i32 / 2);
+        let [x, y] = self.viewport.view.size().map(|side| side as i32 / 2);
         if method.runs_on_cpu() {
-            self.sync_for_cpu()?;
-            self.spatial.cast(
-                &self.scene,
-                self.view.ray((x, y)),
-                method,
-                true,
-                &Filter::default(),
-            );
-            return Ok(());
+            let ray = self.viewport.view.ray((x, y));
+            return self
+                .cast_ray(ray, method, true, &Filter::default())
+                .map(drop);
         }
         // Beside the image there is nothing to draw, so only the set-up is left.
         self.pick(&Query::pixel((-1, -1)).method(method))?;
@@ -187,6 +182,18 @@ impl Engine {
         self.renderer
             .as_ref()
             .map_or(0, |renderer| renderer.device().allocated_bytes())
+    }
+
+    /// The meshes for which the GPU had no room. The call that finds this out fails with [`GpuError::TooLarge`], and
+    /// later ones work as if those meshes' objects were hidden, but for the CPU's methods. Each is tried again when
+    /// other meshes or textures are freed.
+    ///
+    /// [`GpuError::TooLarge`]: crate::GpuError::TooLarge
+    pub fn refused_meshes(&self) -> Vec<MeshId> {
+        let indices = self.renderer.iter().flat_map(Renderer::refused_meshes);
+        indices
+            .filter_map(|index| Some(self.scene.meshes.at(index)?.0))
+            .collect()
     }
 
     /// Closes the device. Under [validation](Options::validate), it fails on any error or leak.
@@ -249,11 +256,24 @@ impl Engine {
         let inputs = FrameInputs {
             scene: &self.scene,
             spatial: &self.spatial,
-            view: &self.view,
-            look: &self.look,
+            view: &self.viewport.view,
+            look: &self.viewport.look,
         };
-        let updated = renderer.update(&self.scene, &std::mem::take(&mut self.unsent));
-        let result = updated.and_then(|()| {
+        // Memory may run out for a moment, so only a second failure refuses a mesh.
+        let updated = renderer.update(
+            &self.scene,
+            &std::mem::take(&mut self.unsent),
+            self.upload_has_failed,
+        );
+        self.upload_has_failed = matches!(
+            updated,
+            Err(render::Failure::Gpu(crate::GpuError::OutOfMemory(_)))
+        );
+        renderer.forget_meshes_before(self.requests.oldest_submission());
+        if let Ok(Some(refusal)) = updated {
+            return Err(refusal.into());
+        }
+        let result = updated.and_then(|_| {
             work(Gpu {
                 renderer,
                 inputs,
@@ -280,30 +300,21 @@ impl Engine {
     }
 
     fn open(&self) -> render::Result<Renderer> {
-        let Options {
-            ref device,
-            atomics64,
-            frame_culling,
-            cpu_culling,
-            hardware_raster,
-            timestamps,
-            counters,
-            ..
-        } = self.options;
-        let settings = Settings {
-            device: device.as_deref(),
-            validation: self.validation.clone(),
-            atomics64,
-            frame_culling,
-            cpu_culling,
-            hardware_raster,
-            timestamps,
-            counters,
-        };
+        let validation = self.validation.clone();
         #[cfg(feature = "viewer")]
-        if let Some(window) = &self.window {
-            return Renderer::for_window(&settings, window);
+        for viewport in [&self.viewport]
+            .into_iter()
+            .chain(self.other_viewports.values())
+        {
+            let Some(window) = &viewport.window else {
+                continue;
+            };
+            let mut renderer = Renderer::for_window(&self.options, validation, window)?;
+            if viewport.id != self.viewport.id {
+                renderer.switch_viewport(viewport.id.0, self.viewport.id.0);
+            }
+            return Ok(renderer);
         }
-        Renderer::headless(&settings)
+        Renderer::headless(&self.options, validation)
     }
 }

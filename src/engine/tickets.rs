@@ -1,8 +1,10 @@
 //! Queries that never wait: each returns a ticket, and every ticket ends.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::decode::QuerySnapshot;
+use super::error::check;
 use super::jobs::{self, Overflow, PendingQuery};
 use super::selection::Selection;
 use super::{Engine, Error};
@@ -61,7 +63,7 @@ struct Running {
     highlight: Highlight,
     snapshot: QuerySnapshot,
     job: PendingQuery,
-    serial: u64,
+    is_cancelled: bool,
 }
 
 #[derive(Default)]
@@ -69,13 +71,13 @@ pub(super) struct Requests {
     /// Oldest first.
     running: VecDeque<Running>,
     unclaimed: HashMap<Ticket, Result<Reply, Error>>,
-    issued: u64,
 }
 
 impl Requests {
     fn issue(&mut self, highlight: Highlight, selection: &mut Selection) -> Ticket {
-        self.issued += 1;
-        let ticket = Ticket(self.issued);
+        /// Shared by all engines, so that none mistakes another's ticket for its own.
+        static ISSUED: AtomicU64 = AtomicU64::new(1);
+        let ticket = Ticket(ISSUED.fetch_add(1, Ordering::Relaxed));
         match highlight {
             Highlight::None => {}
             Highlight::Hover => selection.await_hover(ticket),
@@ -114,6 +116,28 @@ impl Requests {
             .map(|index| &self.running[index])
     }
 
+    /// As [`find`](Self::find), unless the caller has given it up.
+    fn awaited(&self, ticket: Ticket) -> Option<&Running> {
+        self.find(ticket).filter(|running| !running.is_cancelled)
+    }
+
+    fn cancel(&mut self, ticket: Ticket) {
+        self.unclaimed.remove(&ticket);
+        let found = self
+            .running
+            .binary_search_by_key(&ticket, |running| running.ticket);
+        if let Ok(index) = found {
+            self.running[index].is_cancelled = true;
+        }
+    }
+
+    /// That of the oldest request whose result is still to be read.
+    pub fn oldest_submission(&self) -> u64 {
+        self.running
+            .front()
+            .map_or(u64::MAX, |running| running.snapshot.submission)
+    }
+
     /// Answers the requests that the GPU has finished.
     pub fn collect(
         &mut self,
@@ -128,10 +152,10 @@ impl Requests {
             highlight,
             snapshot,
             job,
-            ..
+            is_cancelled,
         }) = self
             .running
-            .pop_front_if(|running| running.serial <= finished)
+            .pop_front_if(|running| running.snapshot.submission <= finished)
         {
             let result = if snapshot.scene_identity == scene.identity.0 {
                 snapshot
@@ -157,7 +181,11 @@ impl Requests {
                 selection,
                 |id| scene.objects.survivor(id, snapshot.removals).is_some(),
             );
+            if is_cancelled {
+                self.unclaimed.remove(&ticket);
+            }
         }
+        renderer.forget_meshes_before(self.oldest_submission());
         Ok(())
     }
 
@@ -170,6 +198,9 @@ impl Requests {
                 selection,
                 |_| false,
             );
+            if running.is_cancelled {
+                self.unclaimed.remove(&running.ticket);
+            }
         }
     }
 
@@ -187,8 +218,8 @@ impl Requests {
 }
 
 impl Engine {
-    /// Starts a query in the current view and scene, without waiting for the GPU. [Poll](Self::poll) every ticket
-    /// until it ends.
+    /// Starts a query in the current view and scene, without waiting for the GPU. Its answer is kept until
+    /// the ticket is [polled](Self::poll) or [cancelled](Self::cancel).
     ///
     /// With the default method, the very next frame shows the `highlight` straight from the GPU's result.
     /// [`selection`](Self::selection) and [`hovered`](Self::hovered) follow when the answer reaches the CPU.
@@ -214,11 +245,11 @@ impl Engine {
     /// # Ok::<(), vkpick::Error>(())
     /// ```
     pub fn request(&mut self, query: &Query, highlight: Highlight) -> Result<Ticket, Error> {
-        self.check(query)?;
+        check(query)?;
         if query.method.runs_on_cpu() {
             let reply = Reply {
-                answer: self.caster()?.answer(query),
-                view: self.view,
+                answer: self.ray_caster()?.answer(query),
+                view: self.viewport.view,
                 time: self.scene.time(),
             };
             let ticket = self.requests.issue(highlight, &mut self.selection);
@@ -241,7 +272,7 @@ impl Engine {
             .remove(0);
             let (ticket, snapshot) = (
                 gpu.requests.issue(highlight, gpu.selection),
-                QuerySnapshot::now(gpu.inputs.scene, gpu.inputs.view),
+                QuerySnapshot::now(gpu.renderer, gpu.inputs),
             );
             gpu.requests.running.push_back(Running {
                 ticket,
@@ -249,7 +280,7 @@ impl Engine {
                 highlight,
                 snapshot,
                 job,
-                serial: gpu.renderer.submitted(),
+                is_cancelled: false,
             });
             Ok(ticket)
         })
@@ -261,23 +292,39 @@ impl Engine {
         match self.requests.unclaimed.remove(&ticket) {
             Some(Ok(reply)) => Status::Done(reply),
             Some(Err(error)) => Status::Failed(error),
-            None if self.requests.find(ticket).is_some() => Status::Pending,
+            None if self.requests.awaited(ticket).is_some() => Status::Pending,
             None => Status::Failed(pick::Error::UnknownTicket.into()),
         }
     }
 
     /// Waits for a request's result.
     pub fn wait(&mut self, ticket: Ticket) -> Result<Reply, Error> {
-        self.collect(self.requests.find(ticket).map(|running| running.serial));
+        self.collect(
+            self.requests
+                .awaited(ticket)
+                .map(|running| running.snapshot.submission),
+        );
         self.requests
             .unclaimed
             .remove(&ticket)
             .unwrap_or(Err(pick::Error::UnknownTicket.into()))
     }
 
+    /// Ends a ticket whose answer is not wanted, and frees it. Its highlight still takes effect, so a hover that is only
+    /// to be shown can be cancelled at once. A ticket that has already ended is ignored.
+    pub fn cancel(&mut self, ticket: Ticket) {
+        self.requests.cancel(ticket);
+        self.collect(None);
+    }
+
     /// Answers every request that is under way.
     pub(super) fn settle(&mut self) {
-        self.collect(self.requests.running.back().map(|running| running.serial));
+        self.collect(
+            self.requests
+                .running
+                .back()
+                .map(|running| running.snapshot.submission),
+        );
     }
 
     /// Answers what has finished, after waiting for a submission if one is given. A failure ends every ticket.

@@ -8,21 +8,31 @@ use super::{Engine, Error};
 use crate::render::{Presentation, Renderer};
 
 impl Engine {
-    /// Opens a device that can draw to `window`, in place of any that is open. If that fails, the engine stays
-    /// without a window.
+    /// Gives the current viewport a window. Unless another viewport has one, this opens a device that can draw to it,
+    /// in place of any that is open. If it fails, the viewport stays without a window.
     pub fn attach_window<W>(&mut self, window: Arc<W>) -> Result<(), Error>
     where
         W: HasWindowHandle + HasDisplayHandle + Send + Sync + 'static,
     {
-        self.settle();
-        self.renderer = None;
-        self.window = Some(window);
-        let opened = self.on_gpu(|_| Ok(()));
-        if opened
-            .as_ref()
-            .is_err_and(|error| !error.is_device_lost() && !error.is_out_of_memory())
-        {
-            self.window = None;
+        let shares_device = self
+            .other_viewports
+            .values()
+            .any(|other| other.window.is_some());
+        match self.renderer.as_mut().filter(|_| shares_device) {
+            Some(renderer) => renderer.forget_window(),
+            None => {
+                self.settle();
+                self.renderer = None;
+            }
+        }
+        let window = self.viewport.window.insert(window).clone();
+        let opened = self.on_gpu(|gpu| gpu.renderer.ensure_window(&window));
+        // A lost device and a lack of memory may pass, and a refused mesh is no fault of the window's.
+        let may_pass = |error: &Error| {
+            error.is_device_lost() || error.is_out_of_memory() || !self.refused_meshes().is_empty()
+        };
+        if opened.as_ref().is_err_and(|error| !may_pass(error)) {
+            self.viewport.window = None;
         }
         opened
     }
@@ -68,12 +78,13 @@ impl Engine {
 
     /// Draws the view at its own size, and says whether the window took the frame.
     pub(crate) fn present_as(&mut self, presentation: Presentation) -> Result<bool, Error> {
-        if self.window.is_none() {
+        let Some(window) = self.viewport.window.clone() else {
             return Err(Error::Unsupported(
                 "there is no window to present to: call attach_window first".into(),
             ));
-        }
+        };
         self.on_gpu(|gpu| {
+            gpu.renderer.ensure_window(&window)?;
             let highlights = gpu.requests.highlights(gpu.selection, gpu.inputs.scene);
             let presented = gpu
                 .renderer

@@ -190,7 +190,7 @@ impl<'a> Job<'a> {
         mesh: Mesh,
     ) -> Result<()> {
         reserve_mesh(scene, &mesh)?;
-        reserve(&mut scene.nodes, 1)?;
+        reserve(&mut scene.nodes.cells, 1)?;
         reserve(&mut scene.objects.entries, 1)?;
         let mesh_name = name
             .map(str::to_owned)
@@ -198,6 +198,7 @@ impl<'a> Job<'a> {
             .or_else(|| Some(self.file_name().file_stem()?.to_string_lossy().into_owned()));
         let mesh = scene.add_mesh(Mesh {
             name: mesh_name,
+            lacks_primitive_numbers: true,
             ..mesh
         })?;
         let node = scene.add_node(Node {

@@ -45,6 +45,6 @@ pub(super) fn reserve_mesh(scene: &mut Scene, mesh: &Mesh) -> Result<()> {
         .iter()
         .map(Primitive::element_count)
         .sum::<usize>();
-    reserve(&mut scene.meshes, 1)?;
+    reserve(&mut scene.meshes.cells, 1)?;
     check_memory(elements * PER_ELEMENT + mesh.primitives.len() * PER_PRIMITIVE)
 }

@@ -41,9 +41,10 @@ pub struct Hit {
     pub node: Option<u32>,
     /// Its index among that node's instances.
     pub instance: Option<u32>,
-    /// The primitive's index within the glTF mesh.
+    /// The primitive's index within the glTF mesh, or within a mesh that was built in code.
     pub primitive: Option<u32>,
-    /// The triangle's index within the primitive, in file order.
+    /// The triangle's index within the primitive, in file order. The scene may store the triangles in another order:
+    /// [`Scene::element`](crate::scene::Scene::element) finds this one there.
     pub triangle: Option<u32>,
     /// The source polygon, from 0 within the object, for OBJ and PLY.
     pub face: Option<u32>,
@@ -61,6 +62,24 @@ pub struct Hit {
     pub pixel_distance: Option<f64>,
     /// For the proxy methods: the name of the caller's proxy that was hit.
     pub proxy: Option<Arc<str>>,
+    pub(crate) source: HitSource,
+}
+
+/// The revision of the mesh that was hit, and the element index there. Equal hits in two scenes differ in this, so it
+/// takes no part in comparing or printing them.
+#[derive(Clone, Copy)]
+pub(crate) struct HitSource(pub Option<(u32, u32)>);
+
+impl PartialEq for HitSource {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::fmt::Debug for HitSource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("..")
+    }
 }
 
 impl Hit {
@@ -80,6 +99,7 @@ impl Hit {
             distance,
             pixel_distance: None,
             proxy: None,
+            source: HitSource(None),
         }
     }
 }

@@ -11,6 +11,8 @@ mod region;
 mod select;
 
 #[cfg(feature = "engine")]
+pub(crate) use hit::HitSource;
+#[cfg(feature = "engine")]
 pub use hit::{Answer, Hit, ObjectId};
 pub use pixel::{Pixel, Rect};
 #[cfg(feature = "engine")]

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use ash::vk;
 use gpu_allocator::vulkan::Allocator;
 
-use super::Result;
 use super::pipelines::Pipelines;
 use super::uniforms::Uniforms;
-use crate::gpu::{Device, PipelineLayout, Queue, SetLayout, Timer, Validation};
+use super::{Options, Result};
+use crate::gpu::{Device, PipelineLayout, Queue, SetLayout, Timer};
 use crate::pick::{self, Config, Picker, Request, Ticket};
 
 /// How many picks can be open at once.
@@ -28,18 +28,6 @@ const TARGET_BINDINGS: [vk::DescriptorType; 5] = [
     vk::DescriptorType::STORAGE_IMAGE,
 ];
 
-/// The engine's [`Options`](crate::Options), which document them.
-pub(crate) struct Settings<'a> {
-    pub device: Option<&'a str>,
-    pub validation: Option<Arc<Validation>>,
-    pub atomics64: bool,
-    pub frame_culling: bool,
-    pub cpu_culling: Option<bool>,
-    pub hardware_raster: Option<bool>,
-    pub timestamps: bool,
-    pub counters: bool,
-}
-
 pub(super) struct Context {
     pub queue: Queue,
     pub picker: ManuallyDrop<Picker<Allocator>>,
@@ -51,11 +39,11 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(device: Arc<Device>, settings: &Settings) -> Result<Self> {
+    pub fn new(device: Arc<Device>, options: &Options) -> Result<Self> {
         let uniforms = Uniforms::new(&device)?;
         let stages = vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::FRAGMENT;
         let targets_layout = SetLayout::new(&device, &TARGET_BINDINGS, stages)?;
-        let is_timed = settings.timestamps && device.physical.has_timestamps;
+        let is_timed = options.timestamps && device.physical.has_timestamps;
         let timer = is_timed.then(|| Timer::new(&device)).transpose()?;
 
         let config = Config::new(&device.features)

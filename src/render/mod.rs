@@ -11,6 +11,7 @@ mod frame;
 mod gpu_scene;
 mod inputs;
 mod look;
+mod options;
 mod passes;
 mod pipelines;
 mod queries;
@@ -22,9 +23,10 @@ mod visibility;
 mod window;
 
 pub(crate) use abi::HitRecord;
-pub(crate) use context::{MAX_TICKETS, Settings};
+pub(crate) use context::MAX_TICKETS;
 pub(crate) use inputs::FrameInputs;
 pub use look::Look;
+pub use options::Options;
 pub(crate) use passes::{Highlights, Source};
 #[cfg(feature = "cli")]
 pub(crate) use queries::SurfaceKey;

@@ -1,5 +1,6 @@
 //! The renderer's front door: it owns the context, the scene, the views and the passes, and starts each piece of work.
 
+use std::collections::HashMap;
 use std::slice;
 use std::sync::Arc;
 
@@ -12,12 +13,12 @@ use super::gpu_scene::GpuScene;
 use super::passes::HighlightPass;
 use super::queries::{self, Detail, PickPass, Pixels};
 use super::view::{FrameCache, Needs, RenderView};
-use super::visibility::{Visibility, VisibilityRequest};
-use super::{Extent, FrameInputs, Highlights, KeyWindows, Readback, Result, Settings};
-use crate::gpu::{Device, DeviceOptions, Instance};
+use super::visibility::{History, Visibility, VisibilityRequest};
+use super::{Extent, FrameInputs, Highlights, KeyWindows, Options, Readback, Result};
+use crate::gpu::{Device, DeviceOptions, GpuError, Instance, Validation};
 use crate::pick::{Request, Status, Ticket};
 use crate::query::{Filter, PixelSet, Query, Rect};
-use crate::scene::{Changes, Scene, View};
+use crate::scene::{Changes, ClusteredMesh, Scene, Stamp, View};
 
 /// How many pixels the views of one dispatch may have in all. It bounds their memory.
 const MOST_PIXELS_IN_VIEWS: u64 = 1 << 23;
@@ -36,33 +37,65 @@ pub(crate) struct Renderer {
     picks: PickPass,
     #[cfg(feature = "viewer")]
     window: Option<super::window::WindowOutput>,
+    /// The fields above are the current viewport's.
+    other_viewports: HashMap<Stamp, Viewport>,
+}
+
+/// What a viewport keeps while another is the current one.
+#[derive(Default)]
+struct Viewport {
+    view: RenderView,
+    history: History,
+    #[cfg(feature = "viewer")]
+    window: Option<super::window::WindowOutput>,
 }
 
 impl Renderer {
-    pub fn headless(settings: &Settings) -> Result<Self> {
-        let instance = Arc::new(Instance::new(&[], settings.validation.clone())?);
-        let options = DeviceOptions {
-            wanted: settings.device,
-            allow_atomics64: settings.atomics64,
+    pub fn headless(options: &Options, validation: Option<Arc<Validation>>) -> Result<Self> {
+        let instance = Arc::new(Instance::new(&[], validation)?);
+        let wanted = DeviceOptions {
+            wanted: options.device.as_deref(),
+            allow_atomics64: options.atomics64,
             can_present: None,
         };
-        Self::new(Device::new(instance, &options)?, settings)
+        Self::new(Device::new(instance, &wanted)?, options)
     }
 
     #[cfg(feature = "viewer")]
-    pub fn for_window(settings: &Settings, window: &Arc<dyn crate::gpu::Window>) -> Result<Self> {
-        let (device, output) = super::window::WindowOutput::open(settings, window)?;
+    pub fn for_window(
+        options: &Options,
+        validation: Option<Arc<Validation>>,
+        window: &Arc<dyn crate::gpu::Window>,
+    ) -> Result<Self> {
+        let (device, output) = super::window::WindowOutput::open(options, validation, window)?;
         Ok(Self {
             window: Some(output),
-            ..Self::new(device, settings)?
+            ..Self::new(device, options)?
         })
     }
 
-    fn new(device: Arc<Device>, settings: &Settings) -> Result<Self> {
+    /// Gets ready to draw the current viewport into its window. The device must have been opened for a window.
+    #[cfg(feature = "viewer")]
+    pub fn ensure_window(&mut self, window: &Arc<dyn crate::gpu::Window>) -> Result<()> {
+        if self.window.is_none() {
+            self.window = Some(super::window::WindowOutput::on_device(
+                &self.context.device,
+                window,
+            )?);
+        }
+        Ok(())
+    }
+
+    #[cfg(feature = "viewer")]
+    pub fn forget_window(&mut self) {
+        self.window = None;
+    }
+
+    fn new(device: Arc<Device>, options: &Options) -> Result<Self> {
         Ok(Self {
-            visibility: Visibility::new(&device, settings),
-            context: Context::new(device, settings)?,
-            scene: GpuScene::default(),
+            visibility: Visibility::new(&device, options),
+            scene: GpuScene::new(&device, options.memory_limit),
+            context: Context::new(device, options)?,
             scene_identity: 0,
             flock: None,
             main_view: RenderView::default(),
@@ -71,7 +104,22 @@ impl Renderer {
             picks: PickPass::default(),
             #[cfg(feature = "viewer")]
             window: None,
+            other_viewports: HashMap::new(),
         })
+    }
+
+    /// Puts the current viewport's images away under one key, and takes out those under another, if it has any yet.
+    pub fn switch_viewport(&mut self, from: Stamp, to: Stamp) {
+        let mut viewport = self.other_viewports.remove(&to).unwrap_or_default();
+        std::mem::swap(&mut viewport.view, &mut self.main_view);
+        std::mem::swap(&mut viewport.history, &mut self.visibility.history);
+        #[cfg(feature = "viewer")]
+        std::mem::swap(&mut viewport.window, &mut self.window);
+        self.other_viewports.insert(from, viewport);
+    }
+
+    pub fn remove_viewport(&mut self, key: Stamp) {
+        self.other_viewports.remove(&key);
     }
 
     pub fn device(&self) -> &Device {
@@ -79,20 +127,52 @@ impl Renderer {
     }
 
     /// Brings the GPU's copy of the scene up to date, and the flock up to the scene's time. It waits only while a
-    /// large scene goes up or the flock catches up on many steps.
-    pub fn update(&mut self, scene: &Scene, changes: &Changes) -> Result<()> {
+    /// large scene goes up or the flock catches up on many steps. Returns what [`GpuScene::update`] does.
+    pub fn update(
+        &mut self,
+        scene: &Scene,
+        changes: &Changes,
+        is_last_try: bool,
+    ) -> Result<Option<GpuError>> {
         if self.scene_identity != scene.identity.0 {
             self.scene_identity = scene.identity.0;
-            self.scene = GpuScene::default();
+            self.scene.forget_objects();
             self.flock = None;
-            return self.update(scene, &Changes::everything());
+            return self.update(scene, &Changes::everything(), is_last_try);
         }
         if !changes.any {
-            return Ok(());
+            return Ok(None);
         }
-        self.main_view.cache = FrameCache::default();
-        self.side_view.cache = FrameCache::default();
-        self.scene.update(&mut self.context.queue, scene, changes)?;
+        let others = self
+            .other_viewports
+            .values_mut()
+            .map(|other| &mut other.view);
+        for view in others.chain([&mut self.main_view, &mut self.side_view]) {
+            view.cache = FrameCache::default();
+        }
+        let refusal = self
+            .scene
+            .update(&mut self.context.queue, scene, changes, is_last_try)?;
+        self.update_flock(scene, changes)?;
+        Ok(refusal)
+    }
+
+    /// The indices of the meshes for which the device had no room.
+    pub fn refused_meshes(&self) -> impl Iterator<Item = usize> {
+        self.scene.refused_meshes()
+    }
+
+    /// The mesh that had this index when a submission was made.
+    pub fn mesh_as_submitted(&self, index: u32, submission: u64) -> &ClusteredMesh {
+        self.scene.mesh_as_submitted(index as usize, submission)
+    }
+
+    /// Lets go of replaced meshes, given the oldest submission whose hits are still to be read.
+    pub fn forget_meshes_before(&mut self, submission: u64) {
+        self.scene.forget_meshes_before(submission);
+    }
+
+    fn update_flock(&mut self, scene: &Scene, changes: &Changes) -> Result<()> {
         let Some(flock) = &scene.flock else {
             return Ok(());
         };

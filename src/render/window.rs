@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::context::Context;
 use super::encoder::Encoder;
 use super::view::Targets;
-use super::{Result, Settings};
+use super::{Options, Result};
 use crate::gpu::{
-    Device, DeviceOptions, Instance, Surface, Swapchain, UiFrame, UiRenderer, Window,
+    Device, DeviceOptions, GpuError, Instance, Surface, Swapchain, UiFrame, UiRenderer, Validation,
+    Window,
 };
 
 /// How a picture goes into the window.
@@ -32,25 +33,45 @@ pub(super) struct WindowOutput {
 
 impl WindowOutput {
     /// Opens a device that can draw to the window.
-    pub fn open(settings: &Settings, window: &Arc<dyn Window>) -> Result<(Arc<Device>, Self)> {
+    pub fn open(
+        options: &Options,
+        validation: Option<Arc<Validation>>,
+        window: &Arc<dyn Window>,
+    ) -> Result<(Arc<Device>, Self)> {
         let extensions = Surface::instance_extensions(&**window)?;
-        let instance = Arc::new(Instance::new(extensions, settings.validation.clone())?);
+        let instance = Arc::new(Instance::new(extensions, validation)?);
         let surface = Arc::new(Surface::new(&instance, window)?);
         let can_present = |physical, family| surface.is_served_by(physical, family);
         let options = DeviceOptions {
-            wanted: settings.device,
-            allow_atomics64: settings.atomics64,
+            wanted: options.device.as_deref(),
+            allow_atomics64: options.atomics64,
             can_present: Some(&can_present),
         };
         Ok(Device::first_that(&instance, &options, |device| {
-            let output = Self {
-                ui: None,
-                swapchain: Swapchain::new(&device, surface.clone())?,
-                first_frame: None,
-                last_frame: 0,
-            };
+            let output = Self::new(Swapchain::new(&device, surface.clone())?);
             Ok((device, output))
         })?)
+    }
+
+    /// Draws to one more window with a device that was opened for another.
+    pub fn on_device(device: &Arc<Device>, window: &Arc<dyn Window>) -> Result<Self> {
+        let surface = Arc::new(Surface::new(&device.instance, window)?);
+        if !surface.is_served_by(device.physical.raw, device.physical.queue_family) {
+            let name = &device.physical.info.name;
+            return Err(
+                GpuError::Window(format!("{name}, which draws the other windows, cannot")).into(),
+            );
+        }
+        Ok(Self::new(Swapchain::new(device, surface)?))
+    }
+
+    fn new(swapchain: Swapchain) -> Self {
+        Self {
+            ui: None,
+            swapchain,
+            first_frame: None,
+            last_frame: 0,
+        }
     }
 
     /// Whether the GPU is known to have got through a frame. That one was presented does not show it.

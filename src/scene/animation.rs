@@ -1,424 +1,417 @@
-//! The scene's clock, its clips, and the performers that play them.
+//! The scene's rigs, and the poses that they are in.
 //!
-//! A *performer* is one copy of a rig with its own playback. It has a pose for each of the rig's bindings, which any
-//! number of objects may share. Keyframed meshes need none of this: their frame follows from the time alone.
+//! A *rig instance* is a rig with one playback. It has a pose for each of the rig's bindings, and lives while an object
+//! with that playback uses one of them. Keyframed meshes need none of this: their frame follows from the time alone.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::DAffine3;
 
+use super::clips::Clips;
+use super::handle::{Arena, PoseSlot, RigId};
 use super::pose::{Extents, PoseRecipe};
-use super::rig::Moment;
+use super::rig::{Moment, RigState};
+use super::users::Uses;
 use super::{
-    Bounds, Camera, KEYFRAMES_PER_SECOND, Mesh, Object, Playback, Pose, PoseId, Rig, Scene,
-    SceneError, Switches, View, require,
+    Binding, Bounds, Changes, ClusteredMesh, MeshId, Object, Playback, Pose, Rig, SceneError,
+    Switches, require,
 };
 
-/// How many moments of a clip go into the first envelopes.
-const ENVELOPE_SAMPLES: u32 = 16;
+/// How many moments of a clip are tried when its animated bounds are found beforehand.
+const CLIP_SAMPLES: u32 = 16;
 
-/// A named animation.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Clip {
-    /// Its name, which may be empty.
-    pub name: String,
-    /// Its length in seconds.
-    pub duration: f64,
-    /// The rig that has it, and its index there.
-    source: Option<(usize, usize)>,
+/// Ties an object to one binding of a rig.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PoseId {
+    pub rig: RigId,
+    binding: u32,
+    /// Its pose's place in [`Animation::poses`]. It follows from the object's playback, and is set by the scene.
+    index: u32,
+    /// The switches that the object was last given.
+    pub(super) switches: Switches,
+}
+
+impl PoseId {
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    pub(super) fn in_rig(self, rig: RigId) -> Self {
+        Self { rig, ..self }
+    }
+}
+
+impl PartialEq for PoseId {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rig, self.binding) == (other.rig, other.binding)
+    }
+}
+
+/// A playback's bits.
+type PlaybackKey = (Option<u16>, u32, u32);
+
+fn key(playback: Playback) -> PlaybackKey {
+    let Playback { clip, phase, speed } = playback;
+    (clip, phase.to_bits(), speed.to_bits())
 }
 
 #[derive(Clone, Debug)]
-struct Performer {
-    rig: usize,
+struct RigInstance {
     playback: Playback,
-    first_pose: usize,
+    /// For each binding.
+    poses: Vec<PoseSlot>,
+    objects: usize,
+}
+
+#[derive(Clone, Debug)]
+struct PlayedRig {
+    id: Option<RigId>,
+    rig: Arc<Rig>,
+    /// For each binding.
+    recipes: Vec<PoseRecipe>,
+    /// If the clips flip switches: each node's own at rest.
+    rest_switches: Option<Vec<Switches>>,
+    instances: BTreeMap<PlaybackKey, RigInstance>,
+    /// How many meshes and cameras hang on it. It goes with the last.
+    dependants: usize,
+}
+
+impl PlayedRig {
+    fn moment(&self, clips: &Clips, playback: Playback, time: Option<f64>) -> Moment<'_> {
+        let id = self.id.expect("it is in the scene");
+        clips.moment(id.index(), &self.rig, playback, time)
+    }
+
+    /// A pose for each binding.
+    fn pose(
+        &mut self,
+        clips: &Clips,
+        playback: Playback,
+        time: Option<f64>,
+        changes: &mut Changes,
+    ) -> Vec<Pose> {
+        let moment = self.moment(clips, playback, time);
+        let state = self.rig.state(moment);
+        let rest_switches = self.rest_switches.as_ref();
+        let switches = rest_switches.map(|rest| self.rig.switches(rest, moment));
+        let mut poses = Vec::with_capacity(self.recipes.len());
+        for (binding, recipe) in self.rig.bindings.iter().zip(&mut self.recipes) {
+            let (mut pose, grew) = recipe.pose(&self.rig, binding, &state);
+            if let Some(switches) = &switches {
+                pose.switches = switches[binding.node as usize];
+            }
+            poses.push(pose);
+            // Before its first instance, a rig has no objects whose bounds could be outgrown.
+            changes.animated_bounds |= grew && !self.instances.is_empty();
+        }
+        changes.poses = true;
+        changes.any = true;
+        poses
+    }
+
+    /// Poses every instance.
+    fn play(
+        &mut self,
+        clips: &Clips,
+        time: Option<f64>,
+        poses: &mut Arena<PoseSlot, Pose>,
+        changes: &mut Changes,
+    ) {
+        let playbacks: Vec<_> = self.instances.values().map(|one| one.playback).collect();
+        for playback in playbacks {
+            let posed = self.pose(clips, playback, time, changes);
+            for (&slot, pose) in self.instances[&key(playback)].poses.iter().zip(posed) {
+                poses[slot] = pose;
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Animation {
-    time: Option<f64>,
-    clips: Vec<Clip>,
-    chosen: Option<usize>,
-    rigs: Vec<(Rig, Vec<PoseRecipe>)>,
-    performers: Vec<Performer>,
-    poses: Vec<Pose>,
-    /// Whether every clip of a rig plays at once.
-    plays_all: bool,
-    /// For each rig that animates a switch, its nodes' own switches at rest.
-    rest_switches: HashMap<usize, Vec<Switches>>,
+    pub time: Option<f64>,
+    pub clips: Clips,
+    pub poses: Arena<PoseSlot, Pose>,
+    rigs: Arena<RigId, PlayedRig>,
+    /// The rigs that bind each mesh.
+    mesh_users: Uses,
 }
 
 impl Animation {
-    pub fn add_keyframe_clips(&mut self, mesh: &Mesh) {
-        for clip in &mesh.clips {
-            if !self.clips.iter().any(|known| known.name == clip.name) {
-                let duration = f64::from(clip.count) / f64::from(KEYFRAMES_PER_SECOND);
-                self.clips.push(Clip {
-                    name: clip.name.clone(),
-                    duration,
-                    source: None,
-                });
-            }
-        }
-    }
-
-    fn performer_of(&self, pose: PoseId) -> &Performer {
-        &self.performers[self
-            .performers
-            .partition_point(|p| p.first_pose <= pose.index())
-            - 1]
-    }
-
-    /// The scene's choice if the rig has it or its namesake, else the performer's own, else the first.
-    fn clip_of(&self, performer: &Performer) -> usize {
-        let chosen = self
-            .chosen
-            .map(|chosen| &self.clips[chosen])
-            .and_then(|chosen| match chosen.source {
-                Some((rig, clip)) if rig == performer.rig => Some(clip),
-                _ => self.rigs[performer.rig]
-                    .0
-                    .clips
-                    .iter()
-                    .position(|clip| clip.name == chosen.name),
-            });
-        chosen
-            .or(performer.playback.clip.map(usize::from))
-            .unwrap_or(0)
-    }
-
-    /// What a performer plays at one of the scene's times.
-    fn moment(&self, performer: &Performer, time: Option<f64>) -> Moment<'_> {
-        let Some(time) = time else {
-            return Moment::default();
-        };
-        let all = &self.rigs[performer.rig].0.clips[..];
-        let own = all.get(self.clip_of(performer));
-        let Playback { phase, speed, .. } = performer.playback;
-        Moment {
-            clips: if self.plays_all {
-                all
-            } else {
-                own.map(std::slice::from_ref).unwrap_or_default()
-            },
-            time: time * f64::from(speed) + f64::from(phase),
-        }
-    }
-
-    /// The switches of each pose now. It is empty if no rig animates any.
-    fn switches(&self) -> Vec<Switches> {
-        if self.rest_switches.is_empty() {
-            return Vec::new();
-        }
-        let mut poses = vec![Switches::ON; self.poses.len()];
-        for performer in &self.performers {
-            let Some(rest) = self.rest_switches.get(&performer.rig) else {
-                continue;
-            };
-            let rig = &self.rigs[performer.rig].0;
-            let nodes = rig.switches(rest, self.moment(performer, self.time));
-            for (pose, binding) in poses[performer.first_pose..].iter_mut().zip(&rig.bindings) {
-                *pose = nodes[binding.node as usize];
-            }
-        }
-        poses
-    }
-
-    /// Poses one performer at a time. Returns whether an envelope grew.
-    fn perform(&mut self, performer: usize, time: Option<f64>) -> bool {
-        let performer = &self.performers[performer];
-        let state = self.rigs[performer.rig]
-            .0
-            .state(self.moment(performer, time));
-        let (rig, recipes) = &mut self.rigs[performer.rig];
-        let mut grew = false;
-        for (index, (binding, recipe)) in rig.bindings.iter().zip(recipes).enumerate() {
-            let (pose, outgrown) = recipe.pose(rig, binding, &state);
-            grew |= outgrown;
-            match self.poses.get_mut(performer.first_pose + index) {
-                Some(old) => *old = pose,
-                None => self.poses.push(pose),
-            }
-        }
-        grew
-    }
-}
-
-impl Scene {
-    /// The animation clips of all models in the scene.
-    pub fn clips(&self) -> &[Clip] {
-        &self.animation.clips
-    }
-
-    /// The index of the clip with this name, or else with this number.
-    pub fn find_clip(&self, name_or_number: &str) -> Result<usize, SceneError> {
-        let named = self
-            .clips()
-            .iter()
-            .position(|clip| clip.name == name_or_number);
-        let numbered = name_or_number
-            .parse()
-            .ok()
-            .filter(|&index| index < self.clips().len());
-        named
-            .or(numbered)
-            .ok_or_else(|| self.no_such_clip(name_or_number))
-    }
-
-    fn no_such_clip(&self, wanted: &str) -> SceneError {
-        let available = self.clips().iter().map(|clip| clip.name.clone()).collect();
-        SceneError::NoSuchClip {
-            wanted: wanted.into(),
-            available,
-        }
-    }
-
-    /// The clip chosen for the whole scene.
-    pub fn clip(&self) -> Option<usize> {
-        self.animation.chosen
-    }
-
-    /// Plays one of [`clips`](Self::clips) on every model that has it. With `None` each object plays its own:
-    /// by default a glTF's first clip, or all of an MD2's frames.
-    pub fn set_clip(&mut self, clip: Option<usize>) -> Result<(), SceneError> {
-        if let Some(index) = clip.filter(|&index| index >= self.clips().len()) {
-            return Err(self.no_such_clip(&index.to_string()));
-        }
-        self.choose_clips(clip, false);
-        Ok(())
-    }
-
-    /// Plays all clips of each glTF model at once, until the next [`set_clip`](Self::set_clip). Each loops by itself.
-    pub fn play_all_clips(&mut self) {
-        self.choose_clips(None, true);
-    }
-
-    /// Whether [`play_all_clips`](Self::play_all_clips) is in force.
-    pub fn plays_all_clips(&self) -> bool {
-        self.animation.plays_all
-    }
-
-    fn choose_clips(&mut self, chosen: Option<usize>, plays_all: bool) {
-        if chosen != self.animation.chosen || plays_all != self.animation.plays_all {
-            let before = self.animation.switches();
-            self.animation.chosen = chosen;
-            self.animation.plays_all = plays_all;
-            self.changes.all_objects |= self.meshes.iter().any(|mesh| mesh.frames > 0);
-            self.perform_all(&before);
-        }
-    }
-
-    /// The time in seconds, or `None` in the rest pose.
-    pub fn time(&self) -> Option<f64> {
-        self.animation.time
-    }
-
-    /// Poses the scene at a time in seconds; clips loop. `None`, or a time that is not finite, is the rest pose.
-    pub fn set_time(&mut self, time: Option<f64>) {
-        let time = time.filter(|time| time.is_finite());
-        if time != self.animation.time {
-            let before = self.animation.switches();
-            self.animation.time = time;
-            if self.is_animated() {
-                self.perform_all(&before);
-            }
-        }
-    }
-
-    /// Whether anything moves with the time.
-    pub fn is_animated(&self) -> bool {
-        !self.clips().is_empty() || self.flock.is_some()
-    }
-
-    /// `switches` are those of the moment that the objects were in until now.
-    fn perform_all(&mut self, switches: &[Switches]) {
-        for performer in 0..self.animation.performers.len() {
-            self.changes.envelopes |= self.animation.perform(performer, self.animation.time);
-            self.changes.poses = true;
-        }
-        self.flip_switches(switches);
-        self.move_cameras();
-        self.changes.any = true;
-    }
-
-    fn flip_switches(&mut self, before: &[Switches]) {
-        let now = self.animation.switches();
-        if now == before {
-            return;
-        }
-        let slot_count = self.objects.entries.len();
-        for (slot, entry) in (0..).zip(&mut self.objects.entries) {
-            if let Some(pose) = entry.object.pose.map(PoseId::index)
-                && entry.id.is_some()
-                && now[pose] != before[pose]
-            {
-                now[pose].apply(before[pose], &mut entry.object);
-                self.changes.touch(slot, slot_count);
-            }
-        }
-    }
-
-    fn move_cameras(&mut self) {
-        let mut states = HashMap::new();
-        for index in 0..self.cameras().len() {
-            let Some(mount) = self.cameras()[index].mount else {
-                continue;
-            };
-            let state = states.entry(mount.rig).or_insert_with(|| {
-                let animation = &self.animation;
-                let original = animation
-                    .performers
-                    .iter()
-                    .find(|performer| performer.rig == mount.rig);
-                let moment =
-                    animation.moment(original.expect("each rig has a performer"), animation.time);
-                animation.rigs[mount.rig].0.state(moment)
-            });
-            let camera = &mut self.cameras_mut()[index].camera;
-            let moved = Camera::on_node(
-                state.world[mount.node as usize],
-                mount.depth,
-                camera.projection,
-            );
-            // A node that is scaled to nothing has no direction, so its camera stays where it was.
-            if View::new(moved, [1, 1]).is_ok() {
-                *camera = moved;
-            }
-        }
-    }
-
-    /// The index that the next rig will have.
-    pub(crate) fn rig_count(&self) -> usize {
-        self.animation.rigs.len()
-    }
-
-    /// Lets a rig's clips flip the switches of its nodes, each of which has an entry in `rest`.
-    pub(crate) fn animate_switches(&mut self, rig: usize, rest: Vec<Switches>) {
-        self.animation.rest_switches.insert(rig, rest);
-    }
-
-    /// Adds a rig with one performer. Returns an object for each binding, for the caller to complete and add.
-    pub(crate) fn add_rig(&mut self, rig: Rig) -> Result<Vec<Object>, SceneError> {
+    /// Returns an object for each binding, for the caller to complete and add.
+    pub fn add_rig(
+        &mut self,
+        rig: Rig,
+        rest_switches: Option<Vec<Switches>>,
+        meshes: &Arena<MeshId, Arc<ClusteredMesh>>,
+    ) -> Result<(RigId, Vec<Object>), SceneError> {
         let rest = rig.state(Moment::default());
         let mut extents_by_mesh = HashMap::new();
         let mut recipes = Vec::with_capacity(rig.bindings.len());
         for binding in &rig.bindings {
-            let mesh = &self.meshes[binding.mesh.index()].mesh;
+            let mesh = &meshes[binding.mesh].mesh;
             let extents = extents_by_mesh
                 .entry(binding.mesh)
                 .or_insert_with(|| Arc::new(Extents::of(mesh)));
-            if let Some(skin) = binding.skin {
-                let (used, joints) = (extents.joint_count(), rig.skins[skin as usize].joints.len());
-                require!(
-                    used <= joints,
-                    "joint index {} is out of range: the skin has {joints} joints",
-                    used - 1
-                );
-            }
-            recipes.push(PoseRecipe::new(
-                &rig,
-                binding,
-                mesh.origin,
-                extents.clone(),
-                &rest,
-            ));
+            check_joints(&rig, binding, extents)?;
+            let extents = extents.clone();
+            recipes.push(PoseRecipe::new(&rig, binding, mesh.origin, extents, &rest));
         }
-        let animation = &mut self.animation;
-        let (index, first_pose) = (animation.rigs.len(), animation.poses.len());
-        let objects = (first_pose..).zip(rig.bindings.iter().zip(&recipes)).map(
-            |(pose, (binding, recipe))| Object {
-                pose: Some(PoseId::new(pose)),
-                ..Object::new(binding.mesh)
-                    .with_transform(DAffine3::from_translation(recipe.anchor))
-            },
-        );
-        let objects = objects.collect();
-        for (number, clip) in rig.clips.iter().enumerate() {
-            animation.clips.push(Clip {
-                name: clip.name.clone(),
-                duration: clip.duration,
-                source: Some((index, number)),
-            });
-        }
-        animation.rigs.push((rig, recipes));
-        self.add_performer(index, Playback::default());
-        Ok(objects)
-    }
+        let played = PlayedRig {
+            id: None,
+            rig: Arc::new(rig),
+            recipes,
+            rest_switches,
+            instances: BTreeMap::new(),
+            dependants: 0,
+        };
+        let id = self.insert(played, extents_by_mesh.into_keys().collect());
 
-    fn add_performer(&mut self, rig: usize, playback: Playback) {
-        let animation = &mut self.animation;
-        animation.performers.push(Performer {
+        let PlayedRig {
             rig,
-            playback,
-            first_pose: animation.poses.len(),
-        });
-        animation.perform(animation.performers.len() - 1, animation.time);
-        (self.changes.poses, self.changes.envelopes, self.changes.any) = (true, true, true);
+            recipes,
+            rest_switches,
+            ..
+        } = &self.rigs[id];
+        let switches = rest_switches.as_ref();
+        let switches = switches.map(|rest| rig.switches(rest, Moment::default()));
+        let object = |(number, binding): (usize, &Binding)| Object {
+            pose: Some(PoseId {
+                rig: id,
+                binding: number as u32,
+                index: u32::MAX,
+                switches: switches
+                    .as_ref()
+                    .map_or(Switches::ON, |all| all[binding.node as usize]),
+            }),
+            transform: DAffine3::from_translation(recipes[number].anchor),
+            ..Object::new(binding.mesh)
+        };
+        Ok((id, rig.bindings.iter().enumerate().map(object).collect()))
     }
 
-    /// Copies each of the first `performers` performers with another playback, and widens the envelopes to their
-    /// whole clips. Returns what to add to a pose's index to get its copy.
-    pub(crate) fn copy_performers(&mut self, performers: usize, playback: Playback) -> usize {
-        let offset = self.animation.poses.len();
-        for original in 0..performers {
-            let rig = self.animation.performers[original].rig;
-            self.add_performer(rig, playback);
-            let animation = &mut self.animation;
-            let copy = animation.performers.len() - 1;
-            let clip = animation.rigs[rig]
-                .0
-                .clips
-                .get(animation.clip_of(&animation.performers[copy]));
-            let duration =
-                clip.map_or(0.0, |clip| clip.duration) / f64::from(playback.speed.abs().max(0.01));
-            for sample in 0..ENVELOPE_SAMPLES {
-                animation.perform(
-                    copy,
-                    Some(duration * f64::from(sample) / f64::from(ENVELOPE_SAMPLES)),
-                );
+    /// `meshes` lists each mesh that it binds once.
+    fn insert(&mut self, played: PlayedRig, meshes: Vec<MeshId>) -> RigId {
+        let id = self.rigs.insert(played);
+        let played = &mut self.rigs[id];
+        played.id = Some(id);
+        played.dependants = meshes.len();
+        self.clips.add_rig(id.index(), &played.rig);
+        self.mesh_users
+            .add(id.index(), meshes.into_iter().map(MeshId::index));
+        id
+    }
+
+    /// Takes the rigs of another scene that bind any of its meshes, and returns their new handles.
+    pub fn append(
+        &mut self,
+        other: Self,
+        new_meshes: &HashMap<MeshId, MeshId>,
+    ) -> HashMap<RigId, RigId> {
+        let mut new_rigs = HashMap::new();
+        for (id, mut played) in other.rigs.into_entries() {
+            let mut meshes = Vec::new();
+            for binding in &mut Arc::make_mut(&mut played.rig).bindings {
+                if let Some(&mesh) = new_meshes.get(&binding.mesh) {
+                    binding.mesh = mesh;
+                    meshes.push(mesh);
+                }
             }
-            animation.perform(copy, animation.time);
+            meshes.sort_unstable();
+            meshes.dedup();
+            played.instances.clear();
+            if !meshes.is_empty() {
+                new_rigs.insert(id, self.insert(played, meshes));
+            }
         }
-        offset
+        new_rigs
     }
 
-    pub(crate) fn performer_count(&self) -> usize {
-        self.animation.performers.len()
+    /// Keeps a rig for as long as the scene, since a camera hangs on it.
+    pub fn keep_for_camera(&mut self, rig: usize) {
+        let (id, _) = self.rigs.at(rig).expect("the camera's rig was just added");
+        self.rigs[id].dependants += 1;
     }
 
-    pub(crate) fn poses(&self) -> &[Pose] {
-        &self.animation.poses
+    fn rigs_of(&self, mesh: MeshId) -> Vec<RigId> {
+        let indices = self.mesh_users.of(mesh.index());
+        indices
+            .filter_map(|index| Some(self.rigs.at(index)?.0))
+            .collect()
+    }
+
+    /// Fits the rigs that bind a mesh to its new geometry. A refusal changes nothing.
+    pub fn rebind(
+        &mut self,
+        id: MeshId,
+        mesh: &ClusteredMesh,
+        changes: &mut Changes,
+    ) -> Result<(), SceneError> {
+        let rigs = self.rigs_of(id);
+        if rigs.is_empty() {
+            return Ok(());
+        }
+        require!(
+            mesh.frames == 0,
+            "a mesh that a glTF animation moves cannot get keyframes"
+        );
+        let extents = Arc::new(Extents::of(&mesh.mesh));
+        for rig in rigs.iter().map(|&rig| &self.rigs[rig].rig) {
+            for binding in rig.bindings.iter().filter(|binding| binding.mesh == id) {
+                check_joints(rig, binding, &extents)?;
+            }
+        }
+        for rig in rigs {
+            let played = &mut self.rigs[rig];
+            for (binding, recipe) in played.rig.bindings.iter().zip(&mut played.recipes) {
+                if binding.mesh == id {
+                    recipe.refit(mesh.mesh.origin, extents.clone());
+                }
+            }
+            played.play(&self.clips, self.time, &mut self.poses, changes);
+        }
+        Ok(())
+    }
+
+    /// Forgets a mesh that has gone, and each rig that has nothing left to move.
+    pub fn unbind(&mut self, mesh: MeshId) {
+        for rig in self.rigs_of(mesh) {
+            self.mesh_users.remove(rig.index(), [mesh.index()]);
+            self.rigs[rig].dependants -= 1;
+            if self.rigs[rig].dependants == 0 {
+                self.rigs.remove(rig);
+                self.clips.remove_rig(rig.index());
+            }
+        }
+    }
+
+    pub fn check(&self, object: &Object) -> Result<(), SceneError> {
+        let Some(pose) = object.pose else {
+            return Ok(());
+        };
+        let rig = &self.rigs.require(pose.rig)?.rig;
+        require!(
+            rig.bindings[pose.binding as usize].mesh == object.mesh,
+            "an object that a glTF animation moves must keep its mesh"
+        );
+        Ok(())
+    }
+
+    /// Gives a checked object the pose of its playback, until it is [released](Self::release).
+    pub fn acquire(&mut self, object: &mut Object, changes: &mut Changes) {
+        let playback = object.playback;
+        let Some(pose) = &mut object.pose else {
+            return;
+        };
+        let played = &mut self.rigs[pose.rig];
+        if !played.instances.contains_key(&key(playback)) {
+            let poses = played.pose(&self.clips, playback, self.time, changes);
+            let poses = poses.into_iter().map(|pose| self.poses.insert(pose));
+            let instance = RigInstance {
+                playback,
+                poses: poses.collect(),
+                objects: 0,
+            };
+            played.instances.insert(key(playback), instance);
+        }
+        let instance = played.instances.get_mut(&key(playback));
+        let instance = instance.expect("it was just made");
+        instance.objects += 1;
+        pose.index = instance.poses[pose.binding as usize].index() as u32;
+        self.flip_switches(object);
+    }
+
+    pub fn release(&mut self, object: &Object, changes: &mut Changes) {
+        let Some(pose) = object.pose else {
+            return;
+        };
+        let instances = &mut self.rigs[pose.rig].instances;
+        let instance = instances.get_mut(&key(object.playback));
+        let instance = instance.expect("the object acquired it");
+        instance.objects -= 1;
+        if instance.objects == 0 {
+            for &slot in &instance.poses {
+                self.poses.remove(slot);
+            }
+            instances.remove(&key(object.playback));
+            changes.poses = true;
+        }
+    }
+
+    /// Poses every rig instance at the scene's time.
+    pub fn play(&mut self, changes: &mut Changes) {
+        for played in self.rigs.values_mut() {
+            played.play(&self.clips, self.time, &mut self.poses, changes);
+        }
+    }
+
+    /// Grows the animated bounds to about all that the clips reach, so that they need not grow while playing.
+    pub fn sample_clips(&mut self, changes: &mut Changes) {
+        for played in self.rigs.values_mut() {
+            let index = played.id.map_or(0, RigId::index);
+            let playbacks: Vec<_> = played.instances.values().map(|one| one.playback).collect();
+            for playback in playbacks {
+                let clip = self.clips.clip_of(index, &played.rig, playback);
+                let duration = played.rig.clips.get(clip).map_or(0.0, |clip| clip.duration);
+                let step =
+                    duration / f64::from(playback.speed.abs().max(0.01) * CLIP_SAMPLES as f32);
+                for sample in 0..CLIP_SAMPLES {
+                    let time = Some(step * f64::from(sample));
+                    played.pose(&self.clips, playback, time, changes);
+                }
+            }
+        }
+    }
+
+    pub fn has_switches(&self) -> bool {
+        self.rigs.values().any(|rig| rig.rest_switches.is_some())
+    }
+
+    /// Sets on an object the switches that its pose has flipped. Returns whether there were any.
+    pub fn flip_switches(&self, object: &mut Object) -> bool {
+        let Some(pose) = &mut object.pose else {
+            return false;
+        };
+        let now = self.pose(*pose).switches;
+        let before = std::mem::replace(&mut pose.switches, now);
+        now.apply(before, object);
+        now != before
+    }
+
+    /// The nodes of the rig with this index, as the default playback has them now.
+    pub fn state_of(&self, rig: usize) -> RigState {
+        let (_, played) = self.rigs.at(rig).expect("a camera keeps its rig");
+        let moment = played.moment(&self.clips, Playback::default(), self.time);
+        played.rig.state(moment)
+    }
+
+    #[inline]
+    pub fn pose(&self, pose: PoseId) -> &Pose {
+        let (_, pose) = self.poses.at(pose.index()).expect("its object holds it");
+        pose
     }
 
     /// The rig and the index of the binding that a pose belongs to.
-    pub(crate) fn binding_of(&self, pose: PoseId) -> (&Rig, usize) {
-        let performer = self.animation.performer_of(pose);
-        (
-            &self.animation.rigs[performer.rig].0,
-            pose.index() - performer.first_pose,
-        )
+    pub fn binding_of(&self, pose: PoseId) -> (&Rig, usize) {
+        (&self.rigs[pose.rig].rig, pose.binding as usize)
     }
 
-    pub(super) fn envelope_of(&self, pose: PoseId) -> Bounds {
-        let performer = self.animation.performer_of(pose);
-        self.animation.rigs[performer.rig].1[pose.index() - performer.first_pose].envelope
+    pub fn animated_bounds(&self, pose: PoseId) -> Bounds {
+        self.rigs[pose.rig].recipes[pose.binding as usize].animated_bounds
     }
+}
 
-    /// The first keyframe that an object plays, and how many. The count is 0 if its mesh has none.
-    pub(crate) fn keyframe_range(&self, object: &Object) -> (u32, u32) {
-        let mesh = &self.meshes[object.mesh.index()];
-        let clips = &mesh.mesh.clips;
-        let chosen = self.clip().and_then(|chosen| {
-            clips
-                .iter()
-                .find(|clip| clip.name == self.clips()[chosen].name)
-        });
-        let clip = chosen.or_else(|| clips.get(usize::from(object.playback.clip?)));
-        clip.map_or((0, mesh.frames), |clip| {
-            (clip.first.into(), clip.count.into())
-        })
-    }
+fn check_joints(rig: &Rig, binding: &Binding, extents: &Extents) -> Result<(), SceneError> {
+    let Some(skin) = binding.skin else {
+        return Ok(());
+    };
+    let used = extents.joint_count();
+    let joints = rig.skins[skin as usize].joints.len();
+    require!(
+        used <= joints,
+        "joint index {} is out of range: the skin has {joints} joints",
+        used - 1
+    );
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Cuts a mesh into clusters: the small, compact runs of elements that culling keeps or drops.
 //!
-//! Clusters are listed in draw order, with the transparent ones last. An *element index* names one triangle, line or
-//! point of a mesh: it is its cluster's number times [`CLUSTER_SIZE`], plus its place in that cluster.
+//! Clusters are listed primitive by primitive. An *element index* names one triangle, line or point of a mesh: it is
+//! its cluster's number times [`CLUSTER_SIZE`], plus its place in that cluster.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::fit::Fit;
-use super::{Aabb, Deformation, Mesh, Primitive, Topology};
+use super::{Aabb, Deformation, MaterialId, Mesh, Primitive, Stamp, Topology};
 
 pub(crate) const CLUSTER_SIZE: u32 = 64;
 
@@ -30,8 +30,10 @@ pub(crate) struct Cluster {
 pub(crate) struct ClusteredMesh {
     pub mesh: Mesh,
     pub clusters: Vec<Cluster>,
-    /// The clusters from this one on are transparent.
-    pub first_transparent: u32,
+    /// Tells it from the meshes that it replaces, and from those that replace it.
+    pub revision: Stamp,
+    /// Its primitives' materials, each once.
+    pub materials: Vec<MaterialId>,
     /// The union of the clusters' bounds.
     pub bounds: Aabb,
     /// How many keyframes it has; 0 for most meshes.
@@ -57,22 +59,16 @@ impl Cluster {
 }
 
 impl ClusteredMesh {
-    pub fn new(mut mesh: Mesh, is_transparent: impl Fn(&Primitive) -> bool) -> Self {
-        let (mut clusters, mut transparent) = (Vec::new(), Vec::new());
+    pub fn new(mut mesh: Mesh, keeps_order: impl Fn(&Primitive) -> bool) -> Self {
+        let mut clusters = Vec::new();
         for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
-            // Transparent surfaces tie in file order, which their author may have chosen.
-            let (list, may_sort) = if is_transparent(primitive) {
-                (&mut transparent, false)
-            } else {
-                (&mut clusters, true)
-            };
             let mut bounds = cluster_bounds(primitive);
-            if may_sort && is_worth_sorting(primitive, &bounds) {
+            if !keeps_order(primitive) && is_worth_sorting(primitive, &bounds) {
                 sort_spatially(primitive);
                 bounds = cluster_bounds(primitive);
             }
             let (size, count) = (CLUSTER_SIZE as usize, primitive.element_count());
-            list.extend(
+            clusters.extend(
                 bounds
                     .into_iter()
                     .enumerate()
@@ -83,10 +79,9 @@ impl ClusteredMesh {
                     }),
             );
         }
-        let first_transparent = clusters.len() as u32;
-        clusters.append(&mut transparent);
+
         let primitives = || mesh.primitives.iter();
-        let deforms = primitives().any(|p| !p.influences.is_empty() || !p.morphs.is_empty());
+        let deforms = primitives().any(Primitive::deforms);
         let deformation = |cluster: &Cluster| {
             Deformation::of(
                 &mesh.primitives[cluster.primitive as usize],
@@ -115,38 +110,45 @@ impl ClusteredMesh {
             has_sprites: primitives().any(|p| p.topology != Topology::Triangles),
             fit: OnceLock::new(),
             clusters,
-            first_transparent,
+            revision: Stamp::fresh(),
+            materials: materials_of(&mesh),
             mesh,
         }
     }
 
-    /// The transparent clusters, or the opaque ones.
-    pub fn clusters_of_kind(&self, transparent: bool) -> Range<u32> {
-        if transparent {
-            self.first_transparent..self.clusters.len() as u32
-        } else {
-            0..self.first_transparent
+    pub fn change_materials(&mut self, new: impl Fn(MaterialId) -> MaterialId) {
+        for primitive in &mut self.mesh.primitives {
+            primitive.material = new(primitive.material);
         }
+        self.materials = materials_of(&self.mesh);
+        self.revision = Stamp::fresh();
+    }
+
+    /// The index of the primitive that an element index lies in, and the element's place there.
+    #[inline]
+    pub fn place_of(&self, element_index: u32) -> (usize, usize) {
+        // Spares a ray into a large mesh one trip to memory.
+        if self.mesh.primitives.len() == 1 {
+            return (0, element_index as usize);
+        }
+        let cluster = &self.clusters[(element_index / CLUSTER_SIZE) as usize];
+        let element = cluster.elements.start + element_index % CLUSTER_SIZE;
+        (cluster.primitive as usize, element as usize)
     }
 
     /// The primitive and the element that an element index names.
     #[inline]
     pub fn element_at(&self, element_index: u32) -> (&Primitive, usize) {
-        // Spares a ray into a large mesh one trip to memory.
-        if let [
-            only @ Primitive {
-                topology: Topology::Triangles,
-                ..
-            },
-        ] = self.mesh.primitives.as_slice()
-        {
-            return (only, element_index as usize);
-        }
-        let cluster = &self.clusters[(element_index / CLUSTER_SIZE) as usize];
-        let primitive = &self.mesh.primitives[cluster.primitive as usize];
-        let element = cluster.elements.start + element_index % CLUSTER_SIZE;
-        (primitive, element as usize)
+        let (primitive, element) = self.place_of(element_index);
+        (&self.mesh.primitives[primitive], element)
     }
+}
+
+fn materials_of(mesh: &Mesh) -> Vec<MaterialId> {
+    let mut materials: Vec<_> = mesh.primitives.iter().map(|p| p.material).collect();
+    materials.sort_unstable();
+    materials.dedup();
+    materials
 }
 
 fn cluster_bounds(primitive: &Primitive) -> Vec<Aabb> {
@@ -225,18 +227,23 @@ fn sort_spatially(primitive: &mut Primitive) {
         .map(centred)
         .collect();
     split_into_clusters(&mut order);
-    let order = || order.iter().map(|&(_, element)| element as usize);
-    let mut indices = Vec::with_capacity(primitive.indices.len());
-    for element in order() {
-        indices.extend_from_slice(primitive.element(element));
+    let order: Vec<u32> = order.into_par_iter().map(|(_, element)| element).collect();
+    let corners = primitive.topology.corners();
+    let index =
+        |at: usize| primitive.indices[order[at / corners] as usize * corners + at % corners];
+    primitive.indices = (0..primitive.indices.len())
+        .into_par_iter()
+        .map(index)
+        .collect();
+    let reordered = |values: &[u32]| order.par_iter().map(|&e| values[e as usize]).collect();
+    if !primitive.faces.is_empty() {
+        primitive.faces = reordered(&primitive.faces);
     }
-    primitive.indices = indices;
-    primitive.numbers = order()
-        .map(|e| primitive.numbers.get(e).copied().unwrap_or(e as u32))
-        .collect();
-    primitive.faces = order()
-        .filter_map(|e| primitive.faces.get(e).copied())
-        .collect();
+    primitive.numbers = if primitive.numbers.is_empty() {
+        order
+    } else {
+        reordered(&primitive.numbers)
+    };
 }
 
 #[cfg(test)]

@@ -1,65 +1,22 @@
-//! The scene itself: what it holds, and the checks on the way in.
+//! The scene itself: what it holds, its objects and its settings.
 
-use std::num::NonZeroU32;
+use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DAffine3, DVec3};
 
 use super::animation::Animation;
+use super::handle::Arena;
 use super::proxy::ProxyTable;
 use super::sources::Sources;
+use super::users::{Users, Uses};
 use super::{
-    Alpha, Camera, Changes, ClusteredMesh, Flock, Material, Mesh, Mount, Node, Object, ObjectTable,
-    SceneError, Texture, require,
+    Camera, Changes, ClusteredMesh, Entry, Flock, Material, MaterialId, MeshId, Mount, Node,
+    NodeId, Object, ObjectTable, SceneError, Texture, TextureId, require,
 };
 use crate::query::ObjectId;
 
 /// The most section planes that can cut at once.
 pub const MAX_SECTIONS: usize = 4;
-
-/// Addresses times three must fit a shader's signed vertex index.
-const MAX_CLUSTERS: usize = (i32::MAX as u32 / 3 / super::CLUSTER_SIZE) as usize;
-
-macro_rules! handle {
-    ($(#[$doc:meta])* $visibility:vis $name:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        $visibility struct $name(NonZeroU32);
-
-        impl $name {
-            pub(crate) fn new(index: usize) -> Self {
-                Self(NonZeroU32::MIN.saturating_add(index as u32))
-            }
-
-            pub(crate) fn index(self) -> usize {
-                self.0.get() as usize - 1
-            }
-        }
-    };
-}
-
-handle!(
-    /// A mesh of the scene that returned this.
-    pub MeshId
-);
-handle!(
-    /// A material of the scene that returned this. Every scene has the default one.
-    pub MaterialId
-);
-handle!(
-    /// A texture of the scene that returned this.
-    pub TextureId
-);
-handle!(
-    /// A node of the scene that returned this.
-    pub NodeId
-);
-handle!(pub(crate) PoseId);
-
-impl Default for MaterialId {
-    fn default() -> Self {
-        Self::new(0)
-    }
-}
 
 /// Cuts away every point `p` with `normal · p > distance`. The cut is not capped.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,13 +38,13 @@ pub struct NamedCamera {
     pub(crate) mount: Option<Mount>,
 }
 
-/// Everything that can be drawn and picked. Objects come and go; meshes, materials, textures and nodes stay.
+/// Everything that can be drawn and picked. A clone shares the meshes and textures, so it is cheap to keep for undo.
 #[derive(Clone)]
 pub struct Scene {
-    pub(crate) meshes: Vec<ClusteredMesh>,
-    pub(crate) materials: Vec<Material>,
-    pub(crate) textures: Vec<Texture>,
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) meshes: Arena<MeshId, Arc<ClusteredMesh>>,
+    pub(crate) materials: Arena<MaterialId, Material>,
+    pub(crate) textures: Arena<TextureId, Arc<Texture>>,
+    pub(crate) nodes: Arena<NodeId, Node>,
     pub(crate) objects: ObjectTable,
     pub(crate) flock: Option<Flock>,
     pub(crate) changes: Changes,
@@ -96,11 +53,14 @@ pub struct Scene {
     pub(super) animation: Animation,
     pub(super) proxies: ProxyTable,
     pub(super) sources: Sources,
-    cameras: Vec<NamedCamera>,
-    warnings: Vec<String>,
+    /// The meshes that use each material.
+    pub(super) material_users: Uses,
+    /// The materials that use each texture.
+    pub(super) texture_users: Uses,
+    pub(super) children: Users,
+    pub(super) cameras: Vec<NamedCamera>,
     sections: Vec<Section>,
     min_alpha: f32,
-    cluster_count: usize,
 }
 
 /// A number that no other scene has, not even a clone.
@@ -140,10 +100,10 @@ impl Scene {
     /// An empty scene.
     pub fn new() -> Self {
         Self {
-            meshes: Vec::new(),
-            materials: vec![Material::default()],
-            textures: Vec::new(),
-            nodes: Vec::new(),
+            meshes: Arena::default(),
+            materials: Arena::with_default(Material::default()),
+            textures: Arena::default(),
+            nodes: Arena::default(),
             objects: ObjectTable::default(),
             flock: None,
             changes: Changes::everything(),
@@ -152,74 +112,17 @@ impl Scene {
             proxies: ProxyTable::new(),
             sources: Sources::default(),
             cameras: Vec::new(),
-            warnings: Vec::new(),
+            material_users: Uses::default(),
+            texture_users: Uses::default(),
+            children: Users::default(),
             sections: Vec::new(),
             min_alpha: 0.01,
-            cluster_count: 0,
         }
-    }
-
-    /// Adds an image for materials to use.
-    pub fn add_texture(&mut self, texture: Texture) -> TextureId {
-        self.textures.push(texture);
-        TextureId::new(self.textures.len() - 1)
-    }
-
-    /// Adds a material for primitives to use.
-    pub fn add_material(&mut self, material: Material) -> Result<MaterialId, SceneError> {
-        let known = material
-            .maps()
-            .iter()
-            .flatten()
-            .all(|map| map.texture.index() < self.textures.len());
-        require!(known, "the material uses a texture of another scene");
-        self.materials.push(material);
-        Ok(MaterialId::new(self.materials.len() - 1))
-    }
-
-    /// Checks a mesh and adds it for objects to use. A large, scattered primitive is reordered for culling;
-    /// hits still number its triangles as they were given.
-    pub fn add_mesh(&mut self, mesh: impl Into<Mesh>) -> Result<MeshId, SceneError> {
-        let mesh = mesh.into();
-        require!(mesh.origin.is_finite(), "the mesh's origin is not finite");
-        for primitive in &mesh.primitives {
-            require!(
-                primitive.material.index() < self.materials.len(),
-                "the mesh uses a material of another scene"
-            );
-            primitive.check()?;
-        }
-        let mesh = ClusteredMesh::new(mesh, |primitive| {
-            self.materials[primitive.material.index()].alpha == Alpha::Blend
-        });
-        let (clusters, limit) = (
-            self.cluster_count + mesh.clusters.len(),
-            MAX_CLUSTERS * super::CLUSTER_SIZE as usize,
-        );
-        require!(
-            clusters <= MAX_CLUSTERS,
-            "a scene's distinct meshes can hold at most {limit} triangles"
-        );
-        self.cluster_count = clusters;
-        self.animation.add_keyframe_clips(&mesh.mesh);
-        self.meshes.push(mesh);
-        Ok(MeshId::new(self.meshes.len() - 1))
-    }
-
-    /// Adds a node to the hierarchy.
-    pub fn add_node(&mut self, node: Node) -> Result<NodeId, SceneError> {
-        require!(
-            node.parent
-                .is_none_or(|parent| parent.index() < self.nodes.len()),
-            "the parent is of another scene"
-        );
-        self.nodes.push(node);
-        Ok(NodeId::new(self.nodes.len() - 1))
     }
 
     /// Adds an object under the next unused ID. IDs count from 1 and are never handed out twice.
     pub fn add(&mut self, object: Object) -> Result<ObjectId, SceneError> {
-        self.insert(None, object)
+        self.insert(None, object).map(|(id, _)| id)
     }
 
     /// Adds an object under a new node with this name, below the object's own node if it has one.
@@ -237,38 +140,30 @@ impl Scene {
         self.insert(Some(id), object).map(drop)
     }
 
-    fn insert(&mut self, id: Option<ObjectId>, object: Object) -> Result<ObjectId, SceneError> {
+    /// Returns the object's ID and slot.
+    pub(super) fn insert(
+        &mut self,
+        id: Option<ObjectId>,
+        object: Object,
+    ) -> Result<(ObjectId, u32), SceneError> {
         self.check(&object)?;
         let (id, slot) = self.objects.insert(id, object)?;
-        self.changes.layout = true;
+        let stored = &mut self.objects.entries[slot as usize].object;
+        self.animation.acquire(stored, &mut self.changes);
         self.changes.touch(slot, self.objects.entries.len());
-        Ok(id)
+        Ok((id, slot))
     }
 
     fn check(&self, object: &Object) -> Result<(), SceneError> {
-        require!(
-            object.mesh.index() < self.meshes.len(),
-            "the object uses a mesh of another scene"
-        );
-        require!(
-            object
-                .node
-                .is_none_or(|node| node.index() < self.nodes.len()),
-            "the node is of another scene"
-        );
-        if let Some(pose) = object.pose {
-            let bound = (pose.index() < self.poses().len()).then(|| self.binding_of(pose));
-            let fits =
-                bound.is_some_and(|(rig, binding)| rig.bindings[binding].mesh == object.mesh);
-            require!(
-                fits,
-                "an object that a glTF animation moves must keep its mesh and its scene"
-            );
+        let mesh = self.meshes.require(object.mesh)?;
+        if let Some(material) = object.material {
+            self.materials.require(material)?;
         }
-        let placement = self.placement(object);
-        let sane = placement.translation.abs_diff_eq(DVec3::ZERO, 1e30)
-            && placement.matrix3.abs_diff_eq(DMat3::ZERO, 1e30);
-        require!(sane, "the object's transform is not finite, or beyond 1e30");
+        if let Some(node) = object.node {
+            self.nodes.require(node)?;
+        }
+        self.animation.check(object)?;
+        object.check_placement(&mesh.mesh)?;
         require!(
             object.playback.phase.is_finite() && object.playback.speed.is_finite(),
             "the playback is not finite"
@@ -276,7 +171,7 @@ impl Scene {
         Ok(())
     }
 
-    /// Edits an object: moves it, hides it, or changes how it is picked.
+    /// Edits an object: moves it, hides it, gives it another mesh, material or node, or changes how it is picked.
     pub fn update(
         &mut self,
         id: ObjectId,
@@ -286,10 +181,10 @@ impl Scene {
         let mut object = self.objects.entries[slot as usize].object.clone();
         edit(&mut object);
         self.check(&object)?;
-        let stored = &mut self.objects.entries[slot as usize].object;
-        if *stored != object {
-            self.changes.layout |= stored.mesh != object.mesh;
-            *stored = object;
+        if self.objects.entries[slot as usize].object != object {
+            self.animation.acquire(&mut object, &mut self.changes);
+            let old = self.objects.replace(slot, object);
+            self.animation.release(&old, &mut self.changes);
             self.changes.touch(slot, self.objects.entries.len());
         }
         Ok(())
@@ -300,7 +195,18 @@ impl Scene {
         let slot = self.objects.slot(id).ok_or(SceneError::NoSuchObject(id))?;
         self.changes.touch(slot, self.objects.entries.len());
         self.proxies.remove(&slot);
-        Ok(self.objects.remove(slot, !self.is_agent(slot)))
+        let object = self.objects.remove(slot, !self.is_agent(slot));
+        self.animation.release(&object, &mut self.changes);
+        Ok(object)
+    }
+
+    /// Takes out every object, so that IDs count from 1 again. Only for a scene that no engine has seen.
+    pub(crate) fn restart_objects(&mut self) {
+        let old = std::mem::take(&mut self.objects);
+        for object in old.entries.iter().filter_map(Entry::live) {
+            self.animation.release(object, &mut self.changes);
+        }
+        self.proxies.clear();
     }
 
     /// The object with this ID.
@@ -308,6 +214,17 @@ impl Scene {
         self.objects
             .slot(id)
             .map(|slot| &self.objects.entries[slot as usize].object)
+    }
+
+    /// From an object's mesh to the world, with the current animation of its glTF node. A skin moves the vertices
+    /// by its joints instead; [`element`](Self::element) gives those as they are drawn.
+    pub fn world_transform(&self, id: ObjectId) -> Option<DAffine3> {
+        let object = self.object(id)?;
+        let Some(pose) = self.pose_of(object) else {
+            return Some(object.transform);
+        };
+        let stored_from_mesh = DAffine3::from_translation(-self.meshes[object.mesh].mesh.origin);
+        Some(object.transform * pose.matrix.as_daffine3() * stored_from_mesh)
     }
 
     /// Every object, in draw order.
@@ -325,11 +242,10 @@ impl Scene {
 
     /// How many triangles the objects have, each instance counted.
     pub fn triangle_count(&self) -> u64 {
-        let counts: Vec<_> = self
-            .meshes
-            .iter()
-            .map(|mesh| mesh.mesh.triangle_count() as u64)
-            .collect();
+        let mut counts = vec![0; self.meshes.index_limit()];
+        for (id, mesh) in self.meshes() {
+            counts[id.index()] = mesh.triangle_count() as u64;
+        }
         self.objects()
             .map(|(_, object)| counts[object.mesh.index()])
             .sum()
@@ -347,37 +263,16 @@ impl Scene {
             .find(|&id| self.name(id) == Some(name))
     }
 
-    /// A node; `None` if the handle is another scene's.
-    pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.get(id.index())
-    }
-
-    /// Every node, parents before their children.
-    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.nodes
-            .iter()
-            .enumerate()
-            .map(|(index, node)| (NodeId::new(index), node))
-    }
-
-    /// A mesh; `None` if the handle is another scene's.
-    pub fn mesh(&self, id: MeshId) -> Option<&Mesh> {
-        self.meshes.get(id.index()).map(|mesh| &mesh.mesh)
-    }
-
-    /// A material; `None` if the handle is another scene's.
-    pub fn material(&self, id: MaterialId) -> Option<&Material> {
-        self.materials.get(id.index())
-    }
-
-    /// A texture; `None` if the handle is another scene's.
-    pub fn texture(&self, id: TextureId) -> Option<&Texture> {
-        self.textures.get(id.index())
-    }
-
     /// The cameras that came with the scene.
     pub fn cameras(&self) -> &[NamedCamera] {
         &self.cameras
+    }
+
+    pub(crate) fn add_camera(&mut self, camera: NamedCamera) {
+        if let Some(mount) = camera.mount {
+            self.animation.keep_for_camera(mount.rig);
+        }
+        self.cameras.push(camera);
     }
 
     pub(crate) fn cameras_mut(&mut self) -> &mut Vec<NamedCamera> {
@@ -390,15 +285,6 @@ impl Scene {
             || Camera::overview(self.bounds(), DVec3::Y, size),
             |named| named.camera,
         )
-    }
-
-    /// What the loaders had to skip or repair. Each names its file.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    pub(crate) fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
     }
 
     /// The section planes.

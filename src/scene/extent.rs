@@ -9,7 +9,7 @@ use super::{Bounds, MeshId, Object, PoseId, Scene};
 use crate::query::ObjectId;
 
 /// The local bounds of a mesh in a pose or in a keyframe.
-type Shapes = HashMap<(MeshId, Option<PoseId>, usize), Bounds>;
+type Shapes = HashMap<(MeshId, Option<usize>, usize), Bounds>;
 
 /// Building a mesh's tree costs about as much as visiting all of its vertices this many times.
 const VISITS_BEFORE_TREE: u32 = 32;
@@ -106,7 +106,7 @@ impl Scene {
         let (from, to, weight) = posed.frames;
         let [from, to] = [from, to].map(|frame| {
             *shapes
-                .entry((object.mesh, object.pose, frame))
+                .entry((object.mesh, object.pose.map(PoseId::index), frame))
                 .or_insert_with(|| {
                     let mut still = self.posed(object);
                     (still.frames, still.world_from_local) =

@@ -99,12 +99,9 @@ impl Scene {
             radius: radius + slack,
         };
         let mut solid = local.transformed(&posed.world_from_local);
-        if let (Solid::Round { radius, .. }, Some(pose)) = (&mut solid, object.pose) {
+        if let (Solid::Round { radius, .. }, Some(pose)) = (&mut solid, self.pose_of(object)) {
             // An uneven scale in the animation must not push the solid out of `lasting_fit_bounds`.
-            *radius = radius.min(radius_around(
-                self.poses()[pose.index()].bounds,
-                &object.transform,
-            ));
+            *radius = radius.min(radius_around(pose.bounds, &object.transform));
         }
         Some(solid)
     }
@@ -112,12 +109,12 @@ impl Scene {
     /// Holds the object's fitted solids for as long as [`Self::lasting_bounds`] holds the object.
     pub(super) fn lasting_fit_bounds(&self, object: &Object) -> Bounds {
         if object.pose.is_some() {
-            let envelope = self.lasting_local_bounds(object);
+            let animated = self.lasting_local_bounds(object);
             return self
                 .lasting_bounds(object)
-                .grown(radius_around(envelope, &object.transform));
+                .grown(radius_around(animated, &object.transform));
         }
-        let (mesh, placement) = (&self.meshes[object.mesh.index()], self.placement(object));
+        let (mesh, placement) = (&self.meshes[object.mesh], self.placement(object));
         let (bounds, fit) = (
             mesh.bounds.to_f64(),
             mesh.fit.get_or_init(|| Fit::of_mesh(mesh)),

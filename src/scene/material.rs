@@ -157,6 +157,16 @@ impl Material {
         }
     }
 
+    pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 5] {
+        [
+            &mut self.color_map,
+            &mut self.metallic_roughness_map,
+            &mut self.normal_map,
+            &mut self.occlusion_map,
+            &mut self.emissive_map,
+        ]
+    }
+
     /// In the order that the shaders number them.
     pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
         [

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::{MaterialId, SceneError, require};
+use super::MaterialId;
 
 /// MD2's playback rate.
 pub(crate) const KEYFRAMES_PER_SECOND: f32 = 10.0;
@@ -86,6 +86,8 @@ pub struct Primitive {
     pub(crate) corners_swapped: bool,
     /// The same number of influences for each vertex, or none.
     pub(crate) influences: Vec<Influence>,
+    /// How many vertices `influences` were for when they first entered a scene.
+    pub(crate) skinned_vertices: Option<usize>,
     /// Displacements, blended by the pose's weights.
     pub(crate) morphs: Vec<Shape>,
     /// Whole frames; the first equals `positions`. Exclusive with `influences` and `morphs`.
@@ -136,70 +138,9 @@ impl Primitive {
             .unwrap_or(0)
     }
 
-    /// Checks everything that a shader would otherwise read out of bounds, or turn into NaN.
-    pub(super) fn check(&self) -> Result<(), SceneError> {
-        let vertices = self.positions.len();
-        let (indices, corners) = (self.indices.len(), self.topology.corners());
-        require!(
-            indices.is_multiple_of(corners),
-            "{indices} indices are not a multiple of {corners}"
-        );
-        let highest = self
-            .indices
-            .iter()
-            .max()
-            .map_or(0, |&index| index as usize + 1);
-        require!(
-            highest <= vertices,
-            "index {} is out of range: there are {vertices} vertices",
-            highest - 1
-        );
-
-        let shapes = || self.morphs.iter().chain(&self.keyframes);
-        let own = [
-            self.normals.len(),
-            self.uvs.len(),
-            self.second_uvs.len(),
-            self.colors.len(),
-        ];
-        for length in own
-            .into_iter()
-            .chain(shapes().map(|shape| shape.normals.len()))
-        {
-            require!(
-                length == 0 || length == vertices,
-                "an attribute has {length} values for {vertices} vertices"
-            );
-        }
-        for positions in shapes()
-            .map(|shape| &shape.positions)
-            .chain([&self.positions])
-        {
-            require!(
-                positions.len() == vertices,
-                "a shape has {} of the {vertices} vertices",
-                positions.len()
-            );
-            if let Some(vertex) = positions
-                .iter()
-                .position(|p| !p.abs().cmplt(Vec3::splat(1e30)).all())
-            {
-                return Err(SceneError::Invalid(format!(
-                    "vertex {vertex} is not finite, or beyond 1e30"
-                )));
-            }
-        }
-        for per_element in [&self.numbers, &self.faces] {
-            assert!(per_element.is_empty() || per_element.len() == self.element_count());
-        }
-        assert_eq!(
-            self.influences.len(),
-            self.influences_per_vertex() * vertices
-        );
-        assert!(
-            self.keyframes.is_empty() || (self.morphs.is_empty() && self.influences.is_empty())
-        );
-        Ok(())
+    /// Whether a skin or morph moves its vertices.
+    pub(crate) fn deforms(&self) -> bool {
+        !self.influences.is_empty() || !self.morphs.is_empty()
     }
 }
 
@@ -223,6 +164,8 @@ pub struct Mesh {
     pub primitives: Vec<Primitive>,
     /// Names for runs of the primitives' keyframes.
     pub(crate) clips: Vec<KeyframeClip>,
+    /// Whether it is from a format that has no primitives of its own, so that hits report none.
+    pub(crate) lacks_primitive_numbers: bool,
 }
 
 impl Mesh {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DMat3, DVec3};
 
-use super::{MeshId, NodeId, PoseId};
+use super::{MaterialId, Mesh, MeshId, NodeId, PoseId, SceneError, require};
 use crate::query::{Filter, ObjectId};
 
 /// How an object responds to a query.
@@ -50,6 +50,8 @@ pub struct Object {
     pub mesh: MeshId,
     /// From the mesh's coordinates to the world's. For an animated glTF node, it applies on top of the animation.
     pub transform: DAffine3,
+    /// Stands in for the materials of all its mesh's primitives.
+    pub material: Option<MaterialId>,
     /// Gives it a name and a place in the hierarchy.
     pub node: Option<NodeId>,
     /// Its index among the instances of its node.
@@ -64,7 +66,7 @@ pub struct Object {
     pub layers: u32,
     /// Multiplies its base colour; sRGB.
     pub tint: [u8; 3],
-    /// How it plays its mesh's keyframes.
+    /// How it plays its MD2 keyframes or its glTF model's clips. Give all objects of one model the same.
     pub playback: Playback,
     pub(crate) pose: Option<PoseId>,
 }
@@ -75,6 +77,7 @@ impl Object {
         Self {
             mesh,
             transform: DAffine3::IDENTITY,
+            material: None,
             node: None,
             instance: None,
             visible: true,
@@ -104,6 +107,28 @@ impl Object {
             node: Some(node),
             ..self
         }
+    }
+
+    /// Takes its mesh's stored positions to the world, or its pose's output if it has one.
+    #[inline]
+    pub(super) fn placement(&self, mesh: &Mesh) -> DAffine3 {
+        let origin = if self.pose.is_some() {
+            DVec3::ZERO
+        } else {
+            mesh.origin
+        };
+        DAffine3 {
+            translation: self.transform.transform_point3(origin),
+            ..self.transform
+        }
+    }
+
+    pub(super) fn check_placement(&self, mesh: &Mesh) -> Result<(), SceneError> {
+        let placement = self.placement(mesh);
+        let sane = placement.translation.abs_diff_eq(DVec3::ZERO, 1e30)
+            && placement.matrix3.abs_diff_eq(DMat3::ZERO, 1e30);
+        require!(sane, "the object's transform is not finite, or beyond 1e30");
+        Ok(())
     }
 
     /// How this object, under `id`, responds to a query with `filter`.

@@ -3,9 +3,9 @@
 use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use super::rig::RigState;
-use super::{Aabb, Binding, Bounds, Mesh, Rig};
+use super::{Aabb, Binding, Bounds, Mesh, Rig, Switches};
 
-/// One binding of one performer. It maps a mesh's stored positions to its object's coordinates, which are centred
+/// One binding of one rig instance. It maps a mesh's stored positions to its object's coordinates, which are centred
 /// on the binding's anchor so that single precision is enough.
 #[derive(Clone, Debug)]
 pub(crate) struct Pose {
@@ -19,6 +19,7 @@ pub(crate) struct Pose {
     pub mirrored: bool,
     /// Holds the mesh in this pose.
     pub bounds: Bounds,
+    pub switches: Switches,
 }
 
 /// What a binding's poses have in common.
@@ -27,7 +28,7 @@ pub(super) struct PoseRecipe {
     /// Where the mesh is at rest, in the file's coordinates.
     pub anchor: DVec3,
     /// Holds every pose so far, with room to spare, so that the BVH seldom has to follow the animation.
-    pub envelope: Bounds,
+    pub animated_bounds: Bounds,
     extents: std::sync::Arc<Extents>,
     origin: DVec3,
 }
@@ -95,7 +96,7 @@ impl PoseRecipe {
     ) -> Self {
         let mut recipe = Self {
             anchor: DVec3::ZERO,
-            envelope: Bounds::EMPTY,
+            animated_bounds: Bounds::EMPTY,
             extents,
             origin,
         };
@@ -105,7 +106,14 @@ impl PoseRecipe {
         recipe
     }
 
-    /// Poses the mesh. Returns too whether the envelope had to grow.
+    /// Takes a mesh's new geometry. The anchor stays, since the objects' transforms include it.
+    pub fn refit(&mut self, origin: DVec3, extents: std::sync::Arc<Extents>) {
+        self.origin = origin;
+        self.extents = extents;
+        self.animated_bounds = Bounds::EMPTY;
+    }
+
+    /// Poses the mesh. Returns too whether the animated bounds had to grow.
     pub fn pose(&mut self, rig: &Rig, binding: &Binding, state: &RigState) -> (Pose, bool) {
         let anchored = |world: DAffine3| {
             let translation = world.transform_point3(self.origin) - self.anchor;
@@ -137,6 +145,7 @@ impl PoseRecipe {
                 .collect(),
             mirrored: node.matrix3.determinant() < 0.0,
             bounds: Bounds::EMPTY,
+            switches: Switches::ON,
         };
         // So does one whose vertices would overflow single precision, before or after they are placed.
         let reach = |&(target, weight): &(u32, f32)| {
@@ -156,10 +165,10 @@ impl PoseRecipe {
                 .for_each(|matrix| *matrix = Affine3A::ZERO);
             pose.bounds = self.bounds(&pose);
         }
-        let grew = !self.envelope.contains(&pose.bounds);
+        let grew = !self.animated_bounds.contains(&pose.bounds);
         if grew {
             let spare = DVec3::splat(pose.bounds.size().max_element() * 0.05);
-            self.envelope = self.envelope.union(Bounds {
+            self.animated_bounds = self.animated_bounds.union(Bounds {
                 min: pose.bounds.min - spare,
                 max: pose.bounds.max + spare,
             });

@@ -1,11 +1,9 @@
 //! An object as it is drawn now, on the CPU. Mirrors `pose.glsl`, and the alpha test of `footprint.glsl`.
 
-use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::keyframes::{keyframe_at, keyframe_time};
-use super::{
-    Aabb, Alpha, Bounds, ClusteredMesh, MeshId, Object, Pose, Primitive, Scene, Topology, exact,
-};
+use super::{Aabb, Alpha, Bounds, ClusteredMesh, Material, Object, Pose, Primitive, Scene, exact};
 use crate::query::{Hit, ObjectId};
 
 pub(crate) struct Posed<'a> {
@@ -91,8 +89,8 @@ impl Posed<'_> {
 
 impl Scene {
     pub(crate) fn posed<'a>(&'a self, object: &Object) -> Posed<'a> {
-        let mesh = &self.meshes[object.mesh.index()];
-        let pose = object.pose.map(|pose| &self.poses()[pose.index()]);
+        let mesh = &self.meshes[object.mesh];
+        let pose = self.pose_of(object);
         let deformation = pose.filter(|_| mesh.deforms);
         let world_from_local = match pose {
             Some(pose) if !mesh.deforms => object.transform * pose.matrix.as_daffine3(),
@@ -115,18 +113,10 @@ impl Scene {
 
     /// Takes an object's stored positions to the world, or its pose's output if it has one.
     pub(crate) fn placement(&self, object: &Object) -> DAffine3 {
-        let origin = if object.pose.is_some() {
-            DVec3::ZERO
-        } else {
-            self.meshes[object.mesh.index()].mesh.origin
-        };
-        DAffine3 {
-            translation: object.transform.transform_point3(origin),
-            ..object.transform
-        }
+        object.placement(&self.meshes[object.mesh].mesh)
     }
 
-    /// World bounds that hold as time passes, until [`Changes::envelopes`](super::Changes) says otherwise.
+    /// World bounds that hold as time passes, until [`Changes::animated_bounds`](super::Changes) says otherwise.
     pub(crate) fn lasting_bounds(&self, object: &Object) -> Bounds {
         self.lasting_local_bounds(object)
             .transformed(&self.placement(object))
@@ -136,8 +126,8 @@ impl Scene {
     pub(crate) fn lasting_local_bounds(&self, object: &Object) -> Bounds {
         object
             .pose
-            .map_or(self.meshes[object.mesh.index()].bounds.to_f64(), |pose| {
-                self.envelope_of(pose)
+            .map_or(self.meshes[object.mesh].bounds.to_f64(), |pose| {
+                self.animation.animated_bounds(pose)
             })
     }
 
@@ -157,11 +147,11 @@ impl Scene {
     /// Whether a surface is there to be hit at a point of a triangle: not a hole, nor too clear.
     pub(crate) fn is_covered(
         &self,
+        material: &Material,
         primitive: &Primitive,
         element: usize,
         barycentric: Vec3,
     ) -> bool {
-        let material = &self.materials[primitive.material.index()];
         let threshold = match material.alpha {
             Alpha::Opaque => return true,
             Alpha::Mask(cutoff) => cutoff,
@@ -176,7 +166,7 @@ impl Scene {
             };
             let uv =
                 interpolated_uv(uvs, primitive.element(element), barycentric).unwrap_or_default();
-            alpha *= map.alpha(&self.textures[map.texture.index()], uv);
+            alpha *= map.alpha(&self.textures[map.texture], uv);
         }
         if !primitive.colors.is_empty() {
             let corners = primitive
@@ -207,63 +197,19 @@ impl Scene {
     ) -> Hit {
         let mut hit = Hit::new(id, position, distance);
         if let Some(entry) = self.objects.survivor(id, removals) {
-            let node = entry.object.node.map(|node| &self.nodes[node.index()]);
+            let node = entry.object.node.map(|node| &self.nodes[node]);
             hit.name = node.and_then(|node| node.name.clone());
             hit.node = node.and_then(|node| node.source_index);
             hit.instance = entry.object.instance;
         }
         hit
     }
-
-    /// Adds what an element index tells. `barycentric` is in the stored order of the corners.
-    pub(crate) fn describe_surface(
-        &self,
-        hit: &mut Hit,
-        mesh: MeshId,
-        element_index: u32,
-        barycentric: DVec3,
-        normal: DVec3,
-    ) {
-        let (primitive, element) = self.meshes[mesh.index()].element_at(element_index);
-        hit.primitive = primitive.source_index;
-        if primitive.topology != Topology::Triangles {
-            return;
-        }
-        hit.triangle = Some(
-            primitive
-                .numbers
-                .get(element)
-                .copied()
-                .unwrap_or(element as u32),
-        );
-        hit.face = primitive.faces.get(element).copied();
-        let DVec3 { x, y, z } = barycentric;
-        hit.barycentric = Some(if primitive.corners_swapped {
-            DVec3::new(x, z, y)
-        } else {
-            barycentric
-        });
-        hit.normal = Some(normal);
-        let uv = interpolated_uv(
-            &primitive.uvs,
-            primitive.element(element),
-            barycentric.as_vec3(),
-        )
-        .map(|uv| uv.as_dvec2());
-        hit.uv = uv.map(|uv| {
-            if primitive.v_flipped {
-                DVec2::new(uv.x, 1.0 - uv.y)
-            } else {
-                uv
-            }
-        });
-    }
 }
 
 /// Interpolating equal alphas can fall a rounding error short of them, which must not punch holes.
 const ALPHA_TOLERANCE: f32 = 1e-6;
 
-fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
+pub(super) fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
     let weighted = corners
         .iter()
         .zip(barycentric.to_array())

@@ -122,8 +122,8 @@ pub(super) struct Attached {
     solid: Solid,
     name: Option<Arc<str>>,
     joint: Option<usize>,
-    /// From the proxy's coordinates to the mesh's stored positions.
-    stored_from_own: DAffine3,
+    /// From the proxy's coordinates to the mesh's.
+    mesh_from_own: DAffine3,
 }
 
 /// Callers' own proxies, by slot. No list is empty.
@@ -154,14 +154,12 @@ impl Scene {
             .joint
             .map(|joint| self.find_joint(&joint, object))
             .transpose()?;
-        let stored_from_mesh =
-            DAffine3::from_translation(-self.meshes[object.mesh.index()].mesh.origin);
+
         Ok(Attached {
             solid: proxy.solid,
             name: proxy.name,
             joint: followed.map(|(index, _)| index),
-            stored_from_own: stored_from_mesh
-                * followed.map_or(DAffine3::IDENTITY, |(_, bind)| bind),
+            mesh_from_own: followed.map_or(DAffine3::IDENTITY, |(_, bind)| bind),
         })
     }
 
@@ -239,17 +237,18 @@ impl Scene {
     }
 
     fn place(&self, proxy: &Attached, object: &Object) -> Solid {
-        let posed = object.pose.map_or(DAffine3::IDENTITY, |pose| {
-            let pose = &self.poses()[pose.index()];
+        let posed = self.pose_of(object).map_or(DAffine3::IDENTITY, |pose| {
             proxy
                 .joint
                 .and_then(|joint| pose.joints.get(joint))
                 .unwrap_or(&pose.matrix)
                 .as_daffine3()
         });
+        let stored_from_mesh = DAffine3::from_translation(-self.meshes[object.mesh].mesh.origin);
+        let stored_from_own = stored_from_mesh * proxy.mesh_from_own;
         proxy
             .solid
-            .transformed(&(self.placement(object) * posed * proxy.stored_from_own))
+            .transformed(&(self.placement(object) * posed * stored_from_own))
     }
 
     /// Holds all that any proxy method tests for an object. As time passes it lasts as [`Self::lasting_bounds`]

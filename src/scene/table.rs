@@ -5,19 +5,48 @@
 
 use std::collections::HashMap;
 
-use super::{Object, SceneError, require};
+use super::users::Users;
+use super::{MaterialId, NodeId, Object, SceneError, require};
 use crate::query::ObjectId;
 
 /// The most objects that a scene can hold.
 pub const MAX_OBJECTS: usize = 1 << 24;
 
+const NO_IDS: &str = "every object ID has been used";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
-    /// `None` once the object is removed; it is then invisible.
+    /// `None` once the object is removed; it is then invisible, and its handles may be stale.
     pub id: Option<ObjectId>,
     /// How many objects the scene had lost when this one came. See [`ObjectTable::removals`].
     pub born: u32,
     pub object: Object,
+}
+
+impl Entry {
+    /// The object, unless it was removed.
+    #[inline]
+    pub fn live(&self) -> Option<&Object> {
+        self.id.map(|_| &self.object)
+    }
+}
+
+/// The indices of what an object uses.
+#[derive(Default)]
+struct Used {
+    mesh: Option<usize>,
+    node: Option<usize>,
+    material: Option<usize>,
+}
+
+impl Used {
+    fn by(object: &Object) -> Self {
+        Self {
+            mesh: Some(object.mesh.index()),
+            node: object.node.map(NodeId::index),
+            material: object.material.map(MaterialId::index),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -25,6 +54,10 @@ pub(crate) struct ObjectTable {
     pub entries: Vec<Entry>,
     /// Counts removals. An entry born after a query was made was not in its slot, or under its ID, back then.
     pub removals: u32,
+    /// The slots that use each mesh, node and material.
+    pub(super) by_mesh: Users,
+    pub(super) by_node: Users,
+    pub(super) by_material: Users,
     /// Only the IDs that are not their slot plus one, so that a loaded scene needs no map.
     slots_by_id: HashMap<ObjectId, u32>,
     free_slots: Vec<u32>,
@@ -67,12 +100,13 @@ impl ObjectTable {
             Some(id) => id,
             None => self.fresh_id()?,
         };
+        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
+        self.change_users(slot, Used::default(), Used::by(&object));
         let entry = Entry {
             id: Some(id),
             born: self.removals,
             object,
         };
-        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
         match self.entries.get_mut(slot as usize) {
             Some(free) => *free = entry,
             None => self.entries.push(entry),
@@ -84,13 +118,36 @@ impl ObjectTable {
         Ok((id, slot))
     }
 
-    fn fresh_id(&mut self) -> Result<ObjectId, SceneError> {
-        let mut unassigned =
+    fn fresh_ids(&self) -> impl Iterator<Item = ObjectId> {
+        let unassigned =
             (self.last_assigned..u32::MAX).filter_map(|number| ObjectId::new(number + 1));
-        let id = unassigned.find(|&id| self.slot(id).is_none());
-        let id = id.ok_or_else(|| SceneError::Invalid("every object ID has been used".into()))?;
+        unassigned.filter(|&id| self.slot(id).is_none())
+    }
+
+    pub fn check_fresh_ids(&self, count: usize) -> Result<(), SceneError> {
+        require!(self.fresh_ids().take(count).count() == count, "{NO_IDS}");
+        Ok(())
+    }
+
+    fn fresh_id(&mut self) -> Result<ObjectId, SceneError> {
+        let id = self.fresh_ids().next();
+        let id = id.ok_or_else(|| SceneError::Invalid(NO_IDS.into()))?;
         self.last_assigned = id.get();
         Ok(id)
+    }
+
+    /// Returns the old object.
+    pub fn replace(&mut self, slot: u32, object: Object) -> Object {
+        let now = Used::by(&object);
+        let old = std::mem::replace(&mut self.entries[slot as usize].object, object);
+        self.change_users(slot, Used::by(&old), now);
+        old
+    }
+
+    fn change_users(&mut self, slot: u32, from: Used, to: Used) {
+        self.by_mesh.change(slot, from.mesh, to.mesh);
+        self.by_node.change(slot, from.node, to.node);
+        self.by_material.change(slot, from.material, to.material);
     }
 
     pub fn remove(&mut self, slot: u32, reuse_slot: bool) -> Object {
@@ -99,64 +156,10 @@ impl ObjectTable {
         self.slots_by_id
             .remove(&entry.id.take().expect("the slot is in use"));
         entry.object.visible = false;
+        self.change_users(slot, Used::by(&object), Used::default());
         self.free_slots.extend(reuse_slot.then_some(slot));
         self.removals += 1;
         self.len -= 1;
         object
-    }
-}
-
-/// What has changed in a scene since its copies were last brought up to date.
-/// Meshes, materials and textures are only ever appended, so their counts tell the rest.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Changes {
-    /// Slots that were filled, emptied or edited, in any order and perhaps repeated.
-    pub slots: Vec<u32>,
-    /// Any object may have changed, whatever `slots` says.
-    pub all_objects: bool,
-    /// A slot was added or given another mesh.
-    pub layout: bool,
-    /// The rigs' poses have moved.
-    pub poses: bool,
-    /// The envelope of a pose has grown, so the bounds of rigged objects have too.
-    pub envelopes: bool,
-    /// Something that shows in the picture has changed: any of the above, or the time or a setting.
-    pub any: bool,
-}
-
-impl Changes {
-    pub fn everything() -> Self {
-        Self {
-            slots: Vec::new(),
-            all_objects: true,
-            layout: true,
-            poses: true,
-            envelopes: true,
-            any: true,
-        }
-    }
-
-    /// Adds what has happened since.
-    pub fn merge(&mut self, later: &Self, slot_count: usize) {
-        later
-            .slots
-            .iter()
-            .for_each(|&slot| self.touch(slot, slot_count));
-        self.all_objects |= later.all_objects;
-        self.layout |= later.layout;
-        self.poses |= later.poses;
-        self.envelopes |= later.envelopes;
-        self.any |= later.any;
-    }
-
-    pub fn touch(&mut self, slot: u32, slot_count: usize) {
-        self.any = true;
-        if self.slots.len() > slot_count / 4 + 64 {
-            self.all_objects = true;
-            self.slots = Vec::new();
-        }
-        if !self.all_objects {
-            self.slots.push(slot);
-        }
     }
 }

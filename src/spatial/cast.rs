@@ -15,7 +15,7 @@ use super::packet::Sieve;
 use super::solids::first_crossing;
 use super::watertight::{Crossing, Sight, blend};
 use crate::query::{Filter, Hit, Method};
-use crate::scene::{CLUSTER_SIZE, Object, Picking, Posed, Ray, Scene};
+use crate::scene::{Alpha, Object, Picking, Posed, Ray, Scene, describe_surface};
 
 /// Bounds the relative error of a distance or a world position. Surfaces no further apart are at one depth.
 const ROUNDING: f64 = 1e-13;
@@ -275,7 +275,9 @@ impl<'a> Cast<'a> {
             return;
         };
         let (primitive, element) = posed.mesh.element_at(element_index);
-        let is_transparent = element_index / CLUSTER_SIZE >= posed.mesh.first_transparent;
+        let object = &self.scene.objects.entries[slot as usize].object;
+        let material = self.scene.material_of(object, primitive);
+        let is_transparent = material.alpha == Alpha::Blend;
         let contact = Contact {
             distance,
             slot,
@@ -286,13 +288,12 @@ impl<'a> Cast<'a> {
                 corners,
             },
         };
-        if (is_clockwise == posed.mirrored
-            || self.scene.materials[primitive.material.index()].double_sided)
+        if (is_clockwise == posed.mirrored || material.double_sided)
             && self.beats(&contact, best)
             && !self.scene.is_cut(blend(&corners, barycentric))
             && self
                 .scene
-                .is_covered(primitive, element, barycentric.as_vec3())
+                .is_covered(material, primitive, element, barycentric.as_vec3())
         {
             *best = Some(contact);
         }
@@ -322,7 +323,13 @@ impl<'a> Cast<'a> {
                     normal
                 };
                 hit.position = blend(&corners, barycentric);
-                scene.describe_surface(&mut hit, object.mesh, element_index, barycentric, facing);
+                describe_surface(
+                    &mut hit,
+                    &scene.meshes[object.mesh],
+                    element_index,
+                    barycentric,
+                    facing,
+                );
             }
         }
         Some(hit)

@@ -6,6 +6,7 @@ use crate::scene::{Aabb, ClusteredMesh, Deformation, Posed};
 /// Up to this many clusters are tested one after another, so that a small mesh costs no tree.
 const MOST_WITHOUT_TREE: usize = 24;
 
+#[derive(Default)]
 pub(super) struct ClusterIndex {
     /// Over the clusters at rest.
     tree: Option<Tree>,

@@ -45,8 +45,8 @@ pub(crate) struct Spatial {
     meshes: Vec<ClusterIndex>,
     triangles: TriangleTrees,
     has_sprites: bool,
-    /// About how much the tree of the largest new mesh and the proxies' tree will take. Whoever checks it resets it.
-    pub(crate) bytes_for_lazy_trees: usize,
+    /// About how much the tree of the largest new mesh and the proxies' tree will take.
+    bytes_for_lazy_trees: usize,
 }
 
 impl Spatial {
@@ -57,9 +57,22 @@ impl Spatial {
         } else {
             changes.slots.len()
         };
-        let new_meshes = scene.meshes.iter().skip(self.meshes.len());
-        let clusters: usize = new_meshes.map(|mesh| mesh.clusters.len()).sum();
+        let changed = changes.meshes.list(scene.meshes.index_limit());
+        let new_meshes = changed
+            .into_iter()
+            .filter_map(|index| scene.meshes.at(index));
+        let clusters: usize = new_meshes.map(|(_, mesh)| mesh.clusters.len()).sum();
         objects * BYTES_PER_OBJECT + clusters * BYTES_PER_CLUSTER
+    }
+
+    /// Gives `check` about how much memory the next query on the CPU may take for trees, until that has passed once.
+    pub(crate) fn check_lazy_trees<E>(
+        &mut self,
+        check: impl FnOnce(usize) -> Result<(), E>,
+    ) -> Result<(), E> {
+        check(self.bytes_for_lazy_trees)?;
+        self.bytes_for_lazy_trees = 0;
+        Ok(())
     }
 
     /// Catches up with the scene, at a cost that goes with how much has changed.
@@ -71,17 +84,7 @@ impl Spatial {
             };
             return self.update(scene, &Changes::everything());
         }
-        let new_meshes = &scene.meshes[self.meshes.len()..];
-        if let Some(clusters) = new_meshes.iter().map(|mesh| mesh.clusters.len()).max() {
-            let for_triangles = clusters * CLUSTER_SIZE as usize * BYTES_PER_TRIANGLE;
-            let for_proxies = scene.objects.entries.len() * BYTES_PER_OBJECT;
-            self.bytes_for_lazy_trees = self
-                .bytes_for_lazy_trees
-                .max(for_triangles.max(for_proxies));
-            self.has_sprites |= new_meshes.iter().any(|mesh| mesh.has_sprites);
-            self.meshes
-                .par_extend(new_meshes.par_iter().map(ClusterIndex::new));
-        }
+        self.update_meshes(scene, changes);
         self.triangles.update(scene, changes);
         let mut moved = self.outgrown(scene, changes);
         self.objects.update(scene, changes, &moved);
@@ -93,12 +96,33 @@ impl Spatial {
         }
     }
 
-    /// Notes which objects are rigged, and lists them if their envelopes have grown.
+    fn update_meshes(&mut self, scene: &Scene, changes: &Changes) {
+        self.meshes
+            .resize_with(scene.meshes.index_limit(), ClusterIndex::default);
+        let changed = changes.meshes.list(self.meshes.len());
+        let mesh_at = |index| scene.meshes.at(index).map(|(_, mesh)| &**mesh);
+        for mesh in changed.iter().copied().filter_map(mesh_at) {
+            let for_triangles = mesh.clusters.len() * CLUSTER_SIZE as usize * BYTES_PER_TRIANGLE;
+            let for_proxies = scene.objects.entries.len() * BYTES_PER_OBJECT;
+            self.bytes_for_lazy_trees = self
+                .bytes_for_lazy_trees
+                .max(for_triangles.max(for_proxies));
+            self.has_sprites |= mesh.has_sprites;
+        }
+        let build = |&index: &usize| mesh_at(index).map(ClusterIndex::new).unwrap_or_default();
+        let built: Vec<_> = changed.par_iter().map(build).collect();
+        for (index, clusters) in changed.into_iter().zip(built) {
+            self.meshes[index] = clusters;
+        }
+    }
+
+    /// Notes which objects are rigged, and lists them if their animated bounds have grown.
     fn outgrown(&mut self, scene: &Scene, changes: &Changes) -> Vec<u32> {
         let entries = &scene.objects.entries;
         self.is_rigged.resize(entries.len(), false);
         let note = |slot: u32| {
-            self.is_rigged[slot as usize] = entries[slot as usize].object.pose.is_some()
+            let object = entries[slot as usize].live();
+            self.is_rigged[slot as usize] = object.is_some_and(|object| object.pose.is_some());
         };
         let everyone = if changes.all_objects {
             0..entries.len() as u32
@@ -106,7 +130,7 @@ impl Spatial {
             0..0
         };
         everyone.chain(changes.slots.iter().copied()).for_each(note);
-        if changes.all_objects || !changes.envelopes {
+        if changes.all_objects || !changes.animated_bounds {
             return Vec::new();
         }
         (0..)

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::bvh::{EditableTree, Extent, Tree};
 use super::cull::GPU_ROUNDING;
-use crate::scene::{Bounds, Changes, Entry, Object, Scene};
+use crate::scene::{Bounds, Changes, Object, Scene};
 
 /// About how many objects have a say in where the tree's origin is.
 const ORIGIN_SAMPLES: usize = 63;
@@ -25,10 +25,9 @@ impl Contents {
     /// The object in a slot, if there is one and it has anything to put a box around.
     #[inline]
     fn occupant(self, scene: &Scene, slot: u32) -> Option<&Object> {
-        let Entry { id, object, .. } = &scene.objects.entries[slot as usize];
-        let has_geometry = !scene.meshes[object.mesh.index()].clusters.is_empty();
-        (id.is_some() && (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot))))
-            .then_some(object)
+        let object = scene.objects.entries[slot as usize].live()?;
+        let has_geometry = !scene.meshes[object.mesh].clusters.is_empty();
+        (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot))).then_some(object)
     }
 
     #[inline]

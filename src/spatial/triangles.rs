@@ -23,12 +23,15 @@ pub(super) struct TriangleTrees {
 impl TriangleTrees {
     pub fn update(&mut self, scene: &Scene, changes: &Changes) {
         self.of_meshes
-            .resize_with(scene.meshes.len(), OnceLock::new);
+            .resize_with(scene.meshes.index_limit(), OnceLock::new);
+        for index in changes.meshes.list(self.of_meshes.len()) {
+            self.of_meshes[index].take();
+        }
         if changes.poses {
             self.of_poses.clear();
         }
         self.of_poses
-            .resize_with(scene.poses().len(), OnceLock::new);
+            .resize_with(scene.poses().index_limit(), OnceLock::new);
     }
 
     #[inline]

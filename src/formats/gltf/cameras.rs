@@ -57,7 +57,7 @@ pub(super) fn add(
                 .name
                 .clone()
                 .or_else(|| document.nodes[node].name.clone());
-            scene.cameras_mut().push(NamedCamera {
+            scene.add_camera(NamedCamera {
                 name,
                 camera: placed,
                 mount,

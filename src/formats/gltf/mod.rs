@@ -54,7 +54,7 @@ pub(super) fn load(
     let meshes = plan.add(scene, &accessors, &materials)?;
     let first_object = scene.objects.entries.len();
     reserve(&mut scene.objects.entries, object_count)?;
-    reserve(&mut scene.nodes, hierarchy.shown(&document).len())?;
+    reserve(&mut scene.nodes.cells, hierarchy.shown(&document).len())?;
     let places = objects::add(scene, &accessors, &hierarchy, &motion, &meshes)?;
     cameras::add(scene, &document, job, &hierarchy, &places, first_object);
     if object_count == 0 {

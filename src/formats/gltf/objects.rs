@@ -229,13 +229,7 @@ fn add_rig(
         return Ok(Default::default());
     }
     let rigging = motion.rig(accessors, hierarchy, bindings)?;
-    let places = RigPlaces {
-        rig: scene.rig_count(),
-        nodes: rigging.places,
-    };
-    let objects = scene.add_rig(rigging.rig)?;
-    if let Some(rest) = rigging.switches {
-        scene.animate_switches(places.rig, rest);
-    }
-    Ok((objects, places))
+    let (rig, objects) = scene.add_rig(rigging.rig, rigging.switches)?;
+    let nodes = rigging.places;
+    Ok((objects, RigPlaces { rig, nodes }))
 }

@@ -78,7 +78,7 @@ impl<'a> Cutouts<'a> {
         }
         let layer = |map: TextureMap| Layer {
             map,
-            image: &scene.textures[map.texture.index()],
+            image: &scene.textures[map.texture],
         };
         let color = color.map(layer);
         let opacity = layer(opacity);

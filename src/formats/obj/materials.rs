@@ -198,7 +198,7 @@ impl Builder<'_> {
     /// A bump map may hold heights, which are grey and not supported, or normals, which are mostly blue.
     fn holds_normals(&mut self, texture: TextureId) -> bool {
         *self.normal_maps.entry(texture).or_insert_with(|| {
-            let texels = texels(&self.scene.textures[texture.index()]);
+            let texels = texels(&self.scene.textures[texture]);
             let is_blue = |[red, green, blue, _]: &&[u8; 4]| blue > red && blue > green;
             texels.iter().filter(is_blue).count() > texels.len() / 2
         })

@@ -30,24 +30,24 @@ macro_rules! records {
 records! {
     ObjectRecord = "Object" {
         high: Vec3, flags: u32,
-        low: Vec3, first_cluster: u32,
+        low: Vec3, layers: u32,
         x: Vec3, id: u32,
         y: Vec3, motion: u32,
         z: Vec3, tint: u32,
-        phase: f32, speed: f32, layers: u32, cluster_count: u32,
+        phase: f32, speed: f32, mesh: Address,
     }
     ClusterRecord = "Cluster" {
         centre: Vec3, flags: u32,
-        reach: Vec3, deformation: u32,
-        primitive: u32, positions: u32, elements: u32, counts: u32,
+        reach: Vec3, material: u32,
+        data: Address, counts: u32, shape_count: u32,
     }
-    PrimitiveRecord = "Primitive" {
-        flags: u32, positions: u32, shapes: u32, vertex_count: u32,
-        shape_count: u32, shape_normals: u32, influences: u32, influence_count: u32,
-        normals: u32, uvs: u32, second_uvs: u32, colors: u32,
-        material: u32, mesh: u32, unused: [u32; 2],
+    MeshHeader = "MeshHeader" {
+        cluster_count: u32, index: u32, unused: [u32; 2],
     }
-    MapRecord = "Map" {
+    TextureRecord = "Texture" {
+        words: Address, size: [u32; 2],
+    }
+    MapRecord =  "Map" {
         linear: [f32; 4],
         offset: Vec2, texture: u32, flags: u32,
     }
@@ -55,15 +55,14 @@ records! {
         color: [f32; 4],
         emissive: Vec3, cutoff: f32,
         metallic: f32, roughness: f32, normal_scale: f32, occlusion_strength: f32,
-        unused: [u32; 3], unlit: u32,
+        unused: [u32; 2], cluster_flags: u32, unlit: u32,
         maps: [MapRecord; 5],
     }
     GpuTransformRecord = "GpuTransform" {
         position: Vec3, heading: [i16; 2],
     }
     RunRecord = "Run" {
-        first_group_instance: u32, first_cluster_instance: u32, first_slot: u32,
-        first_cluster: u32, first_group: u32, cluster_count: u32,
+        first_group_instance: u32, first_cluster_instance: u32, first_slot: u32, cluster_count: u32,
     }
     DrawListRecord = "DrawList" {
         runs: Address, run_count: u32, rank_origin: u32,
@@ -88,8 +87,8 @@ records! {
         keyframe_time: Vec3, flags: u32,
         size: [u32; 2], min_alpha: f32, layers: u32,
         excluded_count: u32, transparent_layer_count: u32, first_moving_slot: u32, objects_per_transform: u32,
-        objects: Address, clusters: Address, primitives: Address, materials: Address, geometry: Address,
-        elements: Address, texels: Address, poses: Address, gpu_transforms: Address, excluded: Address,
+        objects: Address, materials: Address, textures: Address,
+        poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
         transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
         counters: Address, unused: [u32; 2],

@@ -1,183 +1,132 @@
-//! The clusters on the GPU, as what is elsewhere called meshlets: each lists its vertices once, and its elements
-//! index that list. A mesh's clusters are followed by the groups of its opaque ones, then of its transparent ones.
+//! Packs clusters for the GPU, as what is elsewhere called meshlets. `gpu_scene/cluster.glsl` reads them.
+//!
+//! Each cluster has its own copy of its vertices. That takes up to a third more memory than shared vertices would,
+//! but spares the rasteriser a dependent load, and lets a mesh lie in any number of pages.
 
 use std::ops::Range;
 
-use rayon::prelude::*;
+use bytemuck::Pod;
+use glam::Vec3;
 
-use super::upload::{Pool, Uploader};
-use crate::gpu::Result;
-use crate::render::abi::{CLUSTER_SIZE, ClusterRecord, GROUP_SIZE, NONE, PrimitiveRecord};
-use crate::scene::{Aabb, Cluster, ClusteredMesh, Deformation, Mesh, Topology};
+use crate::render::abi::{self, CLUSTER_SIZE, ClusterRecord, GROUP_SIZE, flags};
+use crate::scene::{Aabb, Cluster, ClusteredMesh, Deformation, Primitive, Shape, Topology};
 
-/// How many clusters one task packs, and how many are packed before they go up.
-const CLUSTERS_PER_TASK: usize = 256;
-const CLUSTERS_PER_WAVE: usize = 64 * CLUSTERS_PER_TASK;
-
-pub(super) struct Clusters {
-    pub records: Pool,
-    pub elements: Pool,
+/// Some whole groups of a mesh. The `data` of each record counts bytes from the start of `words`.
+#[derive(Default)]
+pub(super) struct Packed {
+    pub words: Vec<u32>,
+    pub clusters: Vec<ClusterRecord>,
+    pub groups: Vec<ClusterRecord>,
 }
 
-impl Default for Clusters {
-    fn default() -> Self {
-        Self {
-            records: Pool::new("clusters"),
-            elements: Pool::new("the scene's triangles"),
+impl Packed {
+    pub fn new(mesh: &ClusteredMesh, groups: Range<usize>) -> Self {
+        let mut packed = Self::default();
+        let most: usize = groups.clone().map(|group| most_bytes(mesh, group)).sum();
+        packed.words.reserve(most / size_of::<u32>());
+        for group in groups {
+            let members = clusters_of(mesh, group);
+            let first = packed.clusters.len();
+            for cluster in members.clone() {
+                packed.add_cluster(mesh, cluster);
+            }
+            packed.add_group(mesh, members, first);
+        }
+        packed
+    }
+
+    /// Makes the records point at the words, once their address is known.
+    pub fn move_to(&mut self, address: u64) {
+        for record in self.clusters.iter_mut().chain(&mut self.groups) {
+            record.data += address;
         }
     }
-}
 
-/// Where a mesh's opaque or transparent groups start, counted from its first cluster.
-pub(super) fn first_group(mesh: &ClusteredMesh, transparent: bool) -> u32 {
-    let opaque_groups = mesh.first_transparent.div_ceil(GROUP_SIZE);
-    mesh.clusters.len() as u32 + if transparent { opaque_groups } else { 0 }
-}
+    pub fn bytes(&self) -> usize {
+        let records = self.clusters.len() + self.groups.len();
+        size_of_val(self.words.as_slice()) + records * size_of::<ClusterRecord>()
+    }
 
-fn groups(mesh: &ClusteredMesh) -> impl Iterator<Item = Range<usize>> {
-    [false, true].into_iter().flat_map(|transparent| {
-        let Range { start, end } = mesh.clusters_of_kind(transparent);
-        (start..end)
-            .step_by(GROUP_SIZE as usize)
-            .map(move |first| first as usize..end.min(first + GROUP_SIZE) as usize)
-    })
-}
-
-/// A mesh on its way up, whose primitives are already there.
-pub(super) struct NewMesh<'a> {
-    pub mesh: &'a ClusteredMesh,
-    pub first_primitive: u32,
-    pub primitives: &'a [PrimitiveRecord],
-}
-
-impl Clusters {
-    /// Returns the place of each mesh's first cluster. Deformations go into `geometry`.
-    pub fn append(
-        &mut self,
-        uploader: &mut Uploader,
-        geometry: &mut Pool,
-        meshes: &[NewMesh],
-    ) -> Result<Vec<u32>> {
-        let clusters: Vec<_> = meshes
-            .iter()
-            .flat_map(|new| {
-                new.mesh
-                    .clusters
-                    .iter()
-                    .map(|cluster| (&new.mesh.mesh, cluster))
-            })
-            .collect();
-        let mut packed = self.append_elements(uploader, &clusters)?.into_iter();
-        let mut records = Vec::with_capacity(clusters.len());
-        let mut first_clusters = Vec::with_capacity(meshes.len());
-        let mut deformations = DeformationWords {
-            start: geometry.len::<u32>(),
-            words: Vec::new(),
+    fn add_cluster(&mut self, mesh: &ClusteredMesh, number: usize) {
+        let cluster = &mesh.clusters[number];
+        let primitive = &mesh.mesh.primitives[cluster.primitive as usize];
+        let indices = cluster.indices(&mesh.mesh);
+        let shared;
+        let (vertices, elements) = match primitive.topology {
+            Topology::Points => (indices, &[][..]),
+            topology => {
+                shared = SharedVertices::of(indices, topology.corners());
+                (
+                    shared.vertices(),
+                    &shared.elements[..cluster.elements.len()],
+                )
+            }
         };
-        for NewMesh {
-            mesh,
-            first_primitive,
-            primitives,
-        } in meshes
-        {
-            let first = records.len();
-            first_clusters.push(self.records.len::<ClusterRecord>() + first as u32);
-            for (index, (cluster, (elements, vertex_count))) in
-                mesh.clusters.iter().zip(&mut packed).enumerate()
-            {
-                let primitive = &primitives[cluster.primitive as usize];
-                records.push(ClusterRecord {
-                    centre: cluster.bounds.centre(),
-                    reach: cluster.bounds.reach(),
-                    flags: primitive.flags,
-                    deformation: deformations.add(mesh.deformations.get(index)),
-                    primitive: first_primitive + cluster.primitive,
-                    positions: primitive.positions,
-                    elements,
-                    counts: cluster.elements.len() as u32 | vertex_count << 16,
-                });
-            }
-            for group in groups(mesh) {
-                let flags = records[first..][group.clone()]
-                    .iter()
-                    .fold(0, |all, cluster| all | cluster.flags);
-                records.push(ClusterRecord {
-                    flags,
-                    ..group_record(mesh, group, &mut deformations)
-                });
-            }
-        }
-        uploader.append(geometry, &deformations.words)?;
-        uploader.append(&mut self.records, &records)?;
-        Ok(first_clusters)
+        let data = size_of_val(self.words.as_slice()) as u64;
+        self.add_streams(primitive, vertices, elements);
+        let deformation = mesh.deformations.get(number);
+        self.add_deformation(deformation);
+
+        let counts = cluster.elements.len() | vertices.len() << 8;
+        self.clusters.push(ClusterRecord {
+            centre: cluster.bounds.centre(),
+            reach: cluster.bounds.reach(),
+            flags: primitive_flags(primitive)
+                | flags([(abi::CLUSTER_DEFORMS, deformation.is_some())]),
+            material: primitive.material.index() as u32,
+            data,
+            counts: (counts | primitive.influences_per_vertex() << 16) as u32,
+            shape_count: shapes(primitive).len() as u32,
+        });
     }
 
-    /// Returns each cluster's place, and how many vertices it has.
-    fn append_elements(
-        &mut self,
-        uploader: &mut Uploader,
-        clusters: &[(&Mesh, &Cluster)],
-    ) -> Result<Vec<(u32, u32)>> {
-        // A sample tells nearly how much room all will take, which spares the pool from growing.
-        let step = clusters.len().div_ceil(CLUSTERS_PER_TASK).max(1);
-        let sample: Vec<_> = clusters.iter().step_by(step).copied().collect();
-        let expected_bytes = size_of_val(pack(&sample).words.as_slice()) * step;
-        uploader.reserve_more(
-            &mut self.elements,
-            expected_bytes + if step > 1 { expected_bytes / 32 } else { 0 },
-        )?;
-
-        let mut places = Vec::with_capacity(clusters.len());
-        for wave in clusters.chunks(CLUSTERS_PER_WAVE) {
-            let tasks: Vec<_> = wave.par_chunks(CLUSTERS_PER_TASK).map(pack).collect();
-            for task in tasks {
-                let start = uploader.append(&mut self.elements, &task.words)?;
-                places.extend(
-                    task.places
-                        .iter()
-                        .map(|&(place, vertices)| (start + place, vertices)),
-                );
+    /// In the order of `streams_of`.
+    fn add_streams(&mut self, primitive: &Primitive, vertices: &[u32], elements: &[u32]) {
+        self.gather(&primitive.positions, vertices);
+        self.words.extend(elements);
+        self.gather(&primitive.colors, vertices);
+        self.gather(&primitive.normals, vertices);
+        self.gather(&primitive.uvs, vertices);
+        self.gather(&primitive.second_uvs, vertices);
+        let influences = primitive.influences_per_vertex();
+        if influences > 0 {
+            for &vertex in vertices {
+                let own = &primitive.influences[vertex as usize * influences..][..influences];
+                self.words.extend(bytemuck::cast_slice::<_, u32>(own));
             }
         }
-        Ok(places)
-    }
-}
-
-fn group_record(
-    mesh: &ClusteredMesh,
-    group: Range<usize>,
-    deformations: &mut DeformationWords,
-) -> ClusterRecord {
-    let bounds = mesh.clusters[group.clone()]
-        .iter()
-        .fold(Aabb::EMPTY, |all, cluster| all.union(cluster.bounds));
-    let deformation = mesh.deformations.get(group).map(|members| {
-        let mut all = Deformation::default();
-        for member in members {
-            all.add(member);
+        for shape in shapes(primitive) {
+            self.gather(&shape.positions, vertices);
         }
-        all
-    });
-    ClusterRecord {
-        centre: bounds.centre(),
-        reach: bounds.reach(),
-        deformation: deformations.add(deformation.as_ref()),
-        ..ClusterRecord::default()
+        if has_shape_normals(primitive) {
+            for shape in shapes(primitive) {
+                // A shape without normals gets zeros.
+                let end = self.words.len() + 3 * vertices.len();
+                self.gather(&shape.normals, vertices);
+                self.words.resize(end, 0);
+            }
+        }
     }
-}
 
-/// Deformations as `gpu_scene/bounds.glsl` reads them, bound for the place `start`.
-struct DeformationWords {
-    start: u32,
-    words: Vec<u32>,
-}
+    /// Adds an attribute's values at some vertices, unless the primitive lacks it.
+    fn gather<T: Pod>(&mut self, values: &[T], vertices: &[u32]) {
+        if values.is_empty() {
+            return;
+        }
+        let start = self.words.len();
+        let words = vertices.len() * size_of::<T>() / size_of::<u32>();
+        self.words.resize(start + words, 0);
+        let gathered: &mut [T] = bytemuck::cast_slice_mut(&mut self.words[start..]);
+        for (value, &vertex) in gathered.iter_mut().zip(vertices) {
+            *value = values[vertex as usize];
+        }
+    }
 
-impl DeformationWords {
-    fn add(&mut self, deformation: Option<&Deformation>) -> u32 {
+    /// As `gpu_scene/bounds.glsl` reads it.
+    fn add_deformation(&mut self, deformation: Option<&Deformation>) {
         let Some(Deformation { pulls, targets }) = deformation else {
-            return NONE;
+            return;
         };
-        let place = self.start + self.words.len() as u32;
         self.words
             .extend([pulls.len() as u32, targets.len() as u32]);
         for pull in pulls {
@@ -185,67 +134,152 @@ impl DeformationWords {
                 .extend([pull.matrix, pull.least.to_bits(), pull.most.to_bits()]);
         }
         for target in targets {
-            self.words.extend(bytemuck::cast::<_, [u32; 6]>([
-                target.centre(),
-                target.reach(),
-            ]));
+            let aabb = [target.centre(), target.reach()];
+            self.words.extend(bytemuck::cast::<_, [u32; 6]>(aabb));
         }
-        place
     }
-}
 
-#[derive(Default)]
-struct Packed {
-    words: Vec<u32>,
-    /// Each cluster's place in `words`, and how many vertices it has.
-    places: Vec<(u32, u32)>,
-}
-
-fn pack(clusters: &[(&Mesh, &Cluster)]) -> Packed {
-    let mut packed = Packed::default();
-    for (mesh, cluster) in clusters {
-        let start = packed.words.len() as u32;
-        let indices = cluster.indices(mesh);
-        let vertex_count = match mesh.primitives[cluster.primitive as usize].topology {
-            Topology::Points => {
-                packed.words.extend(indices);
-                indices.len()
+    /// `first` is where the members' records start.
+    fn add_group(&mut self, mesh: &ClusteredMesh, members: Range<usize>, first: usize) {
+        let boxes = mesh.clusters[members.clone()].iter();
+        let bounds = boxes.fold(Aabb::EMPTY, |all, cluster| all.union(cluster.bounds));
+        let deformation = mesh.deformations.get(members).map(|members| {
+            let mut all = Deformation::default();
+            for member in members {
+                all.add(member);
             }
-            topology => pack_shared(indices, topology.corners(), &mut packed.words),
-        };
-        packed.places.push((start, vertex_count as u32));
+            all
+        });
+        let data = size_of_val(self.words.as_slice()) as u64;
+        self.add_deformation(deformation.as_ref());
+
+        let records = &self.clusters[first..];
+        let material = records[0].material;
+        let is_mixed = records.iter().any(|record| record.material != material);
+        let own_flags = flags([(abi::GROUP_MIXES_MATERIALS, is_mixed)]);
+        self.groups.push(ClusterRecord {
+            centre: bounds.centre(),
+            reach: bounds.reach(),
+            flags: records.iter().fold(own_flags, |all, one| all | one.flags),
+            material,
+            data,
+            ..ClusterRecord::default()
+        });
     }
-    packed
 }
 
-/// Appends the distinct vertices, then a word for each element. Returns how many vertices there are.
-fn pack_shared(indices: &[u32], corners: usize, words: &mut Vec<u32>) -> usize {
-    // A hash table with open addressing, of places in the list of vertices. It is never more than 3/8 full.
-    const TABLE_BITS: u32 = 9;
-    const VACANT: u8 = u8::MAX;
-    let mut table = [VACANT; 1 << TABLE_BITS];
-    let start = words.len();
-    let mut place_of = |index: u32| {
-        let mut cell = (index.wrapping_mul(0x9e37_79b1) >> (32 - TABLE_BITS)) as usize;
-        while table[cell] != VACANT && words[start + usize::from(table[cell])] != index {
-            cell = (cell + 1) % table.len();
-        }
-        if table[cell] == VACANT {
-            table[cell] = (words.len() - start) as u8;
-            words.push(index);
-        }
-        table[cell]
+pub(super) fn group_count(mesh: &ClusteredMesh) -> usize {
+    mesh.clusters.len().div_ceil(GROUP_SIZE as usize)
+}
+
+fn clusters_of(mesh: &ClusteredMesh, group: usize) -> Range<usize> {
+    let first = group * GROUP_SIZE as usize;
+    first..mesh.clusters.len().min(first + GROUP_SIZE as usize)
+}
+
+/// About what a group's streams would take if no element shared a vertex.
+pub(super) fn most_bytes(mesh: &ClusteredMesh, group: usize) -> usize {
+    let members = clusters_of(mesh, group);
+    let of_cluster = |cluster: &Cluster| {
+        let primitive = &mesh.mesh.primitives[cluster.primitive as usize];
+        let per_element = primitive.topology.corners() * bytes_per_vertex(primitive);
+        CLUSTER_SIZE as usize * (per_element + size_of::<u32>())
     };
-    let mut elements = [0; CLUSTER_SIZE as usize];
-    for (word, element) in elements.iter_mut().zip(indices.chunks_exact(corners)) {
-        *word = u32::from_le_bytes([
-            place_of(element[0]),
-            place_of(element[1]),
-            place_of(element[corners - 1]),
-            0,
-        ]);
+    let ends = [members.start, members.end - 1].map(|number| &mesh.clusters[number]);
+    // Nearly every group of a large mesh lies in one primitive.
+    if ends[0].primitive == ends[1].primitive {
+        return members.len() * of_cluster(ends[0]);
     }
-    let vertex_count = words.len() - start;
-    words.extend(&elements[..indices.len() / corners]);
-    vertex_count
+    mesh.clusters[members].iter().map(of_cluster).sum()
+}
+
+fn bytes_per_vertex(primitive: &Primitive) -> usize {
+    let shape_streams = shapes(primitive).len() * (1 + usize::from(has_shape_normals(primitive)));
+    let triples = 1 + shape_streams + usize::from(!primitive.normals.is_empty());
+    let lengths = [
+        primitive.uvs.len(),
+        primitive.second_uvs.len(),
+        primitive.colors.len(),
+    ];
+    let attributes = lengths.iter().filter(|&&length| length > 0).count();
+    let pairs = attributes + primitive.influences_per_vertex();
+    triples * size_of::<Vec3>() + pairs * size_of::<[u32; 2]>()
+}
+
+/// All but the flags that come from the material.
+fn primitive_flags(primitive: &Primitive) -> u32 {
+    let topology = primitive.topology;
+    flags([
+        (abi::CLUSTER_LINES, topology == Topology::Lines),
+        (abi::CLUSTER_POINTS, topology == Topology::Points),
+        (abi::CLUSTER_DOUBLE_SIDED, topology != Topology::Triangles),
+        (abi::CLUSTER_KEYFRAMED, !primitive.keyframes.is_empty()),
+        (abi::CLUSTER_COLORS, !primitive.colors.is_empty()),
+        (abi::CLUSTER_NORMALS, !primitive.normals.is_empty()),
+        (abi::CLUSTER_UVS, !primitive.uvs.is_empty()),
+        (abi::CLUSTER_SECOND_UVS, !primitive.second_uvs.is_empty()),
+        (abi::CLUSTER_SHAPE_NORMALS, has_shape_normals(primitive)),
+    ])
+}
+
+fn shapes(primitive: &Primitive) -> &[Shape] {
+    if primitive.keyframes.is_empty() {
+        &primitive.morphs
+    } else {
+        &primitive.keyframes
+    }
+}
+
+fn has_shape_normals(primitive: &Primitive) -> bool {
+    let mut shapes = shapes(primitive).iter();
+    shapes.any(|shape| !shape.normals.is_empty())
+}
+
+/// The distinct vertices of a cluster's lines or triangles, and the elements in terms of those.
+struct SharedVertices {
+    list: [u32; 3 * CLUSTER_SIZE as usize],
+    count: usize,
+    /// A byte for each corner. A line repeats its second.
+    elements: [u32; CLUSTER_SIZE as usize],
+}
+
+impl SharedVertices {
+    fn of(indices: &[u32], corners: usize) -> Self {
+        // A hash table with open addressing, of places in the list. It is never more than 3/8 full.
+        const TABLE_BITS: u32 = 9;
+        const VACANT: u8 = u8::MAX;
+        let mut table = [VACANT; 1 << TABLE_BITS];
+        let mut list = [0; _];
+        let mut count = 0;
+        let mut place_of = |index: u32| {
+            let mut cell = (index.wrapping_mul(0x9e37_79b1) >> (32 - TABLE_BITS)) as usize;
+            while table[cell] != VACANT && list[usize::from(table[cell])] != index {
+                cell = (cell + 1) % table.len();
+            }
+            if table[cell] == VACANT {
+                table[cell] = count as u8;
+                list[count] = index;
+                count += 1;
+            }
+            table[cell]
+        };
+        let mut elements = [0; _];
+        for (word, element) in elements.iter_mut().zip(indices.chunks_exact(corners)) {
+            *word = u32::from_le_bytes([
+                place_of(element[0]),
+                place_of(element[1]),
+                place_of(element[corners - 1]),
+                0,
+            ]);
+        }
+        Self {
+            list,
+            count,
+            elements,
+        }
+    }
+
+    fn vertices(&self) -> &[u32] {
+        &self.list[..self.count]
+    }
 }

@@ -5,11 +5,9 @@
 
 use std::ops::Range;
 
-use super::clusters::first_group;
 use super::upload::{Pool, Uploader};
 use crate::gpu::{GpuError, Result};
 use crate::render::abi::{CLUSTER_SIZE, DrawListRecord, GROUP_SIZE, RunRecord};
-use crate::scene::Scene;
 
 /// Rank 0 means "none", so a part's first cluster instance starts at the rank after one cluster's.
 const CLUSTERS_PER_PART: u32 = u32::MAX / CLUSTER_SIZE;
@@ -24,107 +22,113 @@ pub(in crate::render) struct Part {
 }
 
 pub(in crate::render) struct DrawList {
-    /// Neighbouring slots with one mesh, and how many they are.
-    runs: Vec<(RunRecord, u32)>,
+    /// They cover every slot. The last has no clusters and no end.
+    runs: Vec<RunRecord>,
     records: Pool,
     pub cluster_instance_count: u32,
     pub group_instance_count: u32,
-    /// How many clusters each object has in the run with the most objects, if that is a crowd; otherwise 1.
-    pub crowd_clusters: u32,
 }
 
 impl Default for DrawList {
     fn default() -> Self {
         Self {
-            runs: Vec::new(),
+            runs: vec![RunRecord::default()],
             records: Pool::new("the draw list"),
             cluster_instance_count: 0,
             group_instance_count: 0,
-            crowd_clusters: 1,
         }
     }
 }
 
 impl DrawList {
-    /// Lists the scene's opaque clusters, or its transparent ones.
-    pub fn rebuild(
+    /// Takes some slots, in rising order, each with how many clusters it now has, or `None` if it is empty.
+    /// Only the runs from the first change on are renumbered, so adding objects costs nothing for the older ones.
+    pub fn update(
         &mut self,
         uploader: &mut Uploader,
-        scene: &Scene,
-        transparent: bool,
+        slots: impl Iterator<Item = (u32, Option<u32>)>,
     ) -> Result<()> {
-        self.runs.clear();
-        let mut slot = 0;
-        let mut cluster_instances = 0_u64;
-        let mut group_instances = 0_u64;
-        for entries in scene
-            .objects
-            .entries
-            .chunk_by(|a, b| a.object.mesh == b.object.mesh)
-        {
-            let mesh = &scene.meshes[entries[0].object.mesh.index()];
-            let clusters = mesh.clusters_of_kind(transparent);
-            let cluster_count = clusters.len() as u32;
-            if cluster_count > 0 {
-                let run = RunRecord {
-                    first_group_instance: group_instances as u32,
-                    first_cluster_instance: cluster_instances as u32,
-                    first_slot: slot,
-                    first_cluster: clusters.start,
-                    first_group: first_group(mesh, transparent),
-                    cluster_count,
-                };
-                self.runs.push((run, entries.len() as u32));
+        let changed = |(slot, count): (u32, Option<u32>)| {
+            let listed = self.runs[self.run_of(slot)].cluster_count;
+            // An emptied slot of one group costs culling one thread, which is less than renumbering does.
+            let count = count.unwrap_or(if listed <= GROUP_SIZE { listed } else { 0 });
+            (count != listed).then_some((slot, count))
+        };
+        let changes: Vec<_> = slots.filter_map(changed).collect();
+        let Some(&(first_slot, _)) = changes.first() else {
+            return Ok(());
+        };
+        let first_run = self.run_of(first_slot);
+        let old = self.runs.split_off(first_run);
+        let mut changes = changes.into_iter().peekable();
+        for (index, run) in old.iter().enumerate() {
+            let end = old.get(index + 1).map_or(u32::MAX, |next| next.first_slot);
+            self.start_run(run.first_slot, run.cluster_count)?;
+            while let Some((slot, count)) = changes.next_if(|&(slot, _)| slot < end) {
+                self.start_run(slot, count)?;
+                self.start_run(slot + 1, run.cluster_count)?;
             }
-            slot += entries.len() as u32;
-            cluster_instances += entries.len() as u64 * u64::from(cluster_count);
-            group_instances += entries.len() as u64 * u64::from(cluster_count.div_ceil(GROUP_SIZE));
         }
-        if cluster_instances >= MOST_CLUSTER_INSTANCES {
-            let [triangles, limit] = [cluster_instances, MOST_CLUSTER_INSTANCES]
-                .map(|clusters| clusters * u64::from(CLUSTER_SIZE));
+        let end = self.runs[self.runs.len() - 1];
+        self.cluster_instance_count = end.first_cluster_instance;
+        self.group_instance_count = end.first_group_instance;
+        uploader.write(&mut self.records, first_run, &self.runs[first_run..])
+    }
+
+    /// Gives the slots from this one on a count of clusters.
+    fn start_run(&mut self, first_slot: u32, cluster_count: u32) -> Result<()> {
+        self.runs.pop_if(|last| last.first_slot == first_slot);
+        let last = match self.runs.last() {
+            Some(last) if last.cluster_count == cluster_count => return Ok(()),
+            last => last.copied().unwrap_or_default(),
+        };
+        let objects = first_slot - last.first_slot;
+        let clusters = u64::from(last.first_cluster_instance)
+            + u64::from(objects) * u64::from(last.cluster_count);
+        if clusters >= MOST_CLUSTER_INSTANCES {
+            let limit = MOST_CLUSTER_INSTANCES * u64::from(CLUSTER_SIZE);
             return Err(GpuError::TooLarge(format!(
-                "the objects have about {triangles} triangles, but at most {limit} can be drawn"
+                "the objects have more triangles than the {limit} that can be drawn"
             )));
         }
-        self.cluster_instance_count = cluster_instances as u32;
-        self.group_instance_count = group_instances as u32;
-        let crowd = self
+        self.runs.push(RunRecord {
+            first_group_instance: last.first_group_instance
+                + objects * last.cluster_count.div_ceil(GROUP_SIZE),
+            first_cluster_instance: clusters as u32,
+            first_slot,
+            cluster_count,
+        });
+        Ok(())
+    }
+
+    fn run_of(&self, slot: u32) -> usize {
+        self.runs.partition_point(|run| run.first_slot <= slot) - 1
+    }
+
+    /// How many clusters each object has in the run with the most objects, if that is a crowd; otherwise 1.
+    pub fn crowd_clusters(&self) -> u32 {
+        let sizes = self
             .runs
-            .iter()
-            .max_by_key(|(_, objects)| *objects)
-            .filter(|(_, objects)| *objects >= 32);
-        self.crowd_clusters = crowd.map_or(1, |(run, _)| run.cluster_count);
-        let records: Vec<_> = self.runs.iter().map(|(run, _)| *run).collect();
-        uploader.write(&mut self.records, 0, &records)
+            .array_windows()
+            .map(|[run, next]| (next.first_slot - run.first_slot, run.cluster_count));
+        let crowds = sizes.filter(|&(objects, clusters)| objects >= 32 && clusters > 0);
+        crowds.max().map_or(1, |(_, clusters)| clusters)
     }
 
     /// The whole list, with the ranks of its first part.
     pub fn record(&self) -> DrawListRecord {
         DrawListRecord {
             runs: self.records.address(),
-            run_count: self.runs.len() as u32,
+            run_count: self.runs.len() as u32 - 1,
             rank_origin: u32::MAX,
         }
     }
 
-    /// The slots and the clusters of each run.
-    pub fn runs(&self) -> impl Iterator<Item = (Range<u32>, Range<u32>)> {
-        self.runs.iter().map(|(run, objects)| {
-            (
-                run.first_slot..run.first_slot + objects,
-                run.first_cluster..run.first_cluster + run.cluster_count,
-            )
-        })
-    }
-
     /// In a list of one part: what to add to one of a listed object's element indices to get its rank.
     pub fn rank_offset(&self, slot: u32) -> u32 {
-        let (run, _) = self.runs[self.runs.partition_point(|(run, _)| run.first_slot <= slot) - 1];
+        let run = self.runs[self.run_of(slot)];
         let first = run.first_cluster_instance + (slot - run.first_slot) * run.cluster_count;
-        (first + 1)
-            .wrapping_sub(run.first_cluster)
-            .wrapping_mul(CLUSTER_SIZE)
+        (first + 1).wrapping_mul(CLUSTER_SIZE)
     }
 
     pub fn parts(&self) -> Vec<Part> {
@@ -176,9 +180,9 @@ impl DrawList {
     fn clusters_before(&self, group_instance: u32) -> u32 {
         let later = self
             .runs
-            .partition_point(|(run, _)| run.first_group_instance <= group_instance);
-        let (run, _) = self.runs[later - 1];
-        let groups_each = run.cluster_count.div_ceil(GROUP_SIZE);
+            .partition_point(|run| run.first_group_instance <= group_instance);
+        let run = self.runs[later - 1];
+        let groups_each = run.cluster_count.div_ceil(GROUP_SIZE).max(1);
         let within = group_instance - run.first_group_instance;
         run.first_cluster_instance
             + within / groups_each * run.cluster_count

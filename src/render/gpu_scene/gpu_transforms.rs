@@ -41,7 +41,7 @@ impl GpuTransforms {
 
     /// Makes room for the objects that have changed.
     pub fn measure(&mut self, scene: &Scene, changes: &Changes) {
-        let changes = if changes.envelopes {
+        let changes = if changes.animated_bounds {
             &Changes::everything()
         } else {
             changes
@@ -53,13 +53,15 @@ impl GpuTransforms {
             let Some(transform) = relative_transform(scene, slot as u32) else {
                 continue;
             };
-            let object = &scene.objects.entries[slot].object;
+            let Some(object) = scene.objects.entries[slot].live() else {
+                continue;
+            };
             let relative = Object {
                 transform: transform * object.transform,
                 ..object.clone()
             };
             self.body = self.body.union(scene.lasting_bounds(&relative));
-            let clusters = scene.meshes[object.mesh.index()].clusters.len();
+            let clusters = scene.meshes[object.mesh].clusters.len();
             self.most_clusters = self.most_clusters.max(clusters as u32);
         }
     }

@@ -5,11 +5,11 @@ use std::ops::Range;
 use glam::{Affine3A, DAffine3, Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::geometry::Geometry;
+use super::meshes::Meshes;
 use super::upload::{Pool, Uploader};
 use crate::gpu::Result;
 use crate::render::abi::{self, ObjectRecord, flags, split};
-use crate::scene::{Changes, Picking, PoseId, Scene};
+use crate::scene::{Changes, Picking, Scene};
 
 /// How many records are built at a time.
 const BATCH: usize = 16_384;
@@ -20,8 +20,6 @@ pub(super) struct Objects {
     /// Whether an object has ever been visible but open to queries passing through, so that they may see another
     /// scene than the picture does.
     pub has_ghosts: bool,
-    /// Where each pose starts, in rows of four words, and where the last one ends.
-    pose_places: Vec<u32>,
 }
 
 impl Default for Objects {
@@ -30,7 +28,6 @@ impl Default for Objects {
             records: Pool::new("the scene's objects"),
             poses: Pool::new("poses"),
             has_ghosts: false,
-            pose_places: vec![0],
         }
     }
 }
@@ -40,7 +37,7 @@ impl Objects {
         &mut self,
         uploader: &mut Uploader,
         scene: &Scene,
-        geometry: &Geometry,
+        meshes: &Meshes,
         changes: &Changes,
     ) -> Result<()> {
         if changes.poses {
@@ -49,102 +46,88 @@ impl Objects {
         let (count, size) = (scene.objects.entries.len(), size_of::<ObjectRecord>());
         uploader.reserve(&mut self.records, (count * size) as u64)?;
         for slots in changed_ranges(changes, count) {
-            let record = |slot| self.record(scene, geometry, slot);
+            let record = |slot| record(scene, meshes, slot);
             let records: Vec<_> = if slots.len() < 1024 {
                 slots.clone().map(record).collect()
             } else {
                 slots.clone().into_par_iter().map(record).collect()
             };
             let is_ghost = |record: &ObjectRecord| {
-                record.flags & (abi::OBJECT_PASSES | abi::OBJECT_PASSES << abi::OBJECT_HOVER_SHIFT)
-                    != 0
-                    || record.layers == 0
+                let passes = abi::OBJECT_PASSES | abi::OBJECT_PASSES << abi::OBJECT_HOVER_SHIFT;
+                record.id != 0 && (record.flags & passes != 0 || record.layers == 0)
             };
             self.has_ghosts |= records.iter().any(is_ghost);
-            uploader.write(&mut self.records, (slots.start * size) as u64, &records)?;
+            uploader.write(&mut self.records, slots.start, &records)?;
         }
         Ok(())
     }
 
-    fn record(&self, scene: &Scene, geometry: &Geometry, slot: usize) -> ObjectRecord {
-        let entry = &scene.objects.entries[slot];
-        let object = &entry.object;
-        let StoredTransform { high, low, linear } = stored_transform(scene, slot as u32);
-        let response = |picking| {
-            flags([
-                (abi::OBJECT_BLOCKS, picking == Picking::Blocks),
-                (abi::OBJECT_PASSES, picking == Picking::PassThrough),
-            ])
-        };
-        let state = flags([
-            (abi::OBJECT_HIDDEN, !object.visible),
-            (
-                abi::OBJECT_MIRRORED,
-                object.transform.matrix3.determinant() < 0.0,
-            ),
-            (abi::OBJECT_RIGGED, object.pose.is_some()),
-            (abi::OBJECT_MOVES_ON_GPU, scene.is_agent(slot as u32)),
-        ]);
-        let (first_frame, frames) = scene.keyframe_range(object);
-        let [red, green, blue] = object.tint;
-        ObjectRecord {
-            high,
-            low,
-            x: linear.x_axis,
-            y: linear.y_axis,
-            z: linear.z_axis,
-            flags: state
-                | response(object.picking)
-                | response(object.hovering) << abi::OBJECT_HOVER_SHIFT,
-            first_cluster: geometry.first_clusters[object.mesh.index()],
-            cluster_count: scene.meshes[object.mesh.index()].clusters.len() as u32,
-            id: entry.id.map_or(0, |id| id.get()),
-            motion: object.pose.map_or(first_frame | frames << 16, |pose| {
-                self.pose_places[pose.index()]
-            }),
-            tint: u32::from_le_bytes([red, green, blue, 255]),
-            phase: object.playback.phase,
-            speed: object.playback.speed,
-            layers: object.layers,
-        }
-    }
-
-    /// `pose.glsl` describes the layout. Each pose has room for all of its mesh's morph targets, so it never moves.
+    /// `pose.glsl` describes the layout.
     fn update_poses(&mut self, uploader: &mut Uploader, scene: &Scene) -> Result<()> {
-        let mut rows: Vec<[u32; 4]> = Vec::new();
-        for (index, pose) in scene.poses().iter().enumerate() {
-            rows.push([
-                pose.mirrored.into(),
-                pose.joints.len() as u32,
-                pose.morphs.len() as u32,
-                0,
-            ]);
-            rows.extend(
-                [&pose.matrix]
-                    .into_iter()
-                    .chain(&pose.joints)
-                    .flat_map(matrix_rows),
-            );
-            if index + 1 == self.pose_places.len() {
-                let (rig, binding) = scene.binding_of(PoseId::new(index));
-                let primitives = &scene.meshes[rig.bindings[binding].mesh.index()]
-                    .mesh
-                    .primitives;
-                let targets = primitives
-                    .iter()
-                    .map(|primitive| primitive.morphs.len())
-                    .max()
-                    .unwrap_or(0);
-                self.pose_places.push((rows.len() + targets) as u32);
+        let mut rows = vec![[0_u32; 4]; scene.poses().index_limit()];
+        for (slot, pose) in scene.poses().iter() {
+            rows[slot.index()][0] = rows.len() as u32;
+            let [joints, morphs] = [pose.joints.len(), pose.morphs.len()].map(|count| count as u32);
+            rows.push([pose.mirrored.into(), joints, morphs, 0]);
+            let matrices = [&pose.matrix].into_iter().chain(&pose.joints);
+            rows.extend(matrices.flat_map(matrix_rows));
+            for &(target, weight) in &pose.morphs {
+                rows.push([target, weight.to_bits(), 0, 0]);
             }
-            rows.extend(
-                pose.morphs
-                    .iter()
-                    .map(|&(target, weight)| [target, weight.to_bits(), 0, 0]),
-            );
-            rows.resize(self.pose_places[index + 1] as usize, [0; 4]);
         }
         uploader.write(&mut self.poses, 0, &rows)
+    }
+}
+
+fn record(scene: &Scene, meshes: &Meshes, slot: usize) -> ObjectRecord {
+    let entry = &scene.objects.entries[slot];
+    let object = &entry.object;
+    let Some(mesh) = entry.live().and_then(|object| meshes.address(object.mesh)) else {
+        return ObjectRecord {
+            flags: abi::OBJECT_HIDDEN,
+            ..ObjectRecord::default()
+        };
+    };
+    let material = object
+        .material
+        .map_or(0, |material| material.index() as u32 + 1);
+    let StoredTransform { high, low, linear } = stored_transform(scene, slot as u32);
+    let response = |picking| {
+        flags([
+            (abi::OBJECT_BLOCKS, picking == Picking::Blocks),
+            (abi::OBJECT_PASSES, picking == Picking::PassThrough),
+        ])
+    };
+    let state = flags([
+        (abi::OBJECT_HIDDEN, !object.visible),
+        (
+            abi::OBJECT_MIRRORED,
+            object.transform.matrix3.determinant() < 0.0,
+        ),
+        (abi::OBJECT_RIGGED, object.pose.is_some()),
+        (abi::OBJECT_MOVES_ON_GPU, scene.is_agent(slot as u32)),
+    ]);
+    let (first_frame, frames) = scene.keyframe_range(object);
+    let [red, green, blue] = object.tint;
+    ObjectRecord {
+        high,
+        low,
+        x: linear.x_axis,
+        y: linear.y_axis,
+        z: linear.z_axis,
+        flags: state
+            | response(object.picking)
+            | response(object.hovering) << abi::OBJECT_HOVER_SHIFT
+            | material << abi::OBJECT_MATERIAL_SHIFT,
+        mesh,
+        id: entry.id.map_or(0, |id| id.get()),
+        motion: object
+            .pose
+            .map_or(first_frame | frames << 16, |pose| pose.index() as u32),
+        tint: u32::from_le_bytes([red, green, blue, 255]),
+        phase: object.playback.phase,
+        speed: object.playback.speed,
+        layers: object.layers,
     }
 }
 

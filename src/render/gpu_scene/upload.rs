@@ -1,52 +1,72 @@
-//! Growable arrays in device memory, and the way into them.
+//! The way into device memory, and arrays there that can grow.
 
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use crate::gpu::{Buffer, Commands, GpuError, MemoryLocation, Queue, Result};
 
-/// How much is staged in one buffer.
+/// Small writes are gathered until they come to this much.
 const BATCH_BYTES: usize = 4 << 20;
-/// How much may be staged before the uploader waits for the GPU, so that loading takes little memory.
-const STAGING_LIMIT: usize = 32 << 20;
+/// Up to this many writes, of this many bytes in all, go into the command buffer itself.
+const INLINE: (usize, usize) = (8, 16 << 10);
+/// How much may be on its way before the uploader waits for the GPU, so that loading takes little memory.
+const STAGING_LIMIT: u64 = 32 << 20;
+
+/// Somewhere in a buffer.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub buffer: Arc<Buffer>,
+    pub offset: u64,
+}
+
+impl Place {
+    pub fn address(&self) -> u64 {
+        self.buffer.address + self.offset
+    }
+
+    pub fn after(&self, bytes: usize) -> Self {
+        Self {
+            buffer: self.buffer.clone(),
+            offset: self.offset + bytes as u64,
+        }
+    }
+
+    fn shares_buffer(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.buffer, &other.buffer)
+    }
+}
 
 /// An array that keeps its contents as it grows.
 pub(in crate::render) struct Pool {
     name: &'static str,
     buffer: Option<Arc<Buffer>>,
-    /// How many bytes have been appended.
-    end: u64,
 }
 
 impl Pool {
     pub const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            buffer: None,
-            end: 0,
-        }
+        Self { name, buffer: None }
     }
 
     pub fn address(&self) -> u64 {
         self.buffer.as_ref().map_or(0, |buffer| buffer.address)
     }
-
-    /// How many values of this type have been appended.
-    pub fn len<T>(&self) -> u32 {
-        (self.end / size_of::<T>() as u64) as u32
-    }
 }
 
 /// Gathers writes into few copies. They take effect after all earlier submissions, and before all later ones.
+/// Writes must not overlap, unless a [`barrier`](Self::barrier) lies between them.
 pub(in crate::render) struct Uploader<'a> {
     queue: &'a mut Queue,
     commands: Option<Commands>,
-    target: Option<Arc<Buffer>>,
-    bytes: Vec<u8>,
-    regions: Vec<vk::BufferCopy>,
-    staged: usize,
+    gathered: Vec<u8>,
+    /// Where each part of `gathered` goes.
+    destinations: Vec<(Place, Range<usize>)>,
+    /// Staging buffers, oldest first, each with the submission that reads it.
+    stagings: VecDeque<(Buffer, u64)>,
 }
 
 impl<'a> Uploader<'a> {
@@ -54,11 +74,15 @@ impl<'a> Uploader<'a> {
         Self {
             queue,
             commands: None,
-            target: None,
-            bytes: Vec::new(),
-            regions: Vec::new(),
-            staged: 0,
+            gathered: Vec::new(),
+            destinations: Vec::new(),
+            stagings: VecDeque::new(),
         }
+    }
+
+    /// The last submission so far.
+    pub fn submitted(&self) -> u64 {
+        self.queue.submitted()
     }
 
     fn commands(&mut self) -> Result<&Commands> {
@@ -75,7 +99,7 @@ impl<'a> Uploader<'a> {
         if bytes <= old_bytes {
             return Ok(());
         }
-        // Shaders index by 32-bit words, and some drivers turn that into a 32-bit byte offset.
+        // Some drivers turn an index into a 32-bit byte offset.
         if bytes > u64::from(u32::MAX) {
             return Err(GpuError::TooLarge(format!(
                 "{} MiB are needed for {}, but the limit is 4096",
@@ -100,66 +124,122 @@ impl<'a> Uploader<'a> {
         Ok(())
     }
 
-    /// Makes room to append this many more bytes.
-    pub fn reserve_more(&mut self, pool: &mut Pool, bytes: usize) -> Result<()> {
-        self.reserve(pool, pool.end + bytes as u64)
-    }
-
-    /// Returns the first value's place, in 32-bit words.
-    pub fn append<T: Pod>(&mut self, pool: &mut Pool, values: &[T]) -> Result<u32> {
-        let start = pool.end;
-        self.write(pool, start, values)?;
-        pool.end += size_of_val(values) as u64;
-        Ok((start / 4) as u32)
-    }
-
-    /// The writes of one upload must not overlap.
-    pub fn write<T: Pod>(&mut self, pool: &mut Pool, mut offset: u64, values: &[T]) -> Result<()> {
+    /// Writes values into a pool, from the value with this index on.
+    pub fn write<T: Pod>(&mut self, pool: &mut Pool, first: usize, values: &[T]) -> Result<()> {
+        let offset = (first * size_of::<T>()) as u64;
         self.reserve(pool, offset + size_of_val(values) as u64)?;
-        for chunk in bytemuck::cast_slice::<T, u8>(values).chunks(BATCH_BYTES) {
-            let same_target =
-                self.target.as_ref().map(Arc::as_ptr) == pool.buffer.as_ref().map(Arc::as_ptr);
-            if !same_target || self.bytes.len() + chunk.len() > BATCH_BYTES {
+        match pool.buffer.clone() {
+            Some(buffer) => self.write_at(Place { buffer, offset }, bytemuck::cast_slice(values)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn write_at(&mut self, mut place: Place, bytes: &[u8]) -> Result<()> {
+        for chunk in bytes.chunks(BATCH_BYTES) {
+            if self.gathered.len() + chunk.len() > BATCH_BYTES {
                 self.flush()?;
-                self.target = pool.buffer.clone();
             }
-            let size = chunk.len() as u64;
-            match self.regions.last_mut() {
-                Some(last) if last.dst_offset + last.size == offset => last.size += size,
-                _ => self.regions.push(vk::BufferCopy {
-                    src_offset: self.bytes.len() as u64,
-                    dst_offset: offset,
-                    size,
-                }),
+            let start = self.gathered.len();
+            self.gathered.extend_from_slice(chunk);
+            let next = place.after(chunk.len());
+            match self.destinations.last_mut() {
+                Some((last, range))
+                    if last.shares_buffer(&place)
+                        && last.offset + range.len() as u64 == place.offset =>
+                {
+                    range.end += chunk.len()
+                }
+                _ => self.destinations.push((place, start..self.gathered.len())),
             }
-            self.bytes.extend_from_slice(chunk);
-            offset += size;
+            place = next;
         }
         Ok(())
+    }
+
+    /// As [`write_at`](Self::write_at) for each, but on all cores if they are large.
+    pub(super) fn write_all(&mut self, writes: &[(Place, &[u8])]) -> Result<()> {
+        if writes.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() >= BATCH_BYTES {
+            return self.send(writes);
+        }
+        for (place, bytes) in writes {
+            self.write_at(place.clone(), bytes)?;
+        }
+        Ok(())
+    }
+
+    /// Orders the writes so far before those that follow.
+    pub(super) fn barrier(&mut self) -> Result<()> {
+        self.flush()?;
+        self.commands().map(Commands::barrier)
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Some(target) = self.target.take() else {
-            return Ok(());
-        };
-        self.commands()?;
-        let commands = self.commands.as_ref().expect("they were just begun");
-        if let ([region], ..=16_384) = (self.regions.as_slice(), self.bytes.len()) {
-            commands.update(&target, region.dst_offset, &self.bytes);
-        } else {
-            let staging = Buffer::with(commands.device(), "an upload", &self.bytes)?;
-            commands.copy(&staging, &target, &self.regions);
+        let mut gathered = std::mem::take(&mut self.gathered);
+        let destinations = self.destinations.drain(..);
+        let writes: Vec<_> = destinations
+            .map(|(place, range)| (place, &gathered[range]))
+            .collect();
+        self.send(&writes)?;
+        gathered.clear();
+        self.gathered = gathered;
+        Ok(())
+    }
 
-            self.staged += self.bytes.len();
+    fn send(&mut self, writes: &[(Place, &[u8])]) -> Result<()> {
+        let total: usize = writes.iter().map(|(_, bytes)| bytes.len()).sum();
+        if writes.len() <= INLINE.0 && total <= INLINE.1 {
+            for (place, bytes) in writes {
+                self.commands()?.update(&place.buffer, place.offset, bytes);
+            }
+            return Ok(());
         }
-        self.bytes.clear();
-        self.regions.clear();
-        if self.staged > STAGING_LIMIT {
-            self.staged = 0;
+        let mut staging = self.staging_for(total as u64)?;
+        fill(staging.mapped(), writes, total >= BATCH_BYTES);
+        let commands = self.commands()?;
+        let mut source = 0;
+        for batch in writes.chunk_by(|(a, _), (b, _)| a.shares_buffer(b)) {
+            let mut regions = Vec::with_capacity(batch.len());
+            for (place, bytes) in batch {
+                let size = bytes.len() as u64;
+                regions.push(vk::BufferCopy {
+                    src_offset: source,
+                    dst_offset: place.offset,
+                    size,
+                });
+                source += size;
+            }
+            commands.copy(&staging, &batch[0].0.buffer, &regions);
+        }
+        let serial = commands.serial;
+        self.stagings.push_back((staging, serial));
+        // The GPU copies a large batch while the next is made.
+        if total >= BATCH_BYTES / 2 {
             self.submit()?;
-            self.queue.wait(self.queue.submitted())?;
         }
         Ok(())
+    }
+
+    /// An old buffer once many are on their way, since mapped memory is slow to allocate.
+    fn staging_for(&mut self, bytes: u64) -> Result<Buffer> {
+        let staged: u64 = self.stagings.iter().map(|(buffer, _)| buffer.bytes).sum();
+        let submitted = self.queue.submitted();
+        if staged + bytes > STAGING_LIMIT
+            && self.stagings.len() > 1
+            && let Some((oldest, reader)) = self.stagings.pop_front_if(|(_, by)| *by <= submitted)
+        {
+            self.queue.wait(reader)?;
+            if oldest.bytes >= bytes {
+                return Ok(oldest);
+            }
+        }
+        // A little to spare lets it serve later batches of about this size.
+        let roomy = if bytes > BATCH_BYTES as u64 {
+            bytes + bytes / 8
+        } else {
+            bytes.next_power_of_two()
+        };
+        let device = self.commands()?.device();
+        Buffer::new(device, "an upload", roomy, MemoryLocation::Host)
     }
 
     fn submit(&mut self) -> Result<()> {
@@ -174,5 +254,20 @@ impl<'a> Uploader<'a> {
     pub fn finish(mut self) -> Result<()> {
         self.flush()?;
         self.submit()
+    }
+}
+
+/// Copies the bytes of the writes into a staging buffer, one after another.
+fn fill(mut staging: &mut [u8], writes: &[(Place, &[u8])], in_parallel: bool) {
+    let mut copies = Vec::with_capacity(writes.len());
+    for &(_, bytes) in writes {
+        let room = staging.split_off_mut(..bytes.len());
+        copies.push((room.expect("the buffer holds them all"), bytes));
+    }
+    let copy = |(room, bytes): (&mut [u8], &[u8])| room.copy_from_slice(bytes);
+    if in_parallel {
+        copies.into_par_iter().for_each(copy);
+    } else {
+        copies.into_iter().for_each(copy);
     }
 }

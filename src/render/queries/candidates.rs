@@ -72,7 +72,7 @@ impl Candidates {
 
 /// The element indices of some of an object's clusters, less the unused ones at the end.
 pub(super) fn element_indices(scene: &Scene, slot: u32, clusters: Range<u32>) -> Range<u32> {
-    let mesh = &scene.meshes[scene.objects.entries[slot as usize].object.mesh.index()];
+    let mesh = &scene.meshes[scene.objects.entries[slot as usize].object.mesh];
     let last = clusters.end - 1;
     let used = mesh.clusters[last as usize].elements.len() as u32;
     clusters.start * CLUSTER_SIZE..last * CLUSTER_SIZE + used

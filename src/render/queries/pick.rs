@@ -15,7 +15,7 @@ use crate::render::encoder::Encoder;
 use crate::render::gpu_scene::GpuScene;
 use crate::render::pipelines::{Graphics, Shader, module};
 use crate::render::{FrameInputs, Result};
-use crate::scene::Scene;
+use crate::scene::{Entry, Scene};
 
 static PICK: Shader = Shader::graphics(
     Graphics {
@@ -141,7 +141,7 @@ impl PickPass {
                     moving.as_ref(),
                     call.index,
                 ),
-                None => draw_everything(&mut draws, inputs.scene, scene),
+                None => draw_everything(&mut draws, inputs.scene),
             }
         })?;
         encoder.commands.end_label();
@@ -169,9 +169,19 @@ fn draw_candidates(
     }
 }
 
-fn draw_everything(draws: &mut RankedDraws, scene: &Scene, gpu_scene: &GpuScene) {
-    for (slots, clusters) in gpu_scene.opaque.runs().chain(gpu_scene.transparent.runs()) {
-        let elements = candidates::element_indices(scene, slots.start, clusters);
-        draws.draw(slots, elements);
+fn draw_everything(draws: &mut RankedDraws, scene: &Scene) {
+    let mesh_of = |entry: &Entry| entry.live().map(|object| object.mesh);
+    let mut slots = 0..0;
+    for run in scene
+        .objects
+        .entries
+        .chunk_by(|a, b| mesh_of(a) == mesh_of(b))
+    {
+        slots = slots.end..slots.end + run.len() as u32;
+        let clusters = mesh_of(&run[0]).map_or(0, |mesh| scene.meshes[mesh].clusters.len());
+        if clusters > 0 {
+            let elements = candidates::element_indices(scene, slots.start, 0..clusters as u32);
+            draws.draw(slots.clone(), elements);
+        }
     }
 }

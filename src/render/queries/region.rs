@@ -88,7 +88,7 @@ fn test_elements(encoder: &mut Encoder, list: &DrawList, region: RegionConstants
     let [_, rows] = region.size;
     let is_banded = encoder.device().is_software() && region.is_rectangle == 0;
     let band_rows = if is_banded { SOFTWARE_BAND_ROWS } else { rows };
-    let stride = list.crowd_clusters.min(LONGEST_STRIDE);
+    let stride = list.crowd_clusters().min(LONGEST_STRIDE);
     for first in (0..list.cluster_instance_count).step_by(CLUSTERS_PER_DISPATCH as usize) {
         let count = CLUSTERS_PER_DISPATCH.min(list.cluster_instance_count - first);
         let constants = RegionConstants {

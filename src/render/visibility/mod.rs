@@ -24,13 +24,14 @@ mod transparent_blocks;
 
 #[cfg(feature = "cli")]
 pub(crate) use counters::Counters;
+pub(super) use phases::History;
 pub(super) use rasterizer::Rasterizer;
 pub(super) use request::VisibilityRequest;
 pub(super) use transparent_blocks::TransparentBlocks;
 
 use self::counters::CounterBuffer;
 use self::native::NativeRasterizer;
-use self::phases::{History, Phase};
+use self::phases::Phase;
 use super::abi::{
     self, AreaConstants, CullConstants, DrawListRecord, ResolveConstants, area_record,
 };
@@ -38,7 +39,7 @@ use super::encoder::Encoder;
 use super::gpu_scene::{Batch, DrawList, Part};
 use super::pipelines::{Shader, module};
 use super::view::workgroups;
-use super::{Result, Settings};
+use super::{Options, Result};
 use crate::gpu::Device;
 
 static CULL: Shader = Shader::compute(
@@ -62,23 +63,24 @@ pub(super) struct Visibility {
     /// Whether anything is culled above the element.
     pub culls: bool,
     native: Option<NativeRasterizer>,
-    history: History,
+    /// The current viewport's.
+    pub history: History,
     /// Whether a depth pyramid has been built since the opaque pass began.
     has_pyramid: bool,
 }
 
 impl Visibility {
-    pub fn new(device: &Device, settings: &Settings) -> Self {
-        let in_hardware = settings
+    pub fn new(device: &Device, options: &Options) -> Self {
+        let in_hardware = options
             .hardware_raster
             .unwrap_or(!device.is_built_for_compute());
-        let is_native = settings
+        let is_native = options
             .cpu_culling
             .unwrap_or(device.is_tuned_for_software());
         Self {
             rasterizer: Rasterizer::new(in_hardware),
-            counters: CounterBuffer::new(settings.counters),
-            culls: settings.frame_culling,
+            counters: CounterBuffer::new(options.counters),
+            culls: options.frame_culling,
             native: is_native.then(NativeRasterizer::default),
             history: History::default(),
             has_pyramid: false,
@@ -212,10 +214,15 @@ impl Visibility {
         round: u32,
     ) -> Result<()> {
         let request = draw.request;
+        let is_transparent = encoder.features & abi::FEATURE_TO_LAYERS != 0;
+        let has_both_kinds = request.scene.features & abi::FEATURE_TRANSPARENCY != 0;
+        let other_kind = abi::flags([
+            (abi::CULL_OPAQUE, is_transparent),
+            (abi::CULL_TRANSPARENT, has_both_kinds && !is_transparent),
+        ]);
         for phase in phases {
             let tests_depth = phase.tests & abi::CULL_BY_DEPTH != 0;
             // Transparent surfaces add no occluders, and an earlier pyramid only hides less.
-            let is_transparent = encoder.features & abi::FEATURE_TO_LAYERS != 0;
             if tests_depth && !(is_transparent && self.has_pyramid) {
                 build_pyramid(encoder, request)?;
                 self.has_pyramid = true;
@@ -238,7 +245,7 @@ impl Visibility {
                     threads_per_group,
                     first_group_instance: batch.start,
                     group_instance_count: groups,
-                    tests: phase.tests,
+                    tests: phase.tests | other_kind,
                     least_size: phase.sizes.start,
                     size_limit: phase.sizes.end,
                     unused: 0,

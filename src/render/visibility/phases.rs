@@ -90,7 +90,7 @@ impl Phase {
 
 /// For each group instance, the number of the last whole frame in which it showed.
 #[derive(Default)]
-pub(super) struct History {
+pub(in crate::render) struct History {
     buffer: Option<Buffer>,
     last_view: Option<View>,
     pub last_frame: u32,
@@ -100,7 +100,7 @@ pub(super) struct History {
 
 impl History {
     /// Chooses the phases of an opaque pass. A barrier must follow.
-    pub fn begin_frame(
+    pub(super) fn begin_frame(
         &mut self,
         encoder: &Encoder,
         request: &VisibilityRequest,

@@ -76,9 +76,14 @@ impl Element<'_> {
         let (t, weights) = self.crossing(ray)?;
         let normal = (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0]);
         let is_front = (normal.dot(ray.direction) < 0.0) != self.mirrored;
-        let is_seen = (is_front || scene.materials[self.primitive.material.index()].double_sided)
+        let is_seen = (is_front || scene.materials[self.primitive.material].double_sided)
             && !scene.is_cut(ray.origin + ray.direction * t)
-            && scene.is_covered(self.primitive, self.index, weights.as_vec3());
+            && scene.is_covered(
+                &scene.materials[self.primitive.material],
+                self.primitive,
+                self.index,
+                weights.as_vec3(),
+            );
         is_seen.then_some(t * ray.direction.length())
     }
 }

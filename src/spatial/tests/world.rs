@@ -390,6 +390,6 @@ impl World {
             }],
             bindings: vec![binding(skinned, 0, Some(0)), binding(stiff, 1, None)],
         };
-        self.scene.add_rig(rig).unwrap()
+        self.scene.add_rig(rig, None).unwrap().1
     }
 }

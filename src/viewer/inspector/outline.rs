@@ -54,13 +54,15 @@ impl Outline {
     fn new(scene: &Scene) -> Self {
         // Index 0 stands for the root. `sizes` counts the entries at and below each node.
         let place = |node: Option<NodeId>| node.map_or(0, |node| node.index() + 1);
-        let mut sizes = vec![0u32; scene.nodes.len() + 1];
+        let mut sizes = vec![0u32; scene.nodes.index_limit() + 1];
         let mut own = sizes.clone();
         scene
             .objects()
             .for_each(|(_, object)| own[place(object.node)] += 1);
         let mut is_group = vec![false; sizes.len()];
-        for (index, node) in scene.nodes.iter().enumerate().rev() {
+        let nodes: Vec<_> = scene.nodes().collect();
+        for &(id, node) in nodes.iter().rev() {
+            let index = id.index();
             is_group[index + 1] = sizes[index + 1] > 0 || own[index + 1] > 1;
             sizes[index + 1] += own[index + 1] + u32::from(is_group[index + 1]);
             sizes[place(node.parent)] += sizes[index + 1];
@@ -69,7 +71,7 @@ impl Outline {
         // For each node: where its own objects go, where its next child goes, and the group and depth of both.
         let mut spots = vec![(0, own[0], None, 0); sizes.len()];
         let mut entries = vec![None; (sizes[0] + own[0]) as usize];
-        for (id, node) in scene.nodes() {
+        for (id, node) in nodes {
             let (index, above) = (place(Some(id)), &mut spots[place(node.parent)]);
             let (_, start, parent, depth) = *above;
             above.1 += sizes[index];

@@ -92,7 +92,7 @@ impl Player {
 pub(super) fn loop_length(scene: &Scene) -> Option<f64> {
     let frames = scene
         .meshes
-        .iter()
+        .values()
         .map(|mesh| mesh.frames)
         .max()
         .filter(|&frames| frames > 0);

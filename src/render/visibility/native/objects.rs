@@ -9,7 +9,7 @@ use super::unsnapped::{self, Corner};
 use crate::render::abi::CLUSTER_SIZE;
 use crate::render::gpu_scene::stored_transform;
 use crate::render::visibility::VisibilityRequest;
-use crate::scene::{Aabb, Alpha, Pose, Posed, Primitive, Scene, Topology, exact};
+use crate::scene::{Aabb, Alpha, Object, Pose, Posed, Primitive, Scene, Topology, exact};
 use crate::spatial::AreaCuller;
 
 const CORNERS_PER_CLUSTER: usize = 3 * CLUSTER_SIZE as usize;
@@ -20,9 +20,12 @@ pub(super) fn draw_all(request: &VisibilityRequest, camera: &Camera, tile: &mut 
     let culler = AreaCuller::new(request.inputs.spatial, scene, &request.views[0], tile.area);
     let mut objects = Vec::new();
     culler.objects(request.filter, |slot| {
+        let object = &scene.objects.entries[slot as usize].object;
+        if !request.scene.holds(object.mesh) {
+            return;
+        }
         let eye_from_local = eye_from_local(scene, camera, slot);
-        let bounds =
-            Aabb::around(scene.lasting_local_bounds(&scene.objects.entries[slot as usize].object));
+        let bounds = Aabb::around(scene.lasting_local_bounds(object));
         let (pixels, depth) = camera.project_box(
             &exact::concatenate(&camera.screen_from_eye, &eye_from_local),
             bounds,
@@ -78,6 +81,7 @@ struct Instance<'a> {
     scene: &'a Scene,
     camera: &'a Camera,
     slot: u32,
+    object: &'a Object,
     posed: Posed<'a>,
     /// A pose that moves the whole mesh. `posed` folds it into the object's transform, but the shaders do not.
     rigid_pose: Option<&'a Pose>,
@@ -89,12 +93,13 @@ impl<'a> Instance<'a> {
     fn new(scene: &'a Scene, camera: &'a Camera, slot: u32) -> Self {
         let object = &scene.objects.entries[slot as usize].object;
         let posed = scene.posed(object);
-        let pose = object.pose.map(|pose| &scene.poses()[pose.index()]);
+        let pose = scene.pose_of(object);
         let eye_from_local = eye_from_local(scene, camera, slot);
         Self {
             scene,
             camera,
             slot,
+            object,
             rigid_pose: pose.filter(|_| posed.deformation.is_none()),
             posed,
             eye_from_local,
@@ -144,7 +149,7 @@ impl<'a> Instance<'a> {
         let mesh = self.posed.mesh;
         let cluster = &mesh.clusters[number as usize];
         let primitive = &mesh.mesh.primitives[cluster.primitive as usize];
-        let material = &self.scene.materials[primitive.material.index()];
+        let material = self.scene.material_of(self.object, primitive);
         if primitive.topology != Topology::Triangles || material.alpha != Alpha::Opaque {
             return;
         }

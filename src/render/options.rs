@@ -23,6 +23,9 @@ pub struct Options {
     /// Whether large triangles go through the hardware rasteriser, rather than compute shaders. By default they do,
     /// except on datacentre cards, where that is slow. The answers are the same either way.
     pub hardware_raster: Option<bool>,
+    /// The most bytes of GPU memory that meshes and textures may take. By default, the device's less some room for the
+    /// images. What does not fit is [refused](crate::Engine::refused_meshes).
+    pub memory_limit: Option<u64>,
     /// Whether to time each pass of a frame on the GPU, for `vkpick bench`.
     pub(crate) timestamps: bool,
     /// Whether shaders count what they cull and draw, for `vkpick verify`.
@@ -38,6 +41,7 @@ impl Default for Options {
             frame_culling: true,
             cpu_culling: None,
             hardware_raster: None,
+            memory_limit: None,
             timestamps: false,
             counters: false,
         }
