@@ -41,7 +41,7 @@ pub struct Hit {
     pub node: Option<u32>,
     /// Its index among that node's instances.
     pub instance: Option<u32>,
-    /// The primitive's index within the glTF mesh, or within a mesh that was built in code.
+    /// The primitive's index within the glTF mesh, or within a mesh that was built in code from several.
     pub primitive: Option<u32>,
     /// The triangle's index within the primitive, in file order. The scene may store the triangles in another order:
     /// [`Scene::element`](crate::scene::Scene::element) finds this one there.

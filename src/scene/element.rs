@@ -79,7 +79,8 @@ pub(crate) fn describe_surface(
     let (number, element) = mesh.place_of(element_index);
     let primitive = &mesh.mesh.primitives[number];
     hit.source = HitSource(Some((mesh.revision.get(), element_index)));
-    let own_number = (!mesh.mesh.lacks_primitive_numbers).then_some(number as u32);
+    let is_numbered = mesh.mesh.primitives.len() > 1 && !mesh.mesh.lacks_primitive_numbers;
+    let own_number = is_numbered.then_some(number as u32);
     hit.primitive = primitive.source_index.or(own_number);
     if primitive.topology != Topology::Triangles {
         return;

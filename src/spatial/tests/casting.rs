@@ -175,7 +175,7 @@ fn ties_go_to_glass_then_to_the_later_object_then_to_the_later_triangle() {
             .iter()
             .map(|hit| (hit.id.get(), hit.primitive))
             .collect();
-        assert_eq!(order, [(1, Some(0)), (3, Some(1)), (2, Some(0))]);
+        assert_eq!(order, [(1, Some(0)), (3, Some(1)), (2, None)]);
         assert!(stack.is_sorted_by_key(|hit| hit.distance));
         assert_eq!(
             world
