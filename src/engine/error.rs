@@ -1,6 +1,6 @@
 //! Everything that can go wrong in the engine.
 
-use crate::formats::LoadError;
+use crate::formats::{LoadError, SaveError};
 use crate::gpu::GpuError;
 use crate::pick;
 use crate::render::Failure;
@@ -16,6 +16,9 @@ pub enum Error {
     /// A file could not be loaded.
     #[error(transparent)]
     Load(#[from] LoadError),
+    /// A scene could not be saved.
+    #[error(transparent)]
+    Save(#[from] SaveError),
     /// Vulkan failed. The engine keeps its scene and selection, and the next call opens a fresh device.
     #[error(transparent)]
     Gpu(#[from] GpuError),

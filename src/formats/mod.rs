@@ -1,4 +1,4 @@
-//! Turns model files into a [`Scene`]: glTF and GLB, OBJ with MTL, STL, PLY and MD2.
+//! Turns model files into a [`Scene`]: glTF and GLB, OBJ with MTL, STL, PLY and MD2. [`save()`] writes a scene as GLB.
 //!
 //! A file that is damaged gives a [`LoadError`] that names it and the place. Where the rest is usable it loads, and
 //! the fault is listed in [`Scene::warnings`]. Nothing is ever fetched from a network.
@@ -18,6 +18,7 @@ mod memory;
 mod obj;
 mod ply;
 mod polygon;
+mod save;
 mod side_files;
 mod source;
 mod stl;
@@ -28,6 +29,7 @@ use std::path::Path;
 pub use error::LoadError;
 pub use loader::Loader;
 pub(crate) use loader::{add_bytes, add_md2_mesh};
+pub use save::{SaveError, Saved, Saver, save};
 
 use crate::scene::Scene;
 

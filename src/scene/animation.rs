@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::clips::Clips;
 use super::handle::{Arena, PoseSlot, RigId};
@@ -395,6 +395,17 @@ impl Animation {
     /// The rig and the index of the binding that a pose belongs to.
     pub fn binding_of(&self, pose: PoseId) -> (&Rig, usize) {
         (&self.rigs[pose.rig].rig, pose.binding as usize)
+    }
+
+    /// The rig with this index, and its nodes' own switches at rest if its clips flip any.
+    pub fn rig_at(&self, index: usize) -> (&Rig, Option<&[Switches]>) {
+        let (_, played) = self.rigs.at(index).expect("its user keeps it");
+        (&played.rig, played.rest_switches.as_deref())
+    }
+
+    /// The point in the rig that is the origin of a posed object's coordinates.
+    pub fn anchor_of(&self, pose: PoseId) -> DVec3 {
+        self.rigs[pose.rig].recipes[pose.binding as usize].anchor
     }
 
     pub fn animated_bounds(&self, pose: PoseId) -> Bounds {

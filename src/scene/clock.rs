@@ -139,6 +139,14 @@ impl Scene {
         self.animation.binding_of(pose)
     }
 
+    pub(crate) fn rig_at(&self, index: usize) -> (&Rig, Option<&[Switches]>) {
+        self.animation.rig_at(index)
+    }
+
+    pub(crate) fn anchor_of(&self, pose: PoseId) -> glam::DVec3 {
+        self.animation.anchor_of(pose)
+    }
+
     /// The first keyframe that an object plays, and how many. The count is 0 if its mesh has none.
     pub(crate) fn keyframe_range(&self, object: &Object) -> (u32, u32) {
         let mesh = &self.meshes[object.mesh];
