@@ -36,15 +36,15 @@ impl Trs {
         let [long, middle, short] = order;
         let mut axes = DVec3::AXES;
         axes[long] = columns[long].normalize_or(axes[long]);
-        axes[middle] = if lengths[middle] > lengths[long] * ROUNDING {
-            columns[middle].reject_from_normalized(axes[long])
-        } else {
-            axes[middle].reject_from_normalized(axes[long])
+        // A column that is missing, or lies along the longest, leaves the second axis free.
+        let sideways = |vector: DVec3| {
+            let rest = vector
+                .normalize_or_zero()
+                .reject_from_normalized(axes[long]);
+            (rest.length() > 0.1).then(|| rest.normalize())
         };
-        if axes[middle].length() <= lengths[middle].min(1.0) * 1e-6 {
-            axes[middle] = axes[long].any_orthonormal_vector();
-        }
-        axes[middle] = axes[middle].normalize_or(axes[long].any_orthonormal_vector());
+        let second = sideways(columns[middle]).or(sideways(axes[middle]));
+        axes[middle] = second.unwrap_or(axes[long].any_orthonormal_vector());
         axes[short] = axes[(short + 1) % 3].cross(axes[(short + 2) % 3]);
         let rotation = DMat3::from_cols(axes[0], axes[1], axes[2]);
         Self {
@@ -194,7 +194,10 @@ mod tests {
             let transform = DAffine3::from_cols_array(&[(); 12].map(|()| number() * scale));
             let Factors { outer, inner } = Factors::of(transform);
             let product = outer.unwrap_or(Local::IDENTITY).to_affine() * inner.to_affine();
-            assert!(product.abs_diff_eq(transform, scale * 1e-12), "{transform}");
+            assert!(
+                product.abs_diff_eq(transform, scale * 1e-12),
+                "{transform} became {product}"
+            );
         }
     }
 }
