@@ -3,13 +3,16 @@
 mod animated;
 mod cameras;
 mod culling;
+mod editing;
 mod exact;
 mod highlights;
 mod paths;
 mod regions;
 mod rule;
 mod scenes;
+mod sharing;
 mod soak;
+mod storage;
 mod support;
 mod transparency;
 mod views;

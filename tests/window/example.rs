@@ -1,4 +1,4 @@
-//! The `click_handlers` example, used as a person would.
+//! The `click_handlers` and `editor` examples, used as a person would.
 
 use std::path::Path;
 
@@ -96,4 +96,49 @@ fn its_handlers_click_drag_bubble_and_stop() {
         "{}",
         program.errors()
     );
+}
+
+#[test]
+fn the_editor_drags_a_part_pulls_a_vertex_and_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second, saved] =
+        ["red.obj", "green.obj", "saved.glb"].map(|name| folder.path().join(name));
+    for (path, color) in [(&first, "1 0 0"), (&second, "0 1 0")] {
+        let vertices =
+            ["0 0 0", "1 0 0", "1 1 0", "0 1 0"].map(|position| format!("v {position} {color}\n"));
+        std::fs::write(path, vertices.concat() + "f 1 2 3 4\n").unwrap();
+    }
+    let desktop = Desktop::new();
+    let mut command = desktop.command(Path::new(VKPICK).with_file_name("examples/editor"));
+    let mut program = Program::start(command.args([&first, &second, &saved]));
+    desktop.focus_window();
+    desktop.xdotool("mousemove 1 1");
+    let shot = desktop.screenshot(SIZE, |shot| {
+        (0..2).all(|channel| middle_of(shot, channel).is_some())
+    });
+    let [red, green] = [0, 1].map(|channel| middle_of(&shot, channel).unwrap());
+
+    let lifted = Pixel::new(red.x, red.y - 100);
+    desktop.xdotool(&format!(
+        "{} mousedown 1 {} mouseup 1",
+        move_to(red),
+        move_to(lifted)
+    ));
+    assert!(program.line().starts_with("saved"));
+    desktop.xdotool(&format!("{} click --repeat 2 --delay 0 1", move_to(green)));
+    while !program.line().starts_with("pulled vertex") {}
+    assert!(program.line().starts_with("saved"));
+    desktop.xdotool("key Escape");
+    assert_eq!(program.finish().0, Some(0), "{}", program.errors());
+
+    let scene = vkpick::formats::load(&saved).unwrap();
+    let bounds: Vec<_> = scene
+        .objects()
+        .map(|(id, _)| scene.bounds_of(&[id]))
+        .collect();
+    assert!(
+        bounds[0].centre().y > 0.1 && (bounds[0].size().y - 1.0).abs() < 1e-6,
+        "{bounds:?}"
+    );
+    assert!((bounds[1].size().y - 1.25).abs() < 1e-6, "{bounds:?}");
 }
