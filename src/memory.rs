@@ -31,3 +31,19 @@ pub(crate) fn has_room(bytes: usize) -> bool {
     std::hint::black_box(&trial);
     has_room
 }
+
+/// How many more bytes the system can back with memory or swap, within a container's limit. `None` if it does not say.
+///
+/// [`has_room`] cannot tell: a system that overcommits grants more than it has, and ends the program on its use.
+pub(crate) fn available() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    if system.total_memory() == 0 {
+        return None;
+    }
+    // A control group's own `free_memory` counts cached files as used, although they give way.
+    let in_container = system.cgroup_limits().map_or(u64::MAX, |limits| {
+        limits.total_memory.saturating_sub(limits.rss)
+    });
+    Some(system.available_memory().min(in_container) + system.free_swap())
+}

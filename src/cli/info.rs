@@ -29,7 +29,7 @@ pub(super) struct Info {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let scene = self.setup.scene()?;
+        let scene = self.setup.scene(self.setup.source.loader())?;
         if self.json {
             output::print_json(&summary(&scene))
         } else {

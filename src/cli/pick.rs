@@ -64,7 +64,7 @@ impl Pick {
         self.setup.check_query(&self.query([0, 0]))?;
         self.setup.check()?;
         let list = self.pixels.as_deref().map(PixelList::open).transpose()?;
-        let mut engine = self.setup.engine()?;
+        let mut engine = self.setup.engine(self.method)?;
         progress::simulate_flock(&mut engine)?;
         let mut bad_lines = BadLines::new(self.keep_going);
         match list {

@@ -13,7 +13,7 @@ use super::views::{View, Views};
 use super::{masks, progress};
 use crate::report::{Claims, Contents, Format, Writer, check_place, is_stream, write_json_line};
 use crate::scene::Scene;
-use crate::{Engine, Highlight, Image, Masks, Query, SelectMode};
+use crate::{Engine, Highlight, Image, Masks, Method, Query, SelectMode};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -139,11 +139,12 @@ impl Render {
         let mut engine = match &self.views {
             // The command line may hold half a camera, for the lines to complete.
             Some(_) => Engine::with_view(
-                self.setup.prepare(self.setup.source.load()?)?,
+                self.setup
+                    .prepare(self.setup.source.load(self.setup.loader(Method::Ssbo))?)?,
                 self.setup.options(),
                 None,
             ),
-            None => self.setup.engine()?,
+            None => self.setup.engine(Method::Ssbo)?,
         };
         let mut writer = Writer::new(self.claims(engine.scene()));
         let mut bad_lines = BadLines::new(self.keep_going);

@@ -60,7 +60,7 @@ impl Select {
             ..Query::region(region)
         };
         self.setup.check_query(&query)?;
-        let mut engine = self.setup.engine()?;
+        let mut engine = self.setup.engine(method)?;
         progress::simulate_flock(&mut engine)?;
         let found = engine.pick(&query)?.objects;
         output::print_json(&Objects {

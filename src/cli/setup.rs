@@ -5,8 +5,9 @@ use anyhow::{Context, Result};
 use super::exit::usage;
 use super::shot::Shot;
 use super::source::Source;
+use crate::formats::Loader;
 use crate::scene::Scene;
-use crate::{Engine, Look, Options, Query};
+use crate::{Engine, Look, Method, Options, Query};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct Setup {
@@ -121,10 +122,19 @@ impl Setup {
         }
     }
 
+    /// The loader for a scene that this method will pick in. If that uses Vulkan, it refuses what the device cannot hold.
+    pub fn loader(&self, method: Method) -> Loader {
+        let loader = self.source.loader();
+        if method.runs_on_cpu() {
+            return loader;
+        }
+        loader.for_device(&self.options())
+    }
+
     /// The scene, loaded and posed.
-    pub fn scene(&self) -> Result<Scene> {
+    pub fn scene(&self, loader: Loader) -> Result<Scene> {
         self.check()?;
-        self.prepare(self.source.load()?)
+        self.prepare(self.source.load(loader)?)
     }
 
     /// Applies every option that changes a scene to one that was just loaded.
@@ -139,8 +149,8 @@ impl Setup {
         Ok(scene)
     }
 
-    pub fn engine(&self) -> Result<Engine> {
-        self.engine_for(self.scene()?, self.options())
+    pub fn engine(&self, method: Method) -> Result<Engine> {
+        self.engine_for(self.scene(self.loader(method))?, self.options())
     }
 
     pub fn engine_for(&self, scene: Scene, options: Options) -> Result<Engine> {

@@ -105,12 +105,12 @@ impl Source {
     }
 
     /// Builds the demo, or reads the files and prints their warnings. [`Self::complete`] comes next.
-    pub fn load(&self) -> Result<Scene> {
+    pub fn load(&self, loader: Loader) -> Result<Scene> {
         let scene = match self.demo() {
             Some(Demo::Crowd) => demo::crowd(self.count.unwrap_or(demo::CROWD_COUNT), self.flock)?,
             Some(Demo::Teapots) => demo::teapots(self.count.unwrap_or(demo::TEAPOT_COUNT))?,
             Some(other) => demo::try_build(other)?,
-            None => progress::load(self.loader(), &self.files)?,
+            None => progress::load(loader, &self.files)?,
         };
         scene
             .warnings()

@@ -7,7 +7,7 @@ use super::setup::Setup;
 use super::{output, progress};
 use crate::render::{Counters, SurfaceKey};
 use crate::scene::Scene;
-use crate::{Engine, Options, Pixel};
+use crate::{Engine, Method, Options, Pixel};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -108,7 +108,8 @@ impl Verify {
             counters: true,
             ..self.setup.options()
         };
-        let mut engine = self.setup.engine_for(self.setup.scene()?, counting)?;
+        let scene = self.setup.scene(self.setup.loader(Method::Ssbo))?;
+        let mut engine = self.setup.engine_for(scene, counting)?;
         let image = engine.view().rect();
         let surfaces = engine.surfaces()?;
         let drawn = || image.pixels().zip(surfaces.iter().copied());

@@ -52,7 +52,10 @@ impl View {
         // The viewer shows an error without its causes, so they are joined to it.
         let flattened = |error: anyhow::Error| super::exit::sentence(&error).into();
         Ok(viewer::run(ViewerOptions {
-            scene: source.demo().map(|_| source.load()).transpose()?,
+            scene: source
+                .demo()
+                .map(|_| source.load(source.loader()))
+                .transpose()?,
             files: source.files.clone(),
             loader: source.loader(),
             scene_args: source.arguments(),

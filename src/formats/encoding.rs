@@ -10,6 +10,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::error::{Fault, Result};
 use super::memory::check_memory;
+use super::source::{Source, Span};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Decoder {
@@ -49,6 +50,20 @@ impl Decoder {
             )));
         }
         self.peek(bytes)
+    }
+
+    /// Gives `read` a file as [`Self::text`] would. UTF-8 stays on disk, and other encodings are converted in memory.
+    pub fn with_text<T>(self, file: Span, read: impl FnOnce(Span) -> Result<T>) -> Result<T> {
+        let head = file.head(4096)?;
+        match Encoding::for_bom(&head) {
+            Some((encoding, mark_length)) if encoding == UTF_8 => read(file.after(mark_length)?),
+            None if unmarked_utf16(&head).is_none()
+                && self.code_page().unwrap_or(UTF_8) == UTF_8 =>
+            {
+                read(file)
+            }
+            _ => read(Source::Memory(self.text(&file.read()?)?).span()),
+        }
     }
 
     /// As [`Self::text`], for telling the format of a file that may not be text at all. It refuses no encoding.

@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use glam::{DVec3, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::job::Job;
+use super::parallel::{GRAIN, each, each_mut, first_where, mapped};
 use crate::scene::{Bounds, Primitive, Topology};
 
 /// Whether a scene accepts the point.
@@ -12,12 +14,21 @@ pub(super) fn is_usable(point: DVec3) -> bool {
     point.abs().cmplt(DVec3::splat(1e29)).all()
 }
 
-/// What to subtract from a mesh's points so that single precision is enough for them.
+/// The bounds of the usable points that these items stand for.
+pub(super) fn usable_bounds<T: Sync>(items: &[T], point: impl Fn(&T) -> DVec3 + Sync) -> Bounds {
+    let of_chunk =
+        |chunk: &[T]| Bounds::of(chunk.iter().map(&point).filter(|&point| is_usable(point)));
+    items
+        .par_chunks(GRAIN)
+        .map(of_chunk)
+        .reduce(|| Bounds::EMPTY, Bounds::union)
+}
+
+/// What to subtract from the points of a mesh with these bounds, so that single precision is enough for them.
 ///
 /// It is zero unless that would cost precision, and otherwise a round number, so that subtracting it seldom rounds
 /// and meshes that touch stay sealed.
-pub(super) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
-    let bounds = Bounds::of(points.into_iter().filter(|&point| is_usable(point)));
+pub(super) fn origin_for(bounds: Bounds) -> DVec3 {
     if bounds.is_empty() {
         return DVec3::ZERO;
     }
@@ -33,19 +44,27 @@ pub(super) fn origin_for(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
 
 /// Moves primitives that hold a file's own coordinates near to zero, and returns their origin.
 pub(super) fn recentre(primitives: &mut [Primitive]) -> DVec3 {
-    let origin = origin_for(
-        primitives
-            .iter()
-            .flat_map(|primitive| &primitive.positions)
-            .map(|p| p.as_dvec3()),
-    );
-    if origin != DVec3::ZERO {
-        let positions = primitives
-            .iter_mut()
-            .flat_map(|primitive| &mut primitive.positions);
-        positions.for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
+    let bounds = primitives
+        .iter()
+        .map(|primitive| usable_bounds(&primitive.positions, |position| position.as_dvec3()))
+        .fold(Bounds::EMPTY, Bounds::union);
+    let origin = origin_for(bounds);
+    for primitive in primitives {
+        subtract(&mut primitive.positions, origin);
     }
     origin
+}
+
+pub(super) fn subtract(positions: &mut [Vec3], origin: DVec3) {
+    if origin != DVec3::ZERO {
+        each_mut(positions)
+            .for_each(|position| *position = (position.as_dvec3() - origin).as_vec3());
+    }
+}
+
+/// The first vertex that a scene does not accept.
+pub(super) fn first_unusable(positions: &[Vec3]) -> Option<usize> {
+    first_where(positions, |position| !is_usable(position.as_dvec3()))
 }
 
 /// Drops the elements that have an unusable vertex, and mends the other attributes. The indices must be in range.
@@ -55,11 +74,7 @@ pub(super) fn repair<P: Display>(
     job: &Job,
     name_vertex: impl Fn(usize) -> P,
 ) {
-    if let Some(vertex) = primitive
-        .positions
-        .iter()
-        .position(|position| !is_usable(position.as_dvec3()))
-    {
+    if let Some(vertex) = first_unusable(&primitive.positions) {
         let dropped = drop_unusable_elements(primitive);
         let kind = match primitive.topology {
             Topology::Triangles => "triangles",
@@ -72,12 +87,12 @@ pub(super) fn repair<P: Display>(
         ));
     }
     for uvs in [&mut primitive.uvs, &mut primitive.second_uvs] {
-        if let Some(vertex) = uvs.iter().position(|uv| !uv.is_finite()) {
+        if let Some(vertex) = first_where(uvs, |uv| !uv.is_finite()) {
             job.warn(format_args!(
                 "{} has texture coordinates that are not finite",
                 name_vertex(vertex)
             ));
-            uvs.iter_mut()
+            each_mut(uvs)
                 .filter(|uv| !uv.is_finite())
                 .for_each(|uv| *uv = Vec2::ZERO);
         }
@@ -86,52 +101,44 @@ pub(super) fn repair<P: Display>(
 }
 
 fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
-    let usable: Vec<_> = primitive
-        .positions
-        .iter()
-        .map(|position| is_usable(position.as_dvec3()))
+    let usable = mapped(&primitive.positions, |position| {
+        is_usable(position.as_dvec3())
+    });
+    let (count, corners) = (primitive.element_count(), primitive.topology.corners());
+    let is_whole = |element: &u32| {
+        let corners = primitive.element(*element as usize);
+        corners.iter().all(|&index| usable[index as usize])
+    };
+    let elements = (0..count as u32).into_par_iter().with_min_len(GRAIN);
+    let kept: Vec<u32> = elements.filter(is_whole).collect();
+    let slots = (0..kept.len() * corners)
+        .into_par_iter()
+        .with_min_len(GRAIN);
+    primitive.indices = slots
+        .map(|slot| primitive.element(kept[slot / corners] as usize)[slot % corners])
         .collect();
-    let count = primitive.element_count();
-    let kept: Vec<_> = (0..count)
-        .filter(|&e| primitive.element(e).iter().all(|&i| usable[i as usize]))
-        .collect();
-    primitive.indices = kept
-        .iter()
-        .flat_map(|&element| primitive.element(element))
-        .copied()
-        .collect();
-    primitive.numbers = kept
-        .iter()
-        .map(|&e| primitive.numbers.get(e).copied().unwrap_or(e as u32))
-        .collect();
-    primitive.faces = kept
-        .iter()
-        .filter_map(|&element| primitive.faces.get(element).copied())
-        .collect();
-    let stand_in = usable
-        .iter()
-        .position(|&usable| usable)
-        .map_or(Vec3::ZERO, |index| primitive.positions[index]);
-    for (position, _) in primitive
-        .positions
-        .iter_mut()
-        .zip(usable)
-        .filter(|(_, usable)| !usable)
-    {
-        *position = stand_in;
+    if !primitive.faces.is_empty() {
+        primitive.faces = mapped(&kept, |&element| primitive.faces[element as usize]);
     }
-    count - kept.len()
+    let dropped = count - kept.len();
+    primitive.numbers = if primitive.numbers.is_empty() {
+        kept
+    } else {
+        mapped(&kept, |&element| primitive.numbers[element as usize])
+    };
+    let first_usable = first_where(&usable, |&usable| usable);
+    let stand_in = first_usable.map_or(Vec3::ZERO, |index| primitive.positions[index]);
+    each_mut(&mut primitive.positions)
+        .zip(&usable)
+        .filter(|(_, usable)| !**usable)
+        .for_each(|(position, _)| *position = stand_in);
+    dropped
 }
 
 /// Normals that are all useless go, so that the surface is shaded flat. If only some are, those are rebuilt.
 fn mend_normals(primitive: &mut Primitive) {
-    primitive
-        .normals
-        .iter_mut()
-        .for_each(|normal| *normal = normal.normalize_or_zero());
-    let useless = primitive
-        .normals
-        .iter()
+    each_mut(&mut primitive.normals).for_each(|normal| *normal = normal.normalize_or_zero());
+    let useless = each(&primitive.normals)
         .filter(|&&normal| normal == Vec3::ZERO)
         .count();
     if useless == primitive.normals.len()
@@ -181,7 +188,7 @@ pub(super) fn color_channel(linear: f32) -> u16 {
 /// The value of a channel at its brightest, for colours whose type does not tell: 1, 255 or 65535.
 ///
 /// Most of the colours decide, so that a few overbright ones do not darken the rest. Black fits any scale.
-pub(super) fn full_channel(colors: impl Iterator<Item = Vec3> + Clone) -> f32 {
+pub(super) fn full_channel(colors: impl ParallelIterator<Item = Vec3> + Clone) -> f32 {
     let levels = colors
         .filter(|color| color.is_finite())
         .map(Vec3::max_element)

@@ -7,6 +7,7 @@ use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
 use super::budget::Budget;
+use super::capacity::Capacity;
 use super::encoding::Decoder;
 use super::error::{Fault, Result, shown};
 use super::gzip;
@@ -31,6 +32,7 @@ pub(super) struct Job<'a> {
     noted_code_page: Cell<bool>,
     pub geometry: Budget,
     pub textures: Budget,
+    pub capacity: &'a Capacity,
     warnings: RefCell<Vec<String>>,
     /// The materials of surfaces that name none: without vertex colours, and with.
     plain_materials: [Cell<Option<MaterialId>>; 2],
@@ -42,6 +44,7 @@ impl<'a> Job<'a> {
     pub fn new(
         path: &'a Path,
         side_files: SideFiles,
+        capacity: &'a Capacity,
         report: &'a dyn Fn(f32) -> ControlFlow<()>,
     ) -> Self {
         Self {
@@ -52,6 +55,7 @@ impl<'a> Job<'a> {
             noted_code_page: Cell::new(false),
             geometry: Budget::for_geometry(),
             textures: Budget::for_textures(),
+            capacity,
             warnings: RefCell::default(),
             plain_materials: Default::default(),
             report,
@@ -133,10 +137,12 @@ impl<'a> Job<'a> {
     }
 
     pub fn finish(&self) -> Result<()> {
+        self.capacity.wait_for_gpu()?;
         self.report(1.0)
     }
 
     fn report(&self, fraction: f32) -> Result<()> {
+        self.capacity.check_gpu()?;
         self.reported.set(fraction);
         (self.report)(fraction)
             .continue_value()

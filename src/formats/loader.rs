@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::capacity::{AskGpu, Capacity};
 use super::detect::{Format, detect};
 use super::encoding::Decoder;
 use super::error::{LoadError, Result, shown};
@@ -34,6 +35,8 @@ pub struct Loader {
     skin: Option<PathBuf>,
     encoding: Option<String>,
     strict: bool,
+    gpu_memory: Option<u64>,
+    ask_gpu: Option<Arc<AskGpu>>,
     progress: Option<Arc<dyn Fn(f32) -> ControlFlow<()> + Send + Sync>>,
     side_file: Option<Arc<SideFileReport>>,
 }
@@ -47,6 +50,7 @@ impl std::fmt::Debug for Loader {
             skin,
             encoding,
             strict,
+            gpu_memory,
             ..
         } = self;
         f.debug_struct("Loader")
@@ -54,6 +58,7 @@ impl std::fmt::Debug for Loader {
             .field("skin", skin)
             .field("encoding", encoding)
             .field("strict", strict)
+            .field("gpu_memory", gpu_memory)
             .finish_non_exhaustive()
     }
 }
@@ -94,6 +99,28 @@ impl Loader {
         Self { strict, ..self }
     }
 
+    /// Refuses files that cannot fit in a GPU of this many bytes, such as [`DeviceInfo::memory`](crate::DeviceInfo).
+    ///
+    /// The header of a PLY, binary STL or glTF file decides that, and the load ends with [`LoadError::TooLarge`] before
+    /// the rest is read. Only vertices and triangles are counted, so a model that passes may still not fit.
+    pub fn gpu_memory_limit(self, bytes: u64) -> Self {
+        Self {
+            gpu_memory: Some(bytes),
+            ..self
+        }
+    }
+
+    /// As [`Self::gpu_memory_limit`], for the device that an engine with these options will open. The device is asked
+    /// only about large models, and while they load.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_device(self, options: &crate::Options) -> Self {
+        let device = options.device.clone();
+        Self {
+            ask_gpu: Some(Arc::new(move || crate::gpu::memory_of(device.as_deref()))),
+            ..self
+        }
+    }
+
     /// Calls `report` on the loading thread with the share of the work that is done, which rises from 0 to 1.
     /// If it returns `Break`, the load ends with [`LoadError::Cancelled`].
     pub fn on_progress(
@@ -119,10 +146,11 @@ impl Loader {
     /// go under a node that has the file's name.
     pub fn load(&self, paths: &[impl AsRef<Path>]) -> Result<Scene, LoadError> {
         let mut scene = Scene::new();
+        let capacity = self.capacity();
         for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
             let report = |fraction| self.report((index as f32 + fraction) / paths.len() as f32);
             let first_mesh = scene.meshes.len();
-            let job = Job::new(path, SideFiles::beside(Some(path)), &report);
+            let job = Job::new(path, SideFiles::beside(Some(path)), &capacity, &report);
             self.run(&mut scene, job, |scene, job| {
                 if paths.len() > 1 {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -159,13 +187,14 @@ impl Loader {
         name: &str,
         work: impl FnOnce(&mut Scene, &mut Job) -> Result<T>,
     ) -> Result<T, LoadError> {
-        self.run(
-            scene,
-            Job::new(Path::new(name), SideFiles::beside(None), &|fraction| {
-                self.report(fraction)
-            }),
-            work,
-        )
+        let capacity = self.capacity();
+        let report = |fraction| self.report(fraction);
+        let job = Job::new(Path::new(name), SideFiles::beside(None), &capacity, &report);
+        self.run(scene, job, work)
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity::new(self.gpu_memory, self.ask_gpu.clone())
     }
 
     /// Does one file's work, and puts the file's name on its error or its warnings.

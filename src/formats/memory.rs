@@ -3,16 +3,17 @@
 //! Lists that grow with a file grow through [`reserve`]. Before any other step whose memory grows with the file,
 //! [`check_memory`] asks the allocator for an estimate of it and gives that back.
 
-use super::error::{Result, ensure};
+use super::error::{Fault, Result};
 pub(super) use crate::memory::MIB;
 use crate::memory::{HEADROOM, has_room};
 use crate::scene::{Mesh, Primitive, Scene};
 
 /// Fails if the allocator would refuse `bytes` now.
 pub(super) fn check_memory(bytes: usize) -> Result<()> {
-    let wanted = bytes.saturating_add(HEADROOM);
-    ensure!(has_room(bytes), TooLarge: "there is no memory for {} MiB more", wanted / MIB);
-    Ok(())
+    if has_room(bytes) {
+        return Ok(());
+    }
+    Err(no_memory(bytes.saturating_add(HEADROOM)))
 }
 
 /// Makes room for `count` more items.
@@ -24,14 +25,30 @@ pub(super) fn reserve<T>(list: &mut Vec<T>, count: usize) -> Result<()> {
     grow(list, count)
 }
 
+#[inline]
+pub(super) fn push<T>(list: &mut Vec<T>, item: T) -> Result<()> {
+    reserve(list, 1)?;
+    list.push(item);
+    Ok(())
+}
+
 #[cold]
 fn grow<T>(list: &mut Vec<T>, count: usize) -> Result<()> {
     // A list at least doubles.
     let bytes = count.max(list.capacity()).saturating_mul(size_of::<T>());
     check_memory(bytes)?;
-    let has_grown = list.try_reserve(count).is_ok();
-    ensure!(has_grown, TooLarge: "there is no memory for {} MiB more", bytes / MIB);
-    Ok(())
+    list.try_reserve(count).map_err(|_| no_memory(bytes))
+}
+
+/// A list of zeros. The system supplies a large one's pages on first use, so the threads that fill it share that cost.
+pub(super) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    let bytes = count.saturating_mul(size_of::<T>());
+    check_memory(bytes)?;
+    bytemuck::try_zeroed_vec(count).map_err(|()| no_memory(bytes))
+}
+
+fn no_memory(bytes: usize) -> Fault {
+    Fault::TooLarge(format!("there is no memory for {} MiB more", bytes / MIB))
 }
 
 /// Makes room for a scene to take a mesh.

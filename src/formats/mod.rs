@@ -3,7 +3,9 @@
 //! A file that is damaged gives a [`LoadError`] that names it and the place. Where the rest is usable it loads, and
 //! the fault is listed in [`Scene::warnings`]. Nothing is ever fetched from a network.
 
+mod blocks;
 mod budget;
+mod capacity;
 mod detect;
 mod encoding;
 mod error;
@@ -16,6 +18,7 @@ mod loader;
 mod md2;
 mod memory;
 mod obj;
+mod parallel;
 mod ply;
 mod polygon;
 mod save;
@@ -23,6 +26,7 @@ mod side_files;
 mod source;
 mod stl;
 mod text;
+mod weld;
 
 use std::path::Path;
 

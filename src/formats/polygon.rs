@@ -51,6 +51,12 @@ impl Triangulator {
         &self.corners
     }
 
+    /// Whether a polygon draws on the whole file's allowance of work, so that the file's own triangulator must cut it.
+    /// Any triangulator gives the same answer for the others, and has no warning about them.
+    pub fn is_large(corners: usize) -> bool {
+        corners > MOST_CORNERS_UNCHECKED
+    }
+
     fn clip_ears(&mut self, normal: DVec3) -> bool {
         // Dropping an axis, unlike turning into the plane, keeps corners that are in line exactly so.
         let axis = normal.abs().max_position();

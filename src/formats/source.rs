@@ -1,12 +1,15 @@
 //! The bytes of a file, which stay on disk if there are many, so that a large model is not held in memory twice.
+//!
+//! Every read names its own position, so any number of threads can read one file at once.
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::ops::Range;
 use std::path::Path;
 
 use super::error::{Result, ensure};
-use super::memory::check_memory;
+use super::memory::{reserve, zeroed};
 
 const LARGEST_READ_AT_ONCE: usize = 1 << 20;
 
@@ -84,6 +87,11 @@ impl<'a> Span<'a> {
         })
     }
 
+    /// All that follows the first `offset` bytes.
+    pub fn after(self, offset: usize) -> Result<Self> {
+        self.part(offset, self.len.saturating_sub(offset))
+    }
+
     /// Up to `len` bytes from the start.
     pub fn head(self, len: usize) -> Result<Cow<'a, [u8]>> {
         Self {
@@ -97,14 +105,49 @@ impl<'a> Span<'a> {
         match self.source {
             Source::Memory(bytes) => Ok(bytes[self.start..][..self.len].into()),
             Source::Disk(file, _) => {
-                check_memory(self.len)?;
-                let (mut file, mut bytes) = (file, vec![0; self.len]);
-                file.seek(SeekFrom::Start(self.start as u64))?;
-                file.read_exact(&mut bytes)?;
+                let mut bytes = zeroed(self.len)?;
+                read_at(file, self.start, &mut bytes)?;
                 Ok(bytes.into())
             }
         }
     }
+
+    /// The bytes in `range`, which must lie within the span. Those of a file on disk are read into `buffer`.
+    pub fn read_with<'b>(self, range: Range<usize>, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]>
+    where
+        'a: 'b,
+    {
+        let Self { start, len, .. } = self.part(range.start, range.len())?;
+        match self.source {
+            Source::Memory(bytes) => Ok(&bytes[start..][..len]),
+            Source::Disk(file, _) => {
+                if buffer.len() < len {
+                    reserve(buffer, len - buffer.len())?;
+                    buffer.resize(len, 0);
+                }
+                read_at(file, start, &mut buffer[..len])?;
+                Ok(&buffer[..len])
+            }
+        }
+    }
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, offset: usize, bytes: &mut [u8]) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, offset as u64)
+}
+
+#[cfg(windows)]
+fn read_at(file: &File, offset: usize, bytes: &mut [u8]) -> io::Result<()> {
+    use std::os::windows::fs::FileExt;
+    let mut done = 0;
+    while done < bytes.len() {
+        match file.seek_read(&mut bytes[done..], (offset + done) as u64)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            length => done += length,
+        }
+    }
+    Ok(())
 }
 
 /// The little-endian number at `offset`, which the caller has checked.

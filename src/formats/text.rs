@@ -225,6 +225,11 @@ impl Numbers {
         Some(number)
     }
 
+    /// Takes over what the reader of a later part of the text remembers.
+    pub fn append(&mut self, later: Self) {
+        self.first_with_comma = self.first_with_comma.take().or(later.first_with_comma);
+    }
+
     /// A comma could also group thousands, so the reading is not taken silently.
     pub fn warning(&self) -> Option<String> {
         self.first_with_comma

@@ -41,6 +41,14 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
         .collect())
 }
 
+/// The memory of the device that `wanted` chooses. `None` for a software device, and if Vulkan does not start.
+#[cfg(feature = "cli")]
+pub(crate) fn memory_of(wanted: Option<&str>) -> Option<u64> {
+    let instance = Instance::new(&[], None).ok()?;
+    let memory = |physical: Physical| Ok(physical.info.memory);
+    open_best(&instance, wanted, &|_, _| true, memory).ok()?
+}
+
 /// Best first.
 const KINDS: [(vk::PhysicalDeviceType, &str); 5] = [
     (vk::PhysicalDeviceType::DISCRETE_GPU, "discrete"),

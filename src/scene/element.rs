@@ -87,7 +87,11 @@ pub(crate) fn describe_surface(
     }
     let in_file = primitive.numbers.get(element).copied();
     hit.triangle = Some(in_file.unwrap_or(element as u32));
-    hit.face = primitive.faces.get(element).copied();
+    hit.face = if primitive.triangle_faces == primitive.element_count() {
+        hit.triangle
+    } else {
+        primitive.faces.get(element).copied()
+    };
     let DVec3 { x, y, z } = barycentric;
     hit.barycentric = Some(if primitive.corners_swapped {
         DVec3::new(x, z, y)

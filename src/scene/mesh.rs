@@ -78,8 +78,10 @@ pub struct Primitive {
     pub(crate) source_index: Option<u32>,
     /// Each element's number in the file; empty if they count up from 0.
     pub(crate) numbers: Vec<u32>,
-    /// Each element's source polygon; empty if the format has none.
+    /// Each element's source polygon; empty if the format has none, or if `triangle_faces` tells.
     pub(crate) faces: Vec<u32>,
+    /// If every source polygon is a triangle, so that the two have one number: how many were loaded. Otherwise 0.
+    pub(crate) triangle_faces: usize,
     /// Whether `uvs` hold (u, 1 - v) of the file's values, which hits report.
     pub(crate) v_flipped: bool,
     /// Whether the file lists each triangle's last two corners the other way round, as hits report them.

@@ -1,10 +1,15 @@
 //! An object as it is drawn now, on the CPU. Mirrors `pose.glsl`, and the alpha test of `footprint.glsl`.
 
 use glam::{DAffine3, DVec3, Vec2, Vec3};
+use rayon::prelude::*;
 
+use super::cluster::Cluster;
 use super::keyframes::{keyframe_at, keyframe_time};
 use super::{Aabb, Alpha, Bounds, ClusteredMesh, Material, Object, Pose, Primitive, Scene, exact};
 use crate::query::{Hit, ObjectId};
+
+/// The fewest clusters that are worth handing to another thread.
+const CLUSTERS_PER_TASK: usize = 1024;
 
 pub(crate) struct Posed<'a> {
     pub mesh: &'a ClusteredMesh,
@@ -71,6 +76,9 @@ impl Posed<'_> {
 
     /// The exact bounds, from every vertex that is drawn.
     pub fn exact_bounds(&self) -> Bounds {
+        if self.mesh.clusters.len() >= CLUSTERS_PER_TASK {
+            return self.exact_bounds_by_cluster();
+        }
         let of = |primitive: &Primitive| {
             Bounds::of(
                 primitive
@@ -84,6 +92,30 @@ impl Posed<'_> {
             .iter()
             .map(of)
             .fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// For a large mesh: on all cores, and without the vertices of the clusters that lie within the bounds so far.
+    fn exact_bounds_by_cluster(&self) -> Bounds {
+        let mesh = &self.mesh.mesh;
+        let grow = |bounds: Bounds, (number, cluster): (usize, &Cluster)| {
+            // Rounding keeps order, so no vertex lands outside the corners of its box.
+            let local = self.cluster_bounds(number as u32).to_f64();
+            let corners =
+                (0..8).map(|bits| self.world_from_local.transform_point3(local.corner(bits)));
+            if bounds.contains(&Bounds::of(corners)) {
+                return bounds;
+            }
+            let primitive = &mesh.primitives[cluster.primitive as usize];
+            let indices = cluster.indices(mesh).iter();
+            bounds.union(Bounds::of(
+                indices.map(|&index| self.world_vertex(primitive, index)),
+            ))
+        };
+        let clusters = self.mesh.clusters.par_iter().enumerate();
+        clusters
+            .with_min_len(CLUSTERS_PER_TASK)
+            .fold(|| Bounds::EMPTY, grow)
+            .reduce(|| Bounds::EMPTY, Bounds::union)
     }
 }
 

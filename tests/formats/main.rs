@@ -1,5 +1,6 @@
 //! The loaders, on files that each test writes itself.
 
+mod capacity;
 mod encodings;
 mod gltf_animation;
 mod gltf_compression;
@@ -8,6 +9,7 @@ mod gltf_geometry;
 mod gltf_materials;
 mod gltf_nodes;
 mod hits;
+mod large;
 mod loader;
 mod md2;
 mod mutation;

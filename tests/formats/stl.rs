@@ -82,6 +82,20 @@ fn facet_colours_follow_either_convention() {
 }
 
 #[test]
+fn corners_are_welded_only_if_their_colours_agree() {
+    let mut file = stl(b"", &[POSITIONS; 3], 0x801F);
+    let last_tag = file.len() - 2;
+    file[last_tag..].copy_from_slice(&0xFC00_u16.to_le_bytes());
+    let scene = load("a.stl", file);
+    let primitive = primitives(&scene)[0];
+    assert_eq!(primitive.indices, [0, 1, 2, 0, 1, 2, 3, 4, 5]);
+    assert_eq!(
+        primitive.colors,
+        [[[0, 0, 65535, 65535]; 3], [[65535, 0, 0, 65535]; 3]].concat()
+    );
+}
+
+#[test]
 fn the_count_is_checked_against_the_bytes() {
     let file = stl(b"solid", &[POSITIONS; 2], 0);
     for length in 1..file.len() {

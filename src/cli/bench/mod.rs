@@ -144,7 +144,13 @@ impl Bench {
             timestamps: plan.frames.count > 0,
             ..setup.options()
         };
-        let scene = setup.scene()?;
+        // Frames need Vulkan, whichever method picks.
+        let method = if plan.frames.count > 0 {
+            Method::Ssbo
+        } else {
+            self.method
+        };
+        let scene = setup.scene(setup.loader(method))?;
         // Only a loaded scene tells which side files there are.
         if let Some(chart) = &self.sweep {
             self.claims(&scene).claim(chart)?;

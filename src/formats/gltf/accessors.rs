@@ -1,15 +1,16 @@
 //! Reads accessors: of any component type, normalised or not, interleaved or sparse.
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::buffers::Buffers;
 use super::schema::{Accessor, Document, Int, Sparse};
+use crate::formats::blocks::BLOCK_BYTES;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::formats::memory::zeroed;
+use crate::formats::parallel::each_mut;
 use crate::formats::source::Span;
-
-/// How much of a file is in memory at a time.
-const CHUNK_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Component {
@@ -58,14 +59,12 @@ impl Component {
             Self::U32 => u32::MAX as f32,
             Self::F32 => return,
         };
-        values
-            .iter_mut()
-            .for_each(|value| *value = (*value / largest).max(-1.0));
+        each_mut(values).for_each(|value| *value = (*value / largest).max(-1.0));
     }
 }
 
 /// What components are read into.
-trait Scalar: Pod {
+trait Scalar: Pod + Send {
     fn from_whole(value: i64) -> Self;
     fn from_float(value: f32) -> Self;
 }
@@ -181,7 +180,7 @@ impl<'a> Accessors<'a> {
         let component = Component::from_code(accessor.component_type)?;
         let rows = self.dense_rows(accessor)?;
         self.job.geometry.claim(count, width * size_of::<S>())?;
-        let mut values = vec![T::zeroed(); count * width * size_of::<S>() / size_of::<T>()];
+        let mut values = zeroed::<T>(count * width * size_of::<S>() / size_of::<T>())?;
         let scalars: &mut [S] = bytemuck::cast_slice_mut(&mut values);
         if let Some(rows) = rows {
             rows.read(scalars)?;
@@ -325,31 +324,31 @@ impl Rows<'_> {
         }
     }
 
-    fn convert<S, const SIZE: usize>(
+    fn convert<S: Send, const SIZE: usize>(
         &self,
         out: &mut [S],
-        value: impl Fn([u8; SIZE]) -> S,
+        value: impl Fn([u8; SIZE]) -> S + Sync,
     ) -> Result<()> {
         let fill = |out: &mut [S], bytes: &[u8]| {
             out.iter_mut()
                 .zip(bytes.as_chunks().0)
                 .for_each(|(out, &bytes)| *out = value(bytes));
         };
-        let rows_at_once = (CHUNK_BYTES / self.stride).max(1);
-        for (chunk, out) in out.chunks_mut(rows_at_once * self.width).enumerate() {
-            let start = chunk * rows_at_once * self.stride;
-            let bytes = self
-                .bytes
-                .part(start, self.bytes.len() - start)?
-                .head(rows_at_once * self.stride)?;
+        let rows_at_once = (BLOCK_BYTES / self.stride).max(1);
+        let block_size = rows_at_once * self.stride;
+        let blocks = out.par_chunks_mut(rows_at_once * self.width).enumerate();
+        blocks.try_for_each_init(Vec::new, |buffer, (block, out)| {
+            let start = block * block_size;
+            let end = self.bytes.len().min(start.saturating_add(block_size));
+            let bytes = self.bytes.read_with(start..end, buffer)?;
             if self.stride == self.width * SIZE {
-                fill(out, &bytes);
+                fill(out, bytes);
             } else {
                 out.chunks_mut(self.width)
                     .zip(bytes.chunks(self.stride))
                     .for_each(|(out, row)| fill(out, row));
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

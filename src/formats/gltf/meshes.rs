@@ -10,10 +10,12 @@ use super::materials::Materials;
 use super::rig::Motion;
 use super::schema::{self, Attributes, Document, Int};
 use super::vertices::{SharedVertices, Vertices};
+use crate::formats::capacity::Counts;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::geometry::{color_channel, is_usable, recentre, repair};
 use crate::formats::job::Job;
 use crate::formats::memory::reserve_mesh;
+use crate::formats::parallel::mapped;
 use crate::scene::{Influence, Mesh, MeshId, Primitive, Scene, Shape, Topology};
 
 /// The meshes' share of a load's progress.
@@ -62,23 +64,47 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    fn least_size(&self, primitive: &schema::Primitive, usage: Usage) -> usize {
+    /// What the file declares of each primitive.
+    pub fn counts(&self) -> impl Iterator<Item = Counts> {
+        primitives(self.document, &self.used).map(|(_, primitive)| self.counts_of(primitive))
+    }
+
+    fn counts_of(&self, primitive: &schema::Primitive) -> Counts {
         let count = |index: Option<&Int>| Some(self.document.accessors.get(index?.0)?.count.0);
         let Some(stored) = count(primitive.attributes.get("POSITION")) else {
-            return 0;
+            return Counts::default();
         };
-        let indices = count(primitive.indices.as_ref());
+        let listed = count(primitive.indices.as_ref());
         // Of shared vertices, a surface keeps about one for every six indices.
-        let kept = indices
+        let vertices = listed
             .filter(|_| self.is_shared(primitive))
             .map_or(stored, |indices| stored.min(indices / 6));
+        let indices = listed.unwrap_or(stored);
+        // The modes from 4 on are lists, strips and fans of triangles.
+        let has_triangles = primitive.mode.is_none_or(|mode| mode.0 >= 4);
+        let has = |name: &str| primitive.attributes.contains_key(name);
+        Counts {
+            vertices,
+            has_normals: has("NORMAL"),
+            has_uvs: has("TEXCOORD_0"),
+            has_colors: has("COLOR_0"),
+            triangles: if has_triangles { indices / 3 } else { 0 },
+            indices,
+        }
+    }
+
+    fn least_size(&self, primitive: &schema::Primitive, usage: Usage) -> usize {
+        let Counts {
+            vertices, indices, ..
+        } = self.counts_of(primitive);
         let shapes = 1 + if usage.is_morphed {
             primitive.targets.len()
         } else {
             0
         };
-        kept.saturating_mul(shapes * size_of::<Vec3>())
-            .saturating_add(indices.unwrap_or(stored).saturating_mul(4))
+        vertices
+            .saturating_mul(shapes * size_of::<Vec3>())
+            .saturating_add(indices.saturating_mul(4))
     }
 
     fn is_shared(&self, primitive: &schema::Primitive) -> bool {
@@ -279,16 +305,12 @@ impl Reader<'_> {
     fn colors(&mut self) -> Result<Vec<[u16; 4]>> {
         Ok(if self.vertices.width("COLOR_0")? == Some(3) {
             let colors = self.vertices.fractions::<[f32; 3]>("COLOR_0")?;
-            colors
-                .into_iter()
-                .map(|[red, green, blue]| [red, green, blue, 1.0].map(color_channel))
-                .collect()
+            mapped(&colors, |&[red, green, blue]| {
+                [red, green, blue, 1.0].map(color_channel)
+            })
         } else {
-            self.vertices
-                .fractions::<[f32; 4]>("COLOR_0")?
-                .iter()
-                .map(|color| color.map(color_channel))
-                .collect()
+            let colors = self.vertices.fractions::<[f32; 4]>("COLOR_0")?;
+            mapped(&colors, |color| color.map(color_channel))
         })
     }
 

@@ -49,6 +49,7 @@ pub(super) fn load(
         plan.bytes
             .saturating_add(object_count * objects::OBJECT_SIZE),
     )?;
+    job.capacity.admit(plan.counts())?;
 
     let materials = materials::add(scene, &buffers, plan.materials())?;
     let meshes = plan.add(scene, &accessors, &materials)?;

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::accessors::{Accessors, Component};
 use super::draco::Decoded;
 use super::schema::{Attributes, Int, Primitive};
 use crate::formats::error::{Result, Within, ensure};
 use crate::formats::geometry::Renumbering;
+use crate::formats::parallel::{counting, each};
 
 /// Some exporters put a whole file's vertices in one set of accessors, of which each primitive uses a few.
 /// Those accessors are read once, and each primitive keeps only its own vertices.
@@ -62,11 +64,10 @@ impl<'a> Vertices<'a> {
                     .job
                     .geometry
                     .claim(stored_count, size_of::<u32>())?;
-                (0..stored_count).map(|index| index as u32).collect()
+                counting(stored_count)
             }
         };
-        let highest = indices
-            .iter()
+        let highest = each(&indices)
             .copied()
             .max()
             .map_or(0, |index| index as usize + 1);

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::model::{Corner, Model, Part, Pools, Shading};
 use crate::formats::error::Result;
 use crate::formats::geometry::{
-    Renumbering, full_channel, origin_for, repair, smooth_normals, vertex_color,
+    Renumbering, full_channel, origin_for, repair, smooth_normals, usable_bounds, vertex_color,
 };
 use crate::formats::job::Job;
 use crate::formats::memory::check_memory;
+use crate::formats::parallel::{each, mapped};
 use crate::formats::polygon::Triangulator;
-use crate::scene::{MaterialId, Mesh, Node, Primitive, Scene, Topology};
+use crate::scene::{Bounds, MaterialId, Mesh, Node, Primitive, Scene, Topology};
 
 /// `materials` has an entry for each of the model's, which is `None` if no MTL defines it.
 pub(super) fn add(
@@ -25,7 +27,7 @@ pub(super) fn add(
     let mut builder = Builder {
         job,
         pools: &pools,
-        full_color: full_channel(pools.colors.iter().flatten().copied()),
+        full_color: full_channel(each(&pools.colors).filter_map(|&color| color)),
         triangulator: Triangulator::default(),
         vertices: Renumbering::new(),
         smoothed: Renumbering::new(),
@@ -38,8 +40,12 @@ pub(super) fn add(
     };
     let mut owners = HashMap::new();
     for object in objects {
-        let corners = object.parts.iter().flat_map(|part| &part.corners);
-        let origin = origin_for(corners.map(|corner| pools.positions[corner.position as usize]));
+        let position = |corner: &Corner| pools.positions[corner.position as usize];
+        let bounds = object
+            .parts
+            .iter()
+            .map(|part| usable_bounds(&part.corners, position));
+        let origin = origin_for(bounds.fold(Bounds::EMPTY, Bounds::union));
         let mut primitives = Vec::with_capacity(object.parts.len());
         for part in object.parts {
             let primitive = builder.primitive(&part, origin)?;
@@ -101,29 +107,26 @@ impl Builder<'_> {
         let mut primitive = self.elements(part)?;
         let keys = &self.vertices.keys;
         check_memory(keys.len() * PER_VERTEX)?;
-        primitive.positions = keys
-            .iter()
-            .map(|&(index, _)| (pools.positions[index as usize] - origin).as_vec3())
-            .collect();
+        primitive.positions = mapped(keys, |&(index, _)| {
+            (pools.positions[index as usize] - origin).as_vec3()
+        });
         let color = |&(index, _): &(u32, _)| *pools.colors.get(index as usize)?;
-        if keys.iter().any(|key| color(key).is_some()) {
-            let or_white =
-                |key| vertex_color(color(key).map_or(Vec3::ONE, |color| color / self.full_color));
-            primitive.colors = keys.iter().map(or_white).collect();
+        if each(keys).any(|key| color(key).is_some()) {
+            let full = self.full_color;
+            primitive.colors = mapped(keys, |key| {
+                vertex_color(color(key).map_or(Vec3::ONE, |color| color / full))
+            });
         }
         if style.has_uvs && !pools.uvs.is_empty() {
             let uv = |&(_, (uv, _)): &(_, (u32, _))| {
                 pools.uvs.get(uv as usize).copied().unwrap_or_default()
             };
-            (primitive.uvs, primitive.v_flipped) = (keys.iter().map(uv).collect(), true);
+            (primitive.uvs, primitive.v_flipped) = (mapped(keys, uv), true);
         }
         if style.shading == Shading::Given {
             let normal =
                 |&(_, (_, normal)): &(_, (_, u32))| pools.normals.get(normal as usize).copied();
-            primitive.normals = keys
-                .iter()
-                .map(|key| normal(key).unwrap_or_default())
-                .collect();
+            primitive.normals = mapped(keys, |key| normal(key).unwrap_or_default());
         }
         repair(&mut primitive, self.job, |vertex| {
             format!("vertex {}", keys[vertex].0 + 1)

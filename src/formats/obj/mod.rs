@@ -8,6 +8,7 @@ mod materials;
 mod model;
 mod mtl;
 mod parse;
+mod scan;
 
 use super::error::{Result, ensure};
 use super::job::Job;
@@ -15,7 +16,9 @@ use super::source::Span;
 use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
-    let model = parse::parse(job, &job.decoder.text(&file.read()?)?)?;
+    let model = job
+        .decoder
+        .with_text(file, |text| parse::parse(job, text))?;
     ensure!(
         !model.objects.is_empty(),
         "it has no vertices, so it is empty or not an OBJ model"

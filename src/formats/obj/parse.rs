@@ -1,55 +1,36 @@
-//! Reads an OBJ file's statements.
+//! Follows an OBJ file's statements in order. Their numbers are read beforehand, on all cores.
 
 use std::collections::HashMap;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::Vec3;
 
 use super::model::{Corner, Model, Object, Part, Polygon, Shading, Style};
-use crate::formats::error::{Result, Within, ensure, invalid};
+use super::scan::{Block, LEFT_OUT, Statement, Written, ends_statement, integer, scan};
+use crate::formats::blocks::{in_rounds, text_blocks};
+use crate::formats::error::{Result, Within, ensure};
 use crate::formats::job::Job;
-use crate::formats::memory::{check_memory, reserve};
-use crate::formats::text::{Keyword, Lines, Numbers, Words, quoted};
+use crate::formats::memory::{check_memory, push, reserve};
+use crate::formats::source::Span;
+use crate::formats::text::{Numbers, Words, quoted};
 use crate::scene::Topology;
 
-pub(super) fn parse(job: &Job, text: &[u8]) -> Result<Model> {
-    let (mut parser, mut lines, mut joined) = (Parser::default(), Lines::new(text), Vec::new());
-    while let Some(mut words) = lines.next() {
-        parser.line = lines.number;
-        if lines.number.is_multiple_of(256) {
-            job.progress(0.0..0.6, text.len() - lines.rest.len(), text.len())?;
-        }
-        let Some(word) = words.next().filter(|word| word[0] != b'#') else {
-            continue;
-        };
-        let keyword = Keyword::new(word);
-        // A name or a path may end in a backslash of its own, so only lists of numbers are continued.
-        if continued(words).is_some()
-            && matches!(
-                &*keyword,
-                b"v" | b"vt" | b"vn" | b"f" | b"l" | b"p" | b"curv" | b"surf" | b"parm"
-            )
-        {
-            joined.clear();
-            while let Some(start) = continued(words) {
-                joined.extend(start.iter().chain(b" "));
-                words = lines.next().unwrap_or_default();
+pub(super) fn parse(job: &Job, text: Span) -> Result<Model> {
+    let (mut parser, mut bytes_done) = (Parser::default(), 0);
+    in_rounds(
+        text_blocks(text, ends_statement),
+        |block| Ok(scan(&block?.read()?)),
+        |round| {
+            for block in round {
+                bytes_done += block.byte_count;
+                parser
+                    .block(job, block)
+                    .within(|| format!("line {}", parser.line))?;
+                job.progress(0.0..0.6, bytes_done, text.len())?;
             }
-            joined.extend(words.0);
-            words = Words(&joined);
-        }
-        parser
-            .statement(job, &keyword, words)
-            .within(|| format!("line {}", parser.line))?;
-    }
+            Ok(())
+        },
+    )?;
     parser.finish(job)
-}
-
-/// The line without its final backslash, if it has one outside a comment.
-fn continued(line: Words<'_>) -> Option<&[u8]> {
-    line.0
-        .trim_ascii_end()
-        .strip_suffix(b"\\")
-        .filter(|start| !start.contains(&b'#'))
 }
 
 /// The highest index into a pool, from 1, and its line. A face may come before its vertices, so it is checked last.
@@ -109,49 +90,69 @@ struct Parser {
 }
 
 impl Parser {
-    fn statement(&mut self, job: &Job, keyword: &[u8], mut words: Words) -> Result<()> {
+    /// On a fault, `self.line` is its line. Otherwise that is the block's last.
+    fn block(&mut self, job: &Job, block: Block) -> Result<()> {
+        let lines_before = self.line;
+        let mut corners = &block.corners[..];
+        for (line, statement) in block.statements {
+            self.line = lines_before + line;
+            self.statement(job, statement, &mut corners)?;
+        }
+        if let Some((line, fault)) = block.fault {
+            self.line = lines_before + line;
+            return Err(fault);
+        }
+        self.line = lines_before + block.line_count;
+        self.numbers.append(block.numbers);
+        Ok(())
+    }
+
+    /// An element takes its corners from the front of `corners`.
+    fn statement(
+        &mut self,
+        job: &Job,
+        statement: Statement,
+        corners: &mut &[Written],
+    ) -> Result<()> {
+        let pools = &mut self.model.pools;
+        match statement {
+            Statement::Vertex {
+                position,
+                color,
+                seventh,
+            } => {
+                let index = pools.positions.len();
+                if color.is_some() {
+                    let missing = index + 1 - pools.colors.len();
+                    reserve(&mut pools.colors, missing)?;
+                    pools.colors.resize(index, None);
+                    pools.colors.push(color);
+                }
+                if let Some(seventh) = seventh {
+                    push(&mut self.sevenths, (index, seventh))?;
+                }
+                push(&mut pools.positions, position)
+            }
+            Statement::Uv(uv) => push(&mut pools.uvs, uv),
+            Statement::Normal(normal) => push(&mut pools.normals, normal),
+            Statement::Element {
+                topology,
+                corner_count,
+            } => {
+                let own;
+                (own, *corners) = corners.split_at(corner_count);
+                self.element(topology, own)
+            }
+            Statement::Other(keyword, rest) => {
+                self.other(job, &keyword, Words(&rest));
+                Ok(())
+            }
+        }
+    }
+
+    fn other(&mut self, job: &Job, keyword: &[u8], mut words: Words) {
         let rest = || job.name(words.rest()).into_owned();
         match keyword {
-            b"v" => {
-                let ([x, y, z, red, green, blue], count) = self.numbers(words, 3)?;
-                let pools = &mut self.model.pools;
-                reserve(&mut pools.positions, 1)?;
-                if count == 6 {
-                    let missing = pools.positions.len() + 1 - pools.colors.len();
-                    reserve(&mut pools.colors, missing)?;
-                    pools.colors.resize(pools.positions.len(), None);
-                    pools
-                        .colors
-                        .push(Some(DVec3::new(red, green, blue).as_vec3()));
-                }
-                if count == 6
-                    && let Some(word) = words.before_comment().nth(6)
-                    && let Ok(seventh) = self.numbers.parse(word)
-                {
-                    reserve(&mut self.sevenths, 1)?;
-                    self.sevenths.push((pools.positions.len(), seventh as f32));
-                }
-                pools.positions.push(DVec3::new(x, y, z));
-            }
-            b"vt" => {
-                let ([u, v], _) = self.numbers(words, 1)?;
-                reserve(&mut self.model.pools.uvs, 1)?;
-                self.model
-                    .pools
-                    .uvs
-                    .push(Vec2::new(u as f32, (1.0 - v) as f32));
-            }
-            b"vn" => {
-                let (normal, _) = self.numbers(words, 3)?;
-                reserve(&mut self.model.pools.normals, 1)?;
-                self.model
-                    .pools
-                    .normals
-                    .push(Vec3::from(normal.map(|part| part as f32)));
-            }
-            b"f" | b"fo" => self.element(Topology::Triangles, words)?,
-            b"l" => self.element(Topology::Lines, words)?,
-            b"p" => self.element(Topology::Points, words)?,
             b"o" | b"g" => {
                 self.name = rest();
                 if keyword == b"o" {
@@ -191,26 +192,13 @@ impl Parser {
                 format!("{} is not an OBJ statement", quoted(keyword))
             }),
         }
-        Ok(())
     }
 
-    /// Up to `N` numbers, and how many there were.
-    fn numbers<const N: usize>(&mut self, words: Words, least: usize) -> Result<([f64; N], usize)> {
-        let (mut values, mut count) = ([0.0; N], 0);
-        for (value, word) in values.iter_mut().zip(words.before_comment()) {
-            *value = self.numbers.parse(word)?;
-            count += 1;
-        }
-        ensure!(count >= least, "it has {count} numbers, and needs {least}");
-        Ok((values, count))
-    }
-
-    fn element(&mut self, topology: Topology, words: Words) -> Result<()> {
+    fn element(&mut self, topology: Topology, corners: &[Written]) -> Result<()> {
         self.corners.clear();
-        for word in words.before_comment() {
-            let corner = self.corner(word)?;
-            reserve(&mut self.corners, 1)?;
-            self.corners.push(corner);
+        for &written in corners {
+            let corner = self.corner(written)?;
+            push(&mut self.corners, corner)?;
         }
         let count = self.corners.len();
         if count < topology.corners() {
@@ -248,18 +236,15 @@ impl Parser {
         })
     }
 
-    /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
-    fn corner(&mut self, word: &[u8]) -> Result<Corner> {
+    /// Counts a corner's indices from 0. Negative ones are relative to the end of their pool so far.
+    fn corner(&mut self, corner: Written) -> Result<Corner> {
         let pools = &self.model.pools;
         let sizes = [pools.positions.len(), pools.uvs.len(), pools.normals.len()];
         let mut indices = [Corner::ABSENT; 3];
-        for (pool, text) in word
-            .splitn(3, |&byte| byte == b'/')
-            .enumerate()
-            .filter(|(_, text)| !text.is_empty())
-        {
-            let written = integer(text)
-                .ok_or_else(|| invalid!("{} is not a corner of whole numbers", quoted(word)))?;
+        for (pool, written) in corner.into_iter().enumerate() {
+            if written == LEFT_OUT {
+                continue;
+            }
             let index = if written < 0 {
                 sizes[pool] as i64 + 1 + written
             } else {
@@ -284,11 +269,6 @@ impl Parser {
             }
         }
         let [position, uv, normal] = indices;
-        ensure!(
-            position != Corner::ABSENT,
-            "the corner {} has no vertex",
-            quoted(word)
-        );
         Ok(Corner {
             position,
             uv,
@@ -436,24 +416,4 @@ impl Parser {
             shading,
         })
     }
-}
-
-fn integer(text: &[u8]) -> Option<i64> {
-    let (sign, digits) = match text {
-        [b'-', digits @ ..] => (-1, digits),
-        [b'+', digits @ ..] | digits => (1, digits),
-    };
-    let add_digit = |sum: i64, digit: &u8| {
-        digit
-            .is_ascii_digit()
-            .then(|| sum * 10 + i64::from(digit - b'0'))
-    };
-    // More digits could overflow.
-    Some(
-        sign * (1..=18)
-            .contains(&digits.len())
-            .then_some(digits)?
-            .iter()
-            .try_fold(0, add_digit)?,
-    )
 }

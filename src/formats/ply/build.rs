@@ -1,87 +1,76 @@
 //! Turns a PLY file's elements into one mesh.
 
-use std::collections::BTreeMap;
+use std::mem::take;
+use std::ops::Range;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::elements::Model;
+use super::lists::Lists;
+use super::triangles::{Part, triangulate};
 use crate::formats::error::Result;
-use crate::formats::geometry::{Renumbering, origin_for, repair};
+use crate::formats::geometry::{origin_for, repair, subtract, usable_bounds};
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
-use crate::formats::memory::{check_memory, reserve};
-use crate::formats::polygon::Triangulator;
+use crate::formats::memory::check_memory;
+use crate::formats::parallel::{counting, each, mapped};
+use crate::formats::weld::{Welded, weld};
 use crate::scene::{MaterialId, Mesh, Primitive, Scene, Topology};
 
 pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> {
-    let origin = origin_for(model.positions.iter().copied());
+    let single = usable_bounds(&model.vertices.positions, |position| position.as_dvec3());
+    let double = usable_bounds(&model.vertices.precise_positions, |&position| position);
+    let origin = origin_for(single.union(double));
     for file in &model.textures {
         job.side_files.mention(file);
     }
-    let has_uvs = !(model.uvs.is_empty() && model.faces.uvs.is_empty());
+    let has_uvs = !(model.vertices.uvs.is_empty() && model.faces.uvs.is_empty());
     let materials = if has_uvs {
         textured_materials(scene, job, &model.textures)?
     } else {
         Vec::new()
     };
     // Many writers give every face the same colour, beside the real ones on the vertices.
-    if !model.colors.is_empty() && model.faces.colors.windows(2).all(|pair| pair[0] == pair[1]) {
-        model.faces.colors.clear();
+    let face_colors = &mut model.faces.colors;
+    if !model.vertices.colors.is_empty() && each(face_colors).all(|color| *color == face_colors[0])
+    {
+        *face_colors = Vec::new();
     }
-    let mut parts = triangulate(job, &model, materials.len())?;
-    if !model.edges.is_empty() {
-        let indices = std::mem::take(&mut model.edges);
-        parts.insert(
-            usize::MAX,
-            Primitive {
-                topology: Topology::Lines,
-                indices,
-                ..Primitive::default()
-            },
-        );
-    }
-    if parts.is_empty() {
-        check_memory(model.positions.len() * size_of::<u32>())?;
-        let indices = (0..model.positions.len() as u32).collect();
-        parts.insert(
-            0,
-            Primitive {
-                topology: Topology::Points,
-                indices,
-                ..Primitive::default()
-            },
-        );
-    }
+    let has_own_attributes = !(model.faces.uvs.is_empty() && model.faces.colors.is_empty());
 
-    let (is_alone, mut vertices, mut primitives) =
-        (parts.len() == 1, Renumbering::new(), Vec::new());
-    for (texture, mut primitive) in parts {
-        let has_own_attributes = !(model.faces.uvs.is_empty() && model.faces.colors.is_empty());
+    let parts = parts(job, &mut model, &materials)?;
+    let is_alone = parts.len() == 1;
+    let mut primitives = Vec::new();
+    for (topology, textured, part) in parts {
+        let are_faces_triangles = topology == Topology::Triangles && part.faces.is_empty();
+        let mut primitive = Primitive {
+            topology,
+            indices: part.indices,
+            faces: part.faces,
+            numbers: part.numbers,
+            v_flipped: true,
+            ..Primitive::default()
+        };
         if is_alone && !has_own_attributes {
-            check_memory(model.positions.len() * size_of::<Vec3>())?;
-            take_all_vertices(&mut model, origin, &mut primitive);
+            take_all_vertices(take(&mut model.vertices), origin, &mut primitive)?;
             repair(&mut primitive, job, |vertex| format!("vertex {vertex}"));
         } else {
-            /// At worst each corner becomes a vertex, with a key and every attribute.
-            const PER_CORNER: usize = 96;
-            check_memory(primitive.indices.len() * PER_CORNER)?;
-            copy_used_vertices(&model, origin, &mut vertices, &mut primitive);
+            let corners = copy_used_vertices(&model, &part.uvs, origin, &mut primitive)?;
             repair(&mut primitive, job, |vertex| {
-                format!("vertex {}", vertices.keys[vertex].0)
+                format!("vertex {}", corners[vertex].vertex)
             });
         }
-        let textured = materials.get(texture).copied().flatten();
-        let material = textured.map_or_else(
-            || job.plain_material(scene, !primitive.colors.is_empty()),
-            Ok,
-        )?;
-        primitives.push(Primitive {
-            material,
-            v_flipped: true,
-            ..primitive
-        });
+        if are_faces_triangles {
+            primitive.triangle_faces = primitive.element_count();
+        }
+        primitive.material = match textured {
+            Some(material) => material,
+            None => job.plain_material(scene, !primitive.colors.is_empty())?,
+        };
+        primitives.push(primitive);
     }
-    drop((model, vertices));
+    drop(model);
     job.add_object(
         scene,
         None,
@@ -90,6 +79,33 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
             ..Mesh::new(primitives)
         },
     )
+}
+
+/// The triangles of each texture, then the edges, each with its textured material. Without either, the points.
+fn parts(
+    job: &Job,
+    model: &mut Model,
+    materials: &[Option<MaterialId>],
+) -> Result<Vec<(Topology, Option<MaterialId>, Part)>> {
+    let material = |texture: usize| materials.get(texture).copied().flatten();
+    let with_indices = |indices| Part {
+        indices,
+        ..Part::default()
+    };
+    let mut parts = Vec::new();
+    for (texture, part) in triangulate(job, model, materials.len())? {
+        parts.push((Topology::Triangles, material(texture), part));
+    }
+    let edges = take(&mut model.edges.corners);
+    if !edges.is_empty() {
+        parts.push((Topology::Lines, None, with_indices(edges)));
+    }
+    if parts.is_empty() {
+        check_memory(model.vertex_count * size_of::<u32>())?;
+        let points = counting(model.vertex_count);
+        parts.push((Topology::Points, material(0), with_indices(points)));
+    }
+    Ok(parts)
 }
 
 fn textured_materials(
@@ -109,110 +125,82 @@ fn textured_materials(
         .collect()
 }
 
-/// A primitive for each texture. Its indices are into the faces' corners, and it has no vertices yet.
-fn triangulate(
-    job: &Job,
-    model: &Model,
-    texture_count: usize,
-) -> Result<BTreeMap<usize, Primitive>> {
-    let (faces, mut triangulator) = (&model.faces, Triangulator::default());
-    let (mut parts, mut start, mut number) = (BTreeMap::<usize, Primitive>::new(), 0, 0);
-    let is_split = texture_count > 1 && !faces.textures.is_empty();
-    for (face, &size) in faces.sizes.iter().enumerate() {
-        job.progress(0.8..0.95, face, faces.sizes.len())?;
-        let corners = &faces.corners[start as usize..][..size as usize];
-        let triangles = triangulator.triangulate(
-            corners
-                .iter()
-                .map(|&vertex| model.positions[vertex as usize]),
-        );
-        for triangle in triangles.chunks(3) {
-            let part = parts
-                .entry(if is_split {
-                    texture_count.min(faces.textures[face] as usize)
-                } else {
-                    0
-                })
-                .or_default();
-            reserve(&mut part.indices, 3)?;
-            reserve(&mut part.faces, 1)?;
-            reserve(&mut part.numbers, usize::from(is_split))?;
-            part.indices
-                .extend(triangle.iter().map(|corner| start + corner));
-            part.faces.push(face as u32);
-            part.numbers.extend(is_split.then_some(number));
-            number += 1;
-        }
-        start += size;
-    }
-    if let Some(face) = faces.sizes.iter().position(|&size| size < 3) {
-        job.warn(format_args!(
-            "face {face} has fewer than 3 corners; such faces are left out"
-        ));
-    }
-    triangulator
-        .warning()
-        .into_iter()
-        .for_each(|warning| job.warn(warning));
-    Ok(parts)
+fn take_all_vertices(mut vertices: Lists, origin: DVec3, primitive: &mut Primitive) -> Result<()> {
+    let precise = vertices.precise_positions;
+    primitive.positions = if precise.is_empty() {
+        subtract(&mut vertices.positions, origin);
+        vertices.positions
+    } else {
+        check_memory(precise.len() * size_of::<Vec3>())?;
+        mapped(&precise, |&position| (position - origin).as_vec3())
+    };
+    primitive.normals = vertices.normals;
+    primitive.uvs = vertices.uvs;
+    primitive.colors = vertices.colors;
+    Ok(())
 }
 
-fn take_all_vertices(model: &mut Model, origin: DVec3, primitive: &mut Primitive) {
-    if primitive.topology == Topology::Triangles {
-        primitive
-            .indices
-            .iter_mut()
-            .for_each(|index| *index = model.faces.corners[*index as usize]);
-    }
-    primitive.positions = model
-        .positions
-        .iter()
-        .map(|&position| (position - origin).as_vec3())
-        .collect();
-    primitive.normals = std::mem::take(&mut model.normals);
-    primitive.uvs = std::mem::take(&mut model.uvs);
-    primitive.colors = std::mem::take(&mut model.colors);
+/// A vertex, with what a face gives it in place of its own. What the faces do not give is zero.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct Corner {
+    vertex: u32,
+    uv_bits: [u32; 2],
+    color: [u16; 4],
 }
 
-/// What a face gives one of its corners in place of the vertex's own: the bits of its uv, and its colour.
-type Overrides = (Option<[u32; 2]>, Option<[u16; 4]>);
-
-/// Splits a vertex wherever its faces disagree about it.
+/// Splits a vertex wherever its faces disagree about it. Returns what each new vertex was made of.
 fn copy_used_vertices(
     model: &Model,
+    corner_uvs: &[Vec2],
     origin: DVec3,
-    vertices: &mut Renumbering<Overrides>,
     primitive: &mut Primitive,
-) {
-    let faces = &model.faces;
-    vertices.restart(model.positions.len());
-    for (slot, index) in primitive.indices.iter_mut().enumerate() {
-        *index = if primitive.topology == Topology::Triangles {
-            let uv = faces
-                .uvs
-                .get(*index as usize)
-                .map(|uv| uv.to_array().map(f32::to_bits));
-            let color = faces
-                .colors
-                .get(primitive.faces[slot / 3] as usize)
-                .copied();
-            vertices.number(faces.corners[*index as usize], (uv, color))
-        } else {
-            vertices.number(*index, (None, None))
-        };
+) -> Result<Vec<Corner>> {
+    /// Every attribute.
+    const PER_VERTEX: usize = 40;
+    let face_colors = match primitive.topology {
+        Topology::Triangles => &model.faces.colors[..],
+        _ => &[],
+    };
+    let corner = |slot: usize| {
+        let triangle = slot / 3;
+        let face = primitive
+            .faces
+            .get(triangle)
+            .map_or(triangle, |&face| face as usize);
+        let uv = corner_uvs.get(slot).copied().unwrap_or_default();
+        Corner {
+            vertex: primitive.indices[slot],
+            uv_bits: uv.to_array().map(f32::to_bits),
+            color: face_colors.get(face).copied().unwrap_or_default(),
+        }
+    };
+    let read = |slots: Range<usize>| Ok(slots.map(corner).collect());
+    let Welded { keys, indices } = weld(primitive.indices.len(), read, |_| Ok(()))?;
+    primitive.indices = indices;
+
+    check_memory(keys.len() * PER_VERTEX)?;
+    let vertices = &model.vertices;
+    primitive.positions = mapped(&keys, |key| {
+        (vertices.position(key.vertex) - origin).as_vec3()
+    });
+    primitive.normals = own_values(&keys, &vertices.normals);
+    primitive.uvs = if corner_uvs.is_empty() {
+        own_values(&keys, &vertices.uvs)
+    } else {
+        mapped(&keys, |key| key.uv_bits.map(f32::from_bits).into())
+    };
+    primitive.colors = if face_colors.is_empty() {
+        own_values(&keys, &vertices.colors)
+    } else {
+        mapped(&keys, |key| key.color)
+    };
+    Ok(keys)
+}
+
+/// An attribute of the corners' vertices, if they have it.
+fn own_values<T: Copy + Send + Sync>(corners: &[Corner], attribute: &[T]) -> Vec<T> {
+    if attribute.is_empty() {
+        return Vec::new();
     }
-    for &(vertex, (uv, color)) in &vertices.keys {
-        let vertex = vertex as usize;
-        primitive
-            .positions
-            .push((model.positions[vertex] - origin).as_vec3());
-        primitive.normals.extend(model.normals.get(vertex));
-        primitive.uvs.extend(
-            uv.map(|bits| bits.map(f32::from_bits).into())
-                .or(model.uvs.get(vertex).copied()),
-        );
-        primitive
-            .colors
-            .extend(color.or(model.colors.get(vertex).copied()));
-    }
+    mapped(corners, |corner| attribute[corner.vertex as usize])
 }

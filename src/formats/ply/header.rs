@@ -2,13 +2,25 @@
 
 use crate::formats::error::{Fault, Result, Within, ensure, invalid};
 use crate::formats::job::Job;
+use crate::formats::source::Span;
 use crate::formats::text::{Keyword, Lines, Words, quoted};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
     Text,
     LittleEndian,
     BigEndian,
+}
+
+impl Encoding {
+    /// The fewest bytes that one of an element's rows takes. In text, a value is at least a digit and a blank.
+    pub fn least_row_size(self, element: &Element) -> usize {
+        let least = |property: &Property| match self {
+            Self::Text => 2,
+            _ => property.length.unwrap_or(property.value).size(),
+        };
+        element.properties.iter().map(least).sum()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,16 +78,67 @@ pub(super) struct Element {
     pub properties: Vec<Property>,
 }
 
+impl Element {
+    /// The first property that has one of the names, and is or is not a list.
+    pub fn column(&self, names: &[&str], is_list: bool) -> Option<usize> {
+        let named = |name: &&str| {
+            self.properties
+                .iter()
+                .position(|p| p.name == *name && p.length.is_some() == is_list)
+        };
+        names.iter().find_map(named)
+    }
+
+    /// The columns of the first of these groups of scalars that it has in full.
+    pub fn group<const N: usize>(&self, groups: &[[&str; N]]) -> Option<[usize; N]> {
+        groups.iter().find_map(|names| {
+            let columns = names.map(|name| self.column(&[name], false));
+            columns
+                .iter()
+                .all(Option::is_some)
+                .then(|| columns.map(Option::unwrap_or_default))
+        })
+    }
+
+    pub fn corner_list(&self) -> Result<usize> {
+        let named = self.column(&["vertex_indices", "vertex_index"], true);
+        let first = self
+            .properties
+            .iter()
+            .position(|property| property.length.is_some());
+        named
+            .or(first)
+            .ok_or_else(|| invalid!("the {} element has no list of vertex indices", self.name))
+    }
+}
+
 pub(super) struct Header {
     pub encoding: Encoding,
     pub elements: Vec<Element>,
     /// The images that MeshLab's `TextureFile` comments name.
     pub textures: Vec<String>,
+    /// In bytes, up to the first of the data.
+    pub size: usize,
+    pub line_count: usize,
 }
 
 impl Header {
-    /// Returns too the lines after the header, whose `rest` starts at the first byte of the data.
-    pub fn parse<'a>(job: &Job, bytes: &'a [u8]) -> Result<(Self, Lines<'a>)> {
+    /// Reads as much of the file's start as holds the header.
+    pub fn read(job: &Job, file: Span) -> Result<Self> {
+        let is_last = |mut line: Words| line.next().is_some_and(is_end);
+        let mut length = 4096;
+        loop {
+            let head = file.head(length)?;
+            let mut lines = Lines::new(&head);
+            let is_whole = lines.any(is_last) && !lines.rest.is_empty();
+            if is_whole || head.len() == file.len() {
+                return Self::parse(job, &head);
+            }
+            length *= 4;
+        }
+    }
+
+    fn parse(job: &Job, bytes: &[u8]) -> Result<Self> {
         let mut lines = Lines::new(bytes);
         let signature = lines.by_ref().find_map(|mut line| line.next());
         ensure!(
@@ -89,6 +152,8 @@ impl Header {
             encoding: Encoding::Text,
             elements: Vec::new(),
             textures: Vec::new(),
+            size: 0,
+            line_count: 0,
         };
         loop {
             let from_here = lines.rest;
@@ -99,12 +164,14 @@ impl Header {
             let Some(keyword) = words.next() else {
                 continue;
             };
-            if keyword.eq_ignore_ascii_case(b"end_header") {
+            if is_end(keyword) {
                 // After a lone CR, a line feed is data.
                 if ends_lines_with_cr {
                     lines.rest = from_here.get(length + 1..).unwrap_or_default();
                 }
-                return Ok((header, lines));
+                header.size = bytes.len() - lines.rest.len();
+                header.line_count = lines.number;
+                return Ok(header);
             }
             header
                 .statement(job, keyword, words)
@@ -181,4 +248,8 @@ impl Header {
         }
         Ok(())
     }
+}
+
+fn is_end(keyword: &[u8]) -> bool {
+    keyword.eq_ignore_ascii_case(b"end_header")
 }

@@ -2,14 +2,17 @@
 //!
 //! `ply-rs` builds a value of its own for every property of every row, and allocates on the counts that a file claims.
 
+mod body;
 mod build;
+mod colors;
 mod elements;
 mod header;
+mod lists;
+mod triangles;
 mod values;
 
 use self::elements::Model;
-use self::header::{Encoding, Header};
-use self::values::{Binary, Text};
+use self::header::Header;
 use super::error::Result;
 use super::job::Job;
 use super::source::Span;
@@ -17,18 +20,9 @@ use crate::scene::Scene;
 
 pub(super) fn load(scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
     // The data may be binary, so a code page applies only to the names in the header.
-    let model = read(job, &job.decoder.without_code_page().text(&file.read()?)?)?;
+    let decoder = job.decoder.without_code_page();
+    let model = decoder.with_text(file, |file| {
+        Model::read(job, Header::read(job, file)?, file)
+    })?;
     build::add(scene, job, model)
-}
-
-fn read(job: &Job, bytes: &[u8]) -> Result<Model> {
-    let (header, body) = Header::parse(job, bytes)?;
-    match header.encoding {
-        Encoding::Text => {
-            let values = Text::new(body, header.row_count());
-            Model::read(job, header, values)
-        }
-        Encoding::LittleEndian => Model::read(job, header, Binary::<false>(body.rest)),
-        Encoding::BigEndian => Model::read(job, header, Binary::<true>(body.rest)),
-    }
 }

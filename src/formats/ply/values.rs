@@ -1,61 +1,152 @@
-//! The numbers after a PLY header, one at a time, from text or binary.
+//! The rows in a stretch of a PLY file's data, as text or binary.
 
-use super::header::Type;
-use crate::formats::error::{Fault, Result, Within, invalid};
-use crate::formats::text::{Keyword, Lines, Numbers, Tokens};
+use glam::DVec3;
+
+use super::header::{Element, Type};
+use crate::formats::error::{Fault, Result, Within, ensure, invalid};
+use crate::formats::memory::push;
+use crate::formats::text::{Keyword, Lines, Numbers, Tokens, Words};
+
+/// Where a row starts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub offset: usize,
+    /// How many lines of text have ended before it.
+    pub lines: usize,
+    /// Whether it shares its line with the row before.
+    pub is_mid_line: bool,
+}
+
+/// What was odd about a stretch of text.
+#[derive(Default)]
+pub(super) struct Oddities {
+    pub numbers: Numbers,
+    /// The first line with values that the header does not declare.
+    pub overlong_line: Option<usize>,
+}
+
+impl Oddities {
+    /// Takes over those of a later stretch.
+    pub fn append(&mut self, later: Self) {
+        self.numbers.append(later.numbers);
+        self.overlong_line = self.overlong_line.or(later.overlong_line);
+    }
+}
 
 pub(super) trait Values {
     fn next(&mut self, kind: Type) -> Result<f64>;
 
     /// Follows the last declared value of each row.
-    fn end_row(&mut self) {}
+    fn end_row(&mut self) -> Result<()> {
+        Ok(())
+    }
 
-    fn bytes_left(&self) -> usize;
+    /// Skips what lies between rows, and says whether the next one starts before this offset into the stretch.
+    fn has_row_before(&mut self, limit: usize) -> bool;
 
-    /// The fewest bytes that a value takes.
-    fn least_size(kind: Type) -> usize;
+    /// Where the next row starts, with an offset from the start of the stretch.
+    fn place(&self) -> Place;
 
-    /// What was odd about the data, once every element is read.
-    fn warnings(self) -> impl Iterator<Item = String>;
+    /// Whether a value was missed because the stretch had ended.
+    fn has_run_out(&self) -> bool;
+
+    fn into_oddities(self) -> Oddities;
+}
+
+/// One row's values.
+pub(super) struct Row {
+    /// By column; a list's length stands in its place.
+    pub scalars: Vec<f64>,
+    pub lists: Vec<Vec<f64>>,
+}
+
+impl Row {
+    pub fn of(element: &Element) -> Self {
+        let columns = element.properties.len();
+        Self {
+            scalars: vec![0.0; columns],
+            lists: vec![Vec::new(); columns],
+        }
+    }
+
+    #[inline]
+    pub fn fill(&mut self, element: &Element, values: &mut impl Values) -> Result<()> {
+        let columns = self.scalars.iter_mut().zip(&mut self.lists);
+        for (property, (scalar, list)) in element.properties.iter().zip(columns) {
+            *scalar = values.next(property.length.unwrap_or(property.value))?;
+            if property.length.is_some() {
+                let length = *scalar as i64;
+                ensure!(
+                    length >= 0 && length as f64 == *scalar,
+                    "{scalar} is not the length of a list"
+                );
+                list.clear();
+                for _ in 0..length {
+                    push(list, values.next(property.value)?)?;
+                }
+            }
+        }
+        values.end_row()
+    }
+
+    #[inline]
+    pub fn vector(&self, [x, y, z]: [usize; 3]) -> DVec3 {
+        DVec3::new(self.scalars[x], self.scalars[y], self.scalars[z])
+    }
 }
 
 #[cold]
-fn cut_short() -> Fault {
+pub(super) fn cut_short() -> Fault {
     invalid!("the file is cut short")
 }
 
 /// Whether the word starts a comment, which runs to the end of its line.
 fn starts_comment(word: &[u8]) -> bool {
-    word.starts_with(b"#") || matches!(&*Keyword::new(word), b"comment" | b"obj_info")
+    match word[0] {
+        b'#' => true,
+        b'A'.. => matches!(&*Keyword::new(word), b"comment" | b"obj_info"),
+        _ => false,
+    }
+}
+
+/// Whether what is left of a line is more than blanks and a comment.
+pub(super) fn has_values(mut line: Words) -> bool {
+    line.next().is_some_and(|word| !starts_comment(word))
 }
 
 /// Rows usually have a line each, but some writers wrap them or put several on one line.
 pub(super) struct Text<'a> {
     tokens: Tokens<'a>,
-    numbers: Numbers,
-    body: &'a [u8],
-    row_count: usize,
-    /// Whether there are lines enough for each row to have its own. They are counted when that first matters.
-    has_line_per_row: Option<bool>,
+    bytes: &'a [u8],
+    /// Whether the file has lines enough for each row to have its own.
+    has_line_per_row: &'a dyn Fn() -> Result<bool>,
     /// The line that the current row starts on.
     row_line: Option<usize>,
     /// The line that the last row ended on.
     last_row_line: usize,
-    /// The first line with values that the header does not declare.
-    overlong_line: Option<usize>,
+    has_run_out: bool,
+    oddities: Oddities,
 }
 
 impl<'a> Text<'a> {
-    pub fn new(lines: Lines<'a>, row_count: usize) -> Self {
+    /// `bytes` run from `start` to the end of a line.
+    pub fn new(
+        bytes: &'a [u8],
+        start: Place,
+        has_line_per_row: &'a dyn Fn() -> Result<bool>,
+    ) -> Self {
+        let lines = Lines {
+            rest: bytes,
+            number: start.lines,
+        };
         Self {
-            body: lines.rest,
-            last_row_line: lines.number,
             tokens: Tokens::new(lines),
-            numbers: Numbers::default(),
-            row_count,
-            has_line_per_row: None,
+            bytes,
+            has_line_per_row,
             row_line: None,
-            overlong_line: None,
+            last_row_line: start.lines + usize::from(start.is_mid_line),
+            has_run_out: false,
+            oddities: Oddities::default(),
         }
     }
 
@@ -63,73 +154,94 @@ impl<'a> Text<'a> {
     fn word(&mut self) -> Option<&'a [u8]> {
         loop {
             let word = self.tokens.next()?;
-            let may_be_comment = matches!(word[0], b'#' | b'A'..);
-            if !(may_be_comment && starts_comment(word)) {
+            if !starts_comment(word) {
                 return Some(word);
             }
             self.tokens.line = Default::default();
         }
     }
-
-    fn has_line_per_row(&mut self) -> bool {
-        *self.has_line_per_row.get_or_insert_with(|| {
-            let first_words = Lines::new(self.body).filter_map(|mut line| line.next());
-            first_words.filter(|word| !starts_comment(word)).count() >= self.row_count
-        })
-    }
 }
 
 impl Values for Text<'_> {
     fn next(&mut self, _: Type) -> Result<f64> {
-        let word = self.word().ok_or_else(cut_short)?;
+        let Some(word) = self.word() else {
+            self.has_run_out = true;
+            return Err(cut_short());
+        };
         let line = self.tokens.lines.number;
         self.row_line.get_or_insert(line);
-        self.numbers.parse(word).within(|| format!("line {line}"))
+        let number = self.oddities.numbers.parse(word);
+        number.within(|| format!("line {line}"))
     }
 
     /// What follows a row on a line of its own is left out. Taken for the next row, it would shift all the rest.
-    fn end_row(&mut self) {
+    fn end_row(&mut self) -> Result<()> {
         let line = self.tokens.lines.number;
         let has_own_line = self.row_line.take() == Some(line) && self.last_row_line != line;
         self.last_row_line = line;
-        let has_more = { self.tokens.line }
-            .next()
-            .is_some_and(|word| !starts_comment(word));
-        if has_more && has_own_line && self.has_line_per_row() {
-            self.overlong_line.get_or_insert(line);
-            self.tokens.line = Default::default();
+        if has_own_line && has_values(self.tokens.line) && (self.has_line_per_row)()? {
+            self.oddities.overlong_line.get_or_insert(line);
+            self.tokens.line = Words::default();
+        }
+        Ok(())
+    }
+
+    fn has_row_before(&mut self, limit: usize) -> bool {
+        while !has_values(self.tokens.line) {
+            if self.bytes.len() - self.tokens.lines.rest.len() >= limit {
+                return false;
+            }
+            self.tokens.line = self.tokens.lines.next().unwrap_or_default();
+        }
+        true
+    }
+
+    fn place(&self) -> Place {
+        let is_mid_line = has_values(self.tokens.line);
+        let offset = if is_mid_line {
+            self.tokens.line.0.as_ptr().addr() - self.bytes.as_ptr().addr()
+        } else {
+            self.bytes.len() - self.tokens.lines.rest.len()
+        };
+        Place {
+            offset,
+            lines: self.tokens.lines.number - usize::from(is_mid_line),
+            is_mid_line,
         }
     }
 
-    fn bytes_left(&self) -> usize {
-        // The last value needs no blank after it, and a line that is under way has lost its own.
-        self.tokens.lines.rest.len() + self.tokens.line.0.len() + 2
+    fn has_run_out(&self) -> bool {
+        self.has_run_out
     }
 
-    fn least_size(_: Type) -> usize {
-        2
-    }
-
-    fn warnings(mut self) -> impl Iterator<Item = String> {
-        let surplus = self.word().map(|_| self.tokens.lines.number);
-        let surplus =
-            surplus.map(|line| format!("line {line}: there is more data than the header declares"));
-        let overlong = self.overlong_line.map(|line| {
-            format!("line {line}: there is more data than the header declares; each row's surplus is left out")
-        });
-        [self.numbers.warning(), overlong, surplus]
-            .into_iter()
-            .flatten()
+    fn into_oddities(self) -> Oddities {
+        self.oddities
     }
 }
 
-pub(super) struct Binary<'a, const BIG_ENDIAN: bool>(pub &'a [u8]);
+pub(super) struct Binary<'a, const BIG_ENDIAN: bool> {
+    rest: &'a [u8],
+    size: usize,
+    has_run_out: bool,
+}
 
-impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
+impl<'a, const BIG_ENDIAN: bool> Binary<'a, BIG_ENDIAN> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self {
+            rest: bytes,
+            size: bytes.len(),
+            has_run_out: false,
+        }
+    }
+
     /// In little-endian order.
+    #[inline]
     fn take<const SIZE: usize>(&mut self) -> Result<[u8; SIZE]> {
-        let (&(mut bytes), rest) = self.0.split_first_chunk::<SIZE>().ok_or_else(cut_short)?;
-        self.0 = rest;
+        let Some((&(mut bytes), rest)) = self.rest.split_first_chunk::<SIZE>() else {
+            self.has_run_out = true;
+            return Err(cut_short());
+        };
+        self.rest = rest;
         if BIG_ENDIAN {
             bytes.reverse();
         }
@@ -138,6 +250,7 @@ impl<const BIG_ENDIAN: bool> Binary<'_, BIG_ENDIAN> {
 }
 
 impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
+    #[inline(always)]
     fn next(&mut self, kind: Type) -> Result<f64> {
         Ok(match kind {
             Type::I8 => i8::from_le_bytes(self.take()?).into(),
@@ -153,23 +266,22 @@ impl<const BIG_ENDIAN: bool> Values for Binary<'_, BIG_ENDIAN> {
         })
     }
 
-    fn bytes_left(&self) -> usize {
-        self.0.len()
+    fn has_row_before(&mut self, limit: usize) -> bool {
+        self.size - self.rest.len() < limit
     }
 
-    fn least_size(kind: Type) -> usize {
-        kind.size()
+    fn place(&self) -> Place {
+        Place {
+            offset: self.size - self.rest.len(),
+            ..Place::default()
+        }
     }
 
-    fn warnings(self) -> impl Iterator<Item = String> {
-        let has_surplus = !self.0.trim_ascii().is_empty();
-        has_surplus
-            .then(|| {
-                format!(
-                    "there are {} bytes more than the header declares",
-                    self.0.len()
-                )
-            })
-            .into_iter()
+    fn has_run_out(&self) -> bool {
+        self.has_run_out
+    }
+
+    fn into_oddities(self) -> Oddities {
+        Oddities::default()
     }
 }

@@ -9,8 +9,8 @@ use super::{Extent, ITEM, Node, Tree, as_item};
 
 /// The most items in a chunk. A tree of no more is built on the calling thread.
 const CHUNK: usize = 2048;
-/// How many chunks' nodes exist twice at a time, on their way into the tree.
-const CHUNKS_AT_ONCE: usize = 32;
+/// For each thread, how many chunks' nodes exist twice at a time, on their way into the tree.
+const CHUNKS_PER_THREAD: usize = 16;
 
 /// An item with its place on the curve in the high half.
 type Keyed = u64;
@@ -32,11 +32,8 @@ impl Tree {
                 (join(&pieces(chunk, &extent_of, ITEM), &mut nodes), nodes)
             };
             let mut roots = Vec::new();
-            for_each_chunk(&mut items, &extent_of, subtree, |(extent, subtree)| {
-                roots.push(Piece {
-                    extent,
-                    child: append(&mut nodes, subtree),
-                });
+            for_each_chunk(&mut items, &extent_of, subtree, |subtrees| {
+                append(&mut nodes, &mut roots, subtrees)
             });
             roots
         };
@@ -62,7 +59,9 @@ pub fn in_groups<T: Send>(
     }
     // With room for the chunks' last groups, which are not full.
     let mut made = Vec::with_capacity(items.len() / size + items.len() / (CHUNK / 16));
-    for_each_chunk(&mut items, &extent_of, groups, |groups| made.extend(groups));
+    for_each_chunk(&mut items, &extent_of, groups, |batch| {
+        made.extend(batch.into_iter().flatten())
+    });
     made
 }
 
@@ -94,12 +93,12 @@ fn pieces(items: &[Keyed], extent_of: impl Fn(u32) -> Extent, mark: u32) -> Vec<
         .collect()
 }
 
-/// Does `work` on the chunks in parallel, and hands the results to `take` in order.
+/// Does `work` on the chunks in parallel, and hands the results to `take` in order, a batch at a time.
 fn for_each_chunk<T: Send>(
     items: &mut [Keyed],
     extent_of: &(impl Fn(u32) -> Extent + Sync),
     work: impl Fn(&[Keyed]) -> T + Sync,
-    take: impl FnMut(T),
+    take: impl FnMut(Vec<T>),
 ) {
     let mut chunks = Vec::new();
     cut_into_chunks(items, extent_of, &mut chunks);
@@ -110,26 +109,39 @@ fn for_each_chunk<T: Send>(
             .collect::<Vec<_>>()
     };
     chunks
-        .chunks(CHUNKS_AT_ONCE)
-        .flat_map(results)
+        .chunks(CHUNKS_PER_THREAD * rayon::current_num_threads())
+        .map(results)
         .for_each(take);
 }
 
-/// Moves a subtree's nodes to the end of a tree's, and returns its root.
-fn append(nodes: &mut Vec<Node>, subtree: Vec<Node>) -> u32 {
-    let offset = nodes.len() as u32;
-    let moved = |child: u32| {
-        if as_item(child).is_some() {
-            child
-        } else {
-            child + offset
+/// Moves subtrees' nodes to the end of a tree's, in parallel, and notes their roots.
+fn append(nodes: &mut Vec<Node>, roots: &mut Vec<Piece>, subtrees: Vec<(Extent, Vec<Node>)>) {
+    let mut offset = nodes.len();
+    let added = subtrees.iter().map(|(_, subtree)| subtree.len()).sum();
+    nodes.par_extend(rayon::iter::repeat_n(Node::EMPTY, added));
+    let mut free = &mut nodes[offset..];
+    let mut moves = Vec::new();
+    for (extent, subtree) in subtrees {
+        let target;
+        (target, free) = free.split_at_mut(subtree.len());
+        let first = offset as u32;
+        offset += subtree.len();
+        // A subtree lists its root last.
+        roots.push(Piece {
+            extent,
+            child: offset as u32 - 1,
+        });
+        moves.push((target, subtree, first));
+    }
+    moves.into_par_iter().for_each(|(target, subtree, first)| {
+        let moved = |child: u32| as_item(child).map_or_else(|| child + first, |_| child);
+        for (target, node) in target.iter_mut().zip(subtree) {
+            *target = Node {
+                children: node.children.map(moved),
+                ..node
+            };
         }
-    };
-    nodes.extend(subtree.into_iter().map(|node| Node {
-        children: node.children.map(moved),
-        ..node
-    }));
-    nodes.len() as u32 - 1
+    });
 }
 
 fn cut_into_chunks<'a>(

@@ -13,7 +13,7 @@ use super::{AnyError, ChooseCamera, Prepare, ViewerOptions, Wake};
 use crate::formats::Loader;
 use crate::report::printable;
 use crate::scene::{Bounds, Camera, Projection, Scene};
-use crate::{Method, ObjectId, SelectMode};
+use crate::{Method, ObjectId, Options, SelectMode};
 
 /// Where a scene comes from. The command line's options apply only to the files that it names.
 #[derive(Clone, Default)]
@@ -57,6 +57,8 @@ pub(super) struct Files {
     awaits_camera: Option<Occasion>,
     side_files: HashSet<PathBuf>,
     watch: Option<Watch>,
+    /// They choose the device, whose memory limits every load.
+    engine_options: Options,
     wake: Wake,
 }
 
@@ -79,6 +81,7 @@ impl Files {
             first_camera: options.camera,
             awaits_camera: None,
             side_files: HashSet::new(),
+            engine_options: options.engine,
             watch: options
                 .watch
                 .then(|| Watch::new(wake.clone()))
@@ -148,6 +151,7 @@ impl Files {
         let loader = source
             .loader
             .clone()
+            .for_device(&self.engine_options)
             .on_progress(move |done| match for_share.upgrade() {
                 Some(progress) => {
                     progress.lock().unwrap().done = done;
