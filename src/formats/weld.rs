@@ -131,29 +131,40 @@ fn weld_across_blocks<K: Key>(keys: &mut Vec<K>) -> Result<Vec<u32>> {
 ///
 /// The threads share a hash table with linear probing. A slot holds the lowest place of one kind of key so far.
 fn first_equals<K: Key>(keys: &[K]) -> Result<Vec<u32>> {
-    let size = (keys.len() * 3 / 2).next_power_of_two();
-    check_memory((size + keys.len()) * size_of::<u32>())?;
-    let slots = (0..size).into_par_iter().with_min_len(GRAIN);
-    let table: Vec<AtomicU32> = slots.map(|_| AtomicU32::new(FREE)).collect();
+    /// So many slots are fetched together, as an atomic write waits for memory all by itself.
+    const BATCH: usize = 32;
+    let size = (keys.len() * 2).min(FREE as usize);
+    check_memory(size * size_of::<u32>())?;
+    let free_slots = (0..size).into_par_iter().with_min_len(GRAIN);
+    let table: Vec<AtomicU32> = free_slots.map(|_| AtomicU32::new(FREE)).collect();
     let hasher = RandomState::default();
-    // Finds or claims the slot of a key's kind, and returns the lowest place in it.
-    let enter = |place: usize| {
-        let mut slot = hasher.hash_one(keys[place]) as usize;
-        let own = place as u32;
-        loop {
-            slot &= size - 1;
-            match table[slot].compare_exchange(FREE, own, Relaxed, Relaxed) {
-                Ok(_) => return own,
-                Err(held) if keys[held as usize] != keys[place] => slot += 1,
-                Err(held) if held <= own => return held,
-                Err(_) => return table[slot].fetch_min(own, Relaxed).min(own),
+    let home = |key: &K| (((hasher.hash_one(key) >> 32) * size as u64) >> 32) as u32;
+    // Finds or claims the slot of a key's kind, from this one on.
+    let enter = |place: usize, slot: &mut u32| loop {
+        let entry = &table[*slot as usize];
+        match entry.compare_exchange(FREE, place as u32, Relaxed, Relaxed) {
+            Ok(_) => break,
+            Err(held) if keys[held as usize] == keys[place] => {
+                entry.fetch_min(place as u32, Relaxed);
+                break;
             }
+            Err(_) => *slot = (*slot + 1) % size as u32,
         }
     };
-    let places = || (0..keys.len()).into_par_iter().with_min_len(GRAIN);
-    places().for_each(|place| _ = enter(place));
-    // Every key is in the table now, so entering it again only looks it up.
-    Ok(places().map(enter).collect())
+    let mut slots: Vec<u32> = zeroed(keys.len())?;
+    let batches = slots.par_chunks_mut(BATCH).enumerate();
+    batches.for_each(|(batch, slots)| {
+        for (slot, key) in slots.iter_mut().zip(&keys[batch * BATCH..]) {
+            *slot = home(key);
+            std::hint::black_box(table[*slot as usize].load(Relaxed));
+        }
+        for (place, slot) in (batch * BATCH..).zip(slots) {
+            enter(place, slot);
+        }
+    });
+    let mut firsts = slots;
+    each_mut(&mut firsts).for_each(|slot| *slot = table[*slot as usize].load(Relaxed));
+    Ok(firsts)
 }
 
 #[cfg(test)]

@@ -6,9 +6,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use glam::Vec3;
 use rayon::prelude::*;
 
+use super::element_order::{FEWEST_FOR_WINDOWS, sort_whole, sort_within_windows};
 use super::fit::Fit;
 use super::{Aabb, Deformation, MaterialId, Mesh, Primitive, Stamp, Topology};
 
@@ -64,20 +64,16 @@ impl ClusteredMesh {
         for (index, primitive) in mesh.primitives.iter_mut().enumerate() {
             let mut bounds = cluster_bounds(primitive);
             if !keeps_order(primitive) && is_worth_sorting(primitive, &bounds) {
-                sort_spatially(primitive);
-                bounds = cluster_bounds(primitive);
+                bounds = sort_spatially(primitive);
             }
             let (size, count) = (CLUSTER_SIZE as usize, primitive.element_count());
-            clusters.extend(
-                bounds
-                    .into_iter()
-                    .enumerate()
-                    .map(|(cluster, bounds)| Cluster {
-                        primitive: index as u32,
-                        elements: (cluster * size) as u32..((cluster + 1) * size).min(count) as u32,
-                        bounds,
-                    }),
-            );
+            clusters.par_extend(bounds.into_par_iter().with_min_len(1024).enumerate().map(
+                |(cluster, bounds)| Cluster {
+                    primitive: index as u32,
+                    elements: (cluster * size) as u32..((cluster + 1) * size).min(count) as u32,
+                    bounds,
+                },
+            ));
         }
 
         let primitives = || mesh.primitives.iter();
@@ -188,66 +184,23 @@ fn is_scattered(clusters: &[Aabb]) -> bool {
     clusters.iter().map(area).sum::<f64>() > 6.0 * area(&whole)
 }
 
-/// An element's centre, times its number of corners, and its place in the file.
-type Centred = (Vec3, u32);
-
-/// Halves the elements along their longest side, again and again, down to single clusters: a k-d tree's leaves.
-fn split_into_clusters(elements: &mut [Centred]) {
-    let clusters = elements.len().div_ceil(CLUSTER_SIZE as usize);
-    if clusters <= 1 {
-        return elements.sort_unstable_by_key(|&(_, element)| element);
+/// Orders the elements so that each cluster is compact, and returns the clusters' bounds.
+fn sort_spatially(primitive: &mut Primitive) -> Vec<Aabb> {
+    if primitive.element_count() >= FEWEST_FOR_WINDOWS {
+        sort_within_windows(primitive);
+        let bounds = cluster_bounds(primitive);
+        if !is_scattered(&bounds) {
+            return bounds;
+        }
     }
-    let axis = Aabb::of(elements.iter().map(|&(centre, _)| centre))
-        .reach()
-        .max_position();
-    let middle = clusters / 2 * CLUSTER_SIZE as usize;
-    elements.select_nth_unstable_by(middle, |a, b| {
-        a.0[axis].total_cmp(&b.0[axis]).then(a.1.cmp(&b.1))
-    });
-    let (first, second) = elements.split_at_mut(middle);
-    rayon::join(
-        || split_into_clusters(first),
-        || split_into_clusters(second),
-    );
-}
-
-/// Orders the elements so that each cluster is compact, remembering their numbers in the file.
-fn sort_spatially(primitive: &mut Primitive) {
-    let centred = |element: usize| {
-        let corners = primitive.element(element).iter();
-        (
-            corners
-                .map(|&index| primitive.positions[index as usize])
-                .sum(),
-            element as u32,
-        )
-    };
-    let mut order: Vec<Centred> = (0..primitive.element_count())
-        .into_par_iter()
-        .map(centred)
-        .collect();
-    split_into_clusters(&mut order);
-    let order: Vec<u32> = order.into_par_iter().map(|(_, element)| element).collect();
-    let corners = primitive.topology.corners();
-    let index =
-        |at: usize| primitive.indices[order[at / corners] as usize * corners + at % corners];
-    primitive.indices = (0..primitive.indices.len())
-        .into_par_iter()
-        .map(index)
-        .collect();
-    let reordered = |values: &[u32]| order.par_iter().map(|&e| values[e as usize]).collect();
-    if !primitive.faces.is_empty() {
-        primitive.faces = reordered(&primitive.faces);
-    }
-    primitive.numbers = if primitive.numbers.is_empty() {
-        order
-    } else {
-        reordered(&primitive.numbers)
-    };
+    sort_whole(primitive);
+    cluster_bounds(primitive)
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
 
     #[test]

@@ -76,7 +76,7 @@ pub struct Primitive {
 
     /// The index within the glTF mesh, which hits report.
     pub(crate) source_index: Option<u32>,
-    /// Each element's number in the file; empty if they count up from 0.
+    /// Each element's number in the file; empty if they count up from 0. Sorting gives points none.
     pub(crate) numbers: Vec<u32>,
     /// Each element's source polygon; empty if the format has none, or if `triangle_faces` tells.
     pub(crate) faces: Vec<u32>,

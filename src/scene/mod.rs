@@ -26,6 +26,7 @@ mod cluster;
 mod contents;
 mod deformation;
 mod element;
+mod element_order;
 mod error;
 pub(crate) mod exact;
 mod extent;
