@@ -85,8 +85,7 @@ pub(crate) fn describe_surface(
     if primitive.topology != Topology::Triangles {
         return;
     }
-    let in_file = primitive.numbers.get(element).copied();
-    hit.triangle = Some(in_file.unwrap_or(element as u32));
+    hit.triangle = Some(primitive.number(element));
     hit.face = if primitive.triangle_faces == primitive.element_count() {
         hit.triangle
     } else {

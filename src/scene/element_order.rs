@@ -35,12 +35,8 @@ pub(super) fn sort_within_windows(primitive: &mut Primitive) {
 }
 
 fn sort(primitive: &mut Primitive, window: usize, task: usize) {
-    let (count, corners) = (primitive.element_count(), primitive.topology.corners());
-    // A point is known by its vertex, and needs no number.
-    if primitive.numbers.is_empty() && primitive.topology != Topology::Points {
-        let numbers = (0..count as u32).into_par_iter();
-        primitive.numbers = numbers.with_min_len(ELEMENTS_PER_TASK).collect();
-    }
+    remember_numbers(primitive);
+    let corners = primitive.topology.corners();
     let mut numbers = primitive.numbers.chunks_mut(window);
     let mut faces = primitive.faces.chunks_mut(window);
     let windows: Vec<_> = primitive
@@ -62,6 +58,22 @@ fn sort(primitive: &mut Primitive, window: usize, task: usize) {
                 sorter.reorder(list);
             }
         });
+}
+
+/// Makes [`Primitive::number`] independent of the elements' order.
+fn remember_numbers(primitive: &mut Primitive) {
+    let is_points = primitive.topology == Topology::Points;
+    if !primitive.numbers.is_empty() || (is_points && primitive.is_numbered_by_vertex) {
+        return;
+    }
+    let numbers = (0..primitive.element_count() as u32).into_par_iter();
+    let numbers = numbers.with_min_len(ELEMENTS_PER_TASK);
+    let with_indices = numbers.clone().zip(&primitive.indices);
+    primitive.is_numbered_by_vertex =
+        is_points && with_indices.all(|(number, &index)| number == index);
+    if !primitive.is_numbered_by_vertex {
+        primitive.numbers = numbers.collect();
+    }
 }
 
 /// Sorts one window after another in the same memory.
@@ -178,5 +190,24 @@ mod tests {
         }
         primitive.numbers.sort_unstable();
         assert!(primitive.numbers.into_iter().eq(0..COUNT));
+    }
+
+    #[test]
+    fn points_keep_their_numbers_and_a_cloud_needs_no_list_for_that() {
+        let positions: Vec<_> = (0..1000)
+            .map(|point| Vec3::X * (point * 7 % 1000) as f32)
+            .collect();
+        let in_order: Vec<u32> = (0..1000).collect();
+        let reversed = in_order.iter().rev().copied().collect();
+        for (indices, is_cloud) in [(in_order, true), (reversed, false)] {
+            let mut primitive = Primitive::triangles(positions.clone(), indices.clone());
+            primitive.topology = Topology::Points;
+            sort_whole(&mut primitive);
+            assert_ne!(primitive.indices, indices);
+            assert_eq!(primitive.numbers.is_empty(), is_cloud);
+            for (element, &index) in primitive.indices.iter().enumerate() {
+                assert_eq!(indices[primitive.number(element) as usize], index);
+            }
+        }
     }
 }

@@ -76,8 +76,10 @@ pub struct Primitive {
 
     /// The index within the glTF mesh, which hits report.
     pub(crate) source_index: Option<u32>,
-    /// Each element's number in the file; empty if they count up from 0. Sorting gives points none.
+    /// Each element's number in the file; empty if they count up from 0.
     pub(crate) numbers: Vec<u32>,
+    /// Whether it has points whose numbers in the file are their indices, as a cloud's are. It then needs no `numbers`.
+    pub(crate) is_numbered_by_vertex: bool,
     /// Each element's source polygon; empty if the format has none, or if `triangle_faces` tells.
     pub(crate) faces: Vec<u32>,
     /// If every source polygon is a triangle, so that the two have one number: how many were loaded. Otherwise 0.
@@ -120,6 +122,14 @@ impl Primitive {
     pub(crate) fn element(&self, element: usize) -> &[u32] {
         let corners = self.topology.corners();
         &self.indices[element * corners..][..corners]
+    }
+
+    /// An element's number in the file.
+    pub(crate) fn number(&self, element: usize) -> u32 {
+        if self.is_numbered_by_vertex && self.topology == Topology::Points {
+            return self.indices[element];
+        }
+        self.numbers.get(element).copied().unwrap_or(element as u32)
     }
 
     /// Each vertex that an element has, once.

@@ -166,8 +166,7 @@ fn add_indices<'a>(binary: &mut Binary<'a>, primitive: &'a Primitive) -> Option<
     let corners = primitive.topology.corners();
     let count = primitive.element_count() * corners;
     let is_in_place = |element: usize| {
-        let number = primitive.numbers.get(element);
-        let first = number.map_or(element, |&number| number as usize) * corners;
+        let first = primitive.number(element) as usize * corners;
         let indices = primitive.element(element).iter();
         indices
             .map(|&index| index as usize)
@@ -195,8 +194,6 @@ fn file_order(primitive: &Primitive) -> Vec<u32> {
     use rayon::slice::ParallelSliceMut;
 
     let mut order: Vec<_> = (0..primitive.element_count() as u32).collect();
-    if !primitive.numbers.is_empty() {
-        order.par_sort_unstable_by_key(|&element| primitive.numbers[element as usize]);
-    }
+    order.par_sort_unstable_by_key(|&element| primitive.number(element as usize));
     order
 }
