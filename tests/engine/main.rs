@@ -9,6 +9,7 @@ mod highlights;
 mod paths;
 mod regions;
 mod rule;
+mod saving;
 mod scenes;
 mod sharing;
 mod soak;
