@@ -78,8 +78,10 @@ pub(super) fn reserve(scene: &mut Scene, objects: u64) -> Result<(), SceneError>
         "that makes {objects} objects, but a scene holds at most {MAX_OBJECTS}"
     );
     let reserved = scene.objects.entries.try_reserve_exact(objects as usize);
+    /// An object's places in the scene's lists of users, which may be half empty.
+    const LINKS_SIZE: usize = 48;
     require!(
-        reserved.is_ok(),
+        reserved.is_ok() && crate::memory::has_room(objects as usize * LINKS_SIZE),
         "there is not enough memory for {objects} objects"
     );
     Ok(())
