@@ -28,6 +28,8 @@ mod gpu;
 #[cfg(feature = "engine")]
 pub mod interact;
 #[cfg(feature = "engine")]
+pub mod measure;
+#[cfg(feature = "engine")]
 mod memory;
 pub mod pick;
 mod query;
@@ -54,12 +56,15 @@ pub use glam;
 #[cfg(feature = "engine")]
 pub use gpu::{DeviceInfo, GpuError, devices};
 #[cfg(feature = "engine")]
-pub use query::{Answer, Filter, Hit, Method, ObjectId, Query, Region, SelectMode};
+pub use query::{
+    Answer, ElementSet, Filter, Hit, Level, Method, ObjectId, Query, Region, SelectMode, Snap,
+    Vertices,
+};
 pub use query::{Pixel, Rect};
 #[cfg(feature = "engine")]
 pub use render::{Look, Options};
 #[cfg(feature = "engine")]
-pub use spatial::Volume;
+pub use spatial::{Patch, Volume};
 
 /// Keeps the manual's examples compiling.
 #[cfg(all(doctest, feature = "viewer"))]

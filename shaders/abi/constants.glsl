@@ -10,6 +10,9 @@ const uint GROUP_SIZE = 16u;
 // How many views one dispatch can draw. Their cameras must fit the smallest uniform block, of 16 KiB.
 const uint MAX_VIEWS = 64u;
 
+// Four section planes, and the six of the section box.
+const uint MAX_PLANES = 10u;
+
 // The rule snaps to this many steps a pixel.
 const uint SUBPIXELS = 256u;
 // A vertex snaps if it is within this many subpixels of the image's middle. It is just under 2^22.
@@ -53,13 +56,14 @@ const uint FEATURE_HIGHLIGHTS = 1u << 18;
 const uint FEATURE_ONLY_BACKDROP = 1u << 19;
 const uint FEATURE_TO_LAYERS = 1u << 20;
 const uint FEATURE_TO_SILHOUETTES = 1u << 21;
+const uint FEATURE_ELEMENT_HIGHLIGHTS = 1u << 22;
 
 // Frame.flags
 const uint FRAME_POSED = 1u;
 const uint FRAME_QUERY = 2u;
 const uint FRAME_HOVER = 4u;
 
-// Object.flags. The last two are for clicks; shifted left, they are for hovers.
+// Object.flags. Blocking and passing are for clicks; shifted left, they are for hovers.
 const uint OBJECT_HIDDEN = 1u;
 const uint OBJECT_MIRRORED = 2u;
 const uint OBJECT_RIGGED = 4u;
@@ -67,8 +71,10 @@ const uint OBJECT_MOVES_ON_GPU = 8u;
 const uint OBJECT_BLOCKS = 16u;
 const uint OBJECT_PASSES = 32u;
 const uint OBJECT_HOVER_SHIFT = 2u;
+// It fills the cut through another object. No section cuts it, and it has no material.
+const uint OBJECT_CAP = 256u;
 // From this bit up: the index, plus one, of a material that stands in for its mesh's; else 0.
-const uint OBJECT_MATERIAL_SHIFT = 8u;
+const uint OBJECT_MATERIAL_SHIFT = 9u;
 
 // Cluster.flags. A plain cluster is of opaque triangles.
 const uint CLUSTER_LINES = 1u;
@@ -129,15 +135,19 @@ const uint FOLD_ADD = 1u;
 const uint FOLD_REMOVE = 2u;
 const uint FOLD_TOGGLE = 3u;
 const uint FOLD_HOVER = 4u;
+const uint FOLD_ELEMENT = 5u;
 const uint FROM_PICK = 0u;
 const uint FROM_SLOT = 1u;
 const uint FROM_BITS = 2u;
+// How many picks of elements a frame can show before the CPU has seen them: a hover, and some clicks.
+const uint ELEMENT_MARKS = 4u;
 
 // ReadConstants.detail: what is written for each pixel.
 const uint READ_IDS = 0u;      // The ID.
 const uint READ_MASKS = 1u;    // Five words: the ID, the depth along the view axis, and the normal.
 const uint READ_HITS = 2u;     // A HitRecord.
 const uint READ_SURFACES = 3u; // Three words: the ID, the element index, and the rule's depth.
+const uint READ_ELEMENTS = 4u; // Three words: the ID, the element index, and the mesh's index.
 
 // RegionConstants.wanted
 const uint FIND_TOUCHING = 1u;

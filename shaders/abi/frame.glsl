@@ -23,6 +23,7 @@ const bool WIREFRAME = (FEATURES & FEATURE_WIREFRAME) != 0u;
 const bool SSAO = (FEATURES & FEATURE_SSAO) != 0u;
 const bool GRID = (FEATURES & FEATURE_GRID) != 0u;
 const bool HIGHLIGHTS = (FEATURES & FEATURE_HIGHLIGHTS) != 0u;
+const bool ELEMENT_HIGHLIGHTS = (FEATURES & FEATURE_ELEMENT_HIGHLIGHTS) != 0u;
 const bool ONLY_BACKDROP = (FEATURES & FEATURE_ONLY_BACKDROP) != 0u;
 const bool TO_LAYERS = (FEATURES & FEATURE_TO_LAYERS) != 0u;
 const bool TO_SILHOUETTES = (FEATURES & FEATURE_TO_SILHOUETTES) != 0u;
@@ -50,6 +51,20 @@ uint dynamic(uint value) {
 
 bool frame_is(uint flag) {
     return has(dynamic(frame.flags), flag);
+}
+
+uint section_count() {
+    return SECTIONS ? dynamic(frame.section_count) : 0u;
+}
+
+// It is positive on the side that goes.
+vec4 section_plane(uint number) {
+    return vec4(frame.section_normals[number].xyz, CAMERA.section_offsets[number / 4u][number % 4u]);
+}
+
+// The slot of the object that a cap belongs to. Any other object is its own owner.
+uint owner_of(uint slot) {
+    return SECTIONS && has(frame.objects.at[slot].flags, OBJECT_CAP) ? frame.objects.at[slot].motion : slot;
 }
 
 // A pixel's place in the view's images, where the views lie one below another.

@@ -37,7 +37,7 @@ struct Object {
     vec3 x;
     uint id;
     vec3 y;
-    uint motion; // The index of a rigged object's pose; else its first keyframe, and their count above bit 16.
+    uint motion; // A rigged object's pose, or a cap's owner; else its first keyframe, and their count above bit 16.
     vec3 z;
     uint tint;
     float phase;
@@ -100,7 +100,7 @@ struct Camera {
     vec3 forward;
     vec2 pixel_size; // In perspective, at depth 1.
     vec2 centre;     // Where the view axis meets the image, in pixels.
-    vec4 sections[4];
+    vec4 section_offsets[3]; // How far the eye is on the side of each plane that goes.
 };
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Objects { Object at[]; };
@@ -126,6 +126,7 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     uint transparent_layer_count;
     uint first_moving_slot; // The objects from this slot on take `gpu_transforms` in turn, a few to each.
     uint objects_per_transform;
+    vec4 section_normals[MAX_PLANES];
 
     Objects objects;
     Materials materials;
@@ -144,6 +145,7 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     WritableWords pyramid;
     WritableWords silhouettes; // The slot plus one.
     WritableWords counters;
+    uint section_count;
 
     Camera cameras[MAX_VIEWS];
 } frame;

@@ -76,11 +76,11 @@ Box posed_box(Cluster cluster, Motion motion) {
 // Whether the sections cut away all of the box (x), and whether they may cut any of it (y).
 bvec2 cut_by_sections(Instance instance, Box box) {
     bvec2 cut = bvec2(false);
-    if (!SECTIONS) return cut;
+    if (!SECTIONS || instance.is_cap) return cut;
     mat4x3 matrix = instance.eye_from_local;
     vec3 centre = matrix * vec4(box.centre, 1.0);
-    for (int i = 0; i < 4; i++) {
-        vec4 plane = CAMERA.sections[i];
+    for (uint i = 0u; i < section_count(); i++) {
+        vec4 plane = section_plane(i);
         float distance = dot(plane, vec4(centre, 1.0));
         float reach = dot(abs(plane.xyz * mat3(matrix)), box.reach);
         reach += 2.0 * ROUNDING * dot(abs(plane), vec4(term_size(matrix, box), 1.0));

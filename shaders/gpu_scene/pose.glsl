@@ -22,6 +22,7 @@ struct Instance {
     Mesh mesh;
     uint material; // It stands in for the mesh's, unless it is NONE.
     bool mirrored;
+    bool is_cap;
 };
 
 // One cluster of one instance, ready to pose its vertices.
@@ -90,14 +91,16 @@ Instance load_instance(uint slot) {
     Motion motion = motion_of(object);
     bool mirrored = has(object.flags, OBJECT_MIRRORED);
     if (RIGS && motion.pose != NONE) mirrored = mirrored != (frame.poses.at[motion.pose].x != 0u);
-    return Instance(eye_from_local, motion, object.mesh, (object.flags >> OBJECT_MATERIAL_SHIFT) - 1u, mirrored);
+    uint material = (object.flags >> OBJECT_MATERIAL_SHIFT) - 1u;
+    return Instance(eye_from_local, motion, object.mesh, material, mirrored, has(object.flags, OBJECT_CAP));
 }
 
 // A cluster or a group, by its place in the mesh's table, with the material that this instance gives it.
 Cluster load_cluster(Instance instance, uint place) {
     Cluster cluster = instance.mesh.clusters[place];
     if (instance.material != NONE) cluster.material = instance.material;
-    cluster.flags |= frame.materials.at[cluster.material].cluster_flags & CLUSTER_MATERIAL_FLAGS;
+    uint material_flags = frame.materials.at[cluster.material].cluster_flags & CLUSTER_MATERIAL_FLAGS;
+    cluster.flags |= instance.is_cap ? CLUSTER_DOUBLE_SIDED : material_flags;
     return cluster;
 }
 

@@ -29,7 +29,7 @@ bool is_drawn(uint slot) {
     if (has(flags, OBJECT_HIDDEN)) return false;
     if (!frame_is(FRAME_QUERY)) return true;
     if (has(response_of(flags), OBJECT_PASSES)) return false;
-    return has(frame.objects.at[slot].layers, frame.layers) && !is_excluded(slot);
+    return has(frame.objects.at[slot].layers, frame.layers) && !is_excluded(owner_of(slot));
 }
 
 #endif

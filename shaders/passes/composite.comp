@@ -9,7 +9,7 @@ layout(push_constant) uniform CompositeConstants {
     Highlights highlights;
 };
 
-const vec3 SELECTED = vec3(1.0, 0.6, 0.1), HOVERED = vec3(0.75, 0.9, 1.0);
+const vec3 SELECTED = vec3(1.0, 0.6, 0.1), HOVERED = vec3(0.75, 0.9, 1.0), HOVERED_ELEMENT = vec3(0.3, 0.7, 1.0);
 
 vec3 color_at(ivec2 pixel) {
     return unpackUnorm4x8(imageLoad(shaded, in_image(pixel)).x).rgb;
@@ -91,6 +91,11 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, frame.size))) return;
     vec3 color = smoothed(pixel);
+    if (ELEMENT_HIGHLIGHTS) {
+        // Strong, since an element may be only a few pixels.
+        uint emphasis = element_emphasis(highlights, texelFetch(visibility, pixel, 0).xy);
+        if (emphasis != 0u) color = mix(color, emphasis == 2u ? SELECTED : HOVERED_ELEMENT, 0.7);
+    }
     if (HIGHLIGHTS) color = highlighted(pixel, color);
     imageStore(picture, pixel, vec4(color, 1.0));
 }

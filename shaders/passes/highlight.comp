@@ -1,4 +1,4 @@
-// Reads the pick buffer: folds one click or edit into the selection's bits, or takes the hovered object.
+// Reads the pick buffer: folds one click or edit into the selection's bits, or takes the hovered object or an element.
 // The CPU has not seen these picks yet.
 #version 460
 #define VKPICK_SET 1
@@ -15,6 +15,7 @@ layout(push_constant) uniform HighlightConstants {
     uint source;
     uint value; // The pick's record index; or the object's slot plus one; or how many words `bits` has.
     uint word_count;
+    uint mark; // For an element: which of the marks it is.
 };
 
 // The object's slot plus one, or 0.
@@ -37,6 +38,14 @@ void main() {
     uint edit = dynamic(mode);
     if (edit == FOLD_HOVER) {
         highlights.hovered.at[0] = slot_plus_one;
+        return;
+    }
+    if (edit == FOLD_ELEMENT) {
+        // A hit on a cap has its owner's slot, but an element of another mesh.
+        bool is_own = slot_plus_one != 0u;
+        if (is_own) is_own = vkpick_payload(value).b.w == frame.objects.at[slot_plus_one - 1u].mesh.header.index;
+        highlights.hovered.at[2u + 3u * mark] = is_own ? slot_plus_one : 0u;
+        highlights.hovered.at[3u + 3u * mark] = is_own ? vkpick_payload(value).a.y : 0u;
         return;
     }
     uint slot = slot_plus_one - 1u;

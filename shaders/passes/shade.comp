@@ -1,7 +1,6 @@
 // Shades each pixel of the visibility buffer once, with the backdrop and the ground grid behind it.
 #version 460
-#include "passes/lighting.glsl"
-#include "passes/targets.glsl"
+#include "passes/cut_face.glsl"
 #include "visibility/rule.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -78,7 +77,8 @@ void main() {
             nearest = dot(position, CAMERA.forward);
             if (SSAO) ambient = openness(pixel, position, surface.normal);
         }
-        color = shade(surface, point, ambient).rgb;
+        bool is_cap = SECTIONS && surface.posed.instance.is_cap;
+        color = is_cap ? shade_cut_face(surface, pixel) : shade(surface, point, ambient).rgb;
     }
     if (GRID) color = mix(color, vec3(0.7, 0.73, 0.8), grid_coverage(point, nearest));
     imageStore(shaded, pixel, uvec4(packUnorm4x8(vec4(color, 1.0))));

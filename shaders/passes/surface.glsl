@@ -89,7 +89,7 @@ vec3 precise_position(Surface surface, vec2 point, vec3 barycentric) {
 
 // A hit, in the twelve words of a pick's payload.
 struct HitRecord {
-    uint slot;
+    uint slot; // For a cap, its owner's.
     uint element_index;
     vec2 barycentric;
     vec3 position;
@@ -102,7 +102,7 @@ HitRecord hit_record(uint slot, uint element_index, ivec2 pixel) {
     Surface surface = load_surface(slot, element_index);
     vec2 point = vec2(pixel) + 0.5;
     vec3 barycentric = within_triangle(barycentric_at(surface, point));
-    return HitRecord(slot, element_index, barycentric.yz, precise_position(surface, point, barycentric),
+    return HitRecord(owner_of(slot), element_index, barycentric.yz, precise_position(surface, point, barycentric),
                      surface.posed.instance.mesh.header.index, surface.normal, reported_id(slot));
 }
 

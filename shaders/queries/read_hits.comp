@@ -40,6 +40,12 @@ void main() {
         words.at[index * 3u + 2u] = frame.keys.at[pixel_index(pixel)].y;
         return;
     }
+    if (dynamic(detail) == READ_ELEMENTS) {
+        words.at[index * 3u] = id;
+        words.at[index * 3u + 1u] = visible.y;
+        words.at[index * 3u + 2u] = id == 0u ? 0u : frame.objects.at[visible.x - 1u].mesh.header.index;
+        return;
+    }
     HitRecord hit = HitRecord(0u, 0u, vec2(0.0), vec3(0.0), 0u, vec3(0.0), 0u);
     if (visible.x != 0u) hit = hit_record(visible.x - 1u, visible.y, pixel);
     if (dynamic(detail) == READ_HITS) {

@@ -7,35 +7,40 @@
 
 layout(local_size_x = 128) in;
 
-// A triangle, less what the four sections, the eye's plane and the region's four sides cut off.
-vec3 polygon[12];
+// The planes are numbered: the sections, the four sides of the region's bounds, then the eye's plane.
+const int FIRST_SIDE = int(MAX_PLANES), EYE_PLANE = FIRST_SIDE + 4;
+const int MOST_CORNERS = 4 + EYE_PLANE;
+
+// A triangle, less what the sections, the eye's plane and the region's four sides cut off.
+vec3 polygon[MOST_CORNERS];
 int corner_count;
 
 // Keeps what is on the plane's positive side. Returns whether anything went.
 bool clip(vec4 plane) {
-    vec3 kept[12];
+    vec3 kept[MOST_CORNERS];
     int count = 0;
     bool cut = false;
     for (int i = 0; i < corner_count; i++) {
         vec3 a = polygon[i], b = polygon[i + 1 == corner_count ? 0 : i + 1];
         float from = plane_distance(plane, a), to = plane_distance(plane, b);
         cut = cut || from < 0.0;
-        if (from >= 0.0 && count < 12) kept[count++] = a;
-        if ((from < 0.0) != (to < 0.0) && count < 12) kept[count++] = mix(a, b, from / (from - to));
+        if (from >= 0.0 && count < MOST_CORNERS) kept[count++] = a;
+        if ((from < 0.0) != (to < 0.0) && count < MOST_CORNERS) kept[count++] = mix(a, b, from / (from - to));
     }
     for (int i = 0; i < count; i++) polygon[i] = kept[i];
     corner_count = count;
     return cut;
 }
 
-// The sections, then the sides of the region's bounds, then the eye's plane.
 vec4 plane(int index) {
-    if (index < 4) return -CAMERA.sections[index];
-    if (index == 8) return vec4(CAMERA.forward, 0.0);
-    vec2 edge = vec2((index < 6 ? region.corner : region.corner + region.size) - frame.size / 2) * float(SUBPIXELS);
+    if (index < FIRST_SIDE) return -section_plane(uint(index));
+    if (index == EYE_PLANE) return vec4(CAMERA.forward, 0.0);
+    bool is_low = index < FIRST_SIDE + 2;
+    vec2 edge = vec2((is_low ? region.corner : region.corner + region.size) - frame.size / 2) * float(SUBPIXELS);
     vec4 divisor = ORTHOGRAPHIC ? vec4(0.0, 0.0, 0.0, 1.0) : vec4(CAMERA.forward, 0.0);
-    vec4 side = index % 2 == 0 ? CAMERA.screen_x - edge.x * divisor : CAMERA.screen_y - edge.y * divisor;
-    return index < 6 ? side : -side;
+    bool is_x = (index - FIRST_SIDE) % 2 == 0;
+    vec4 side = is_x ? CAMERA.screen_x - edge.x * divisor : CAMERA.screen_y - edge.y * divisor;
+    return is_low ? side : -side;
 }
 
 vec2 in_bounds(vec3 position) {
@@ -80,19 +85,21 @@ uint test(PosedCluster posed, uint element, uint wanted) {
     if (culled != 0 && facing * float(culled) >= 0.0) return 0u;
 
     uint crossed = 0u, missed = 0u, found = 0u;
-    for (int i = SECTIONS ? 0 : 4; i < 9; i++) {
+    int sections = posed.instance.is_cap ? 0 : int(section_count());
+    for (int step = 0; step < sections + 5; step++) {
+        int i = step < sections ? step : FIRST_SIDE + step - sections;
         vec4 p = plane(i);
         bvec3 outside = lessThan(vec3(plane_distance(p, a), plane_distance(p, b), plane_distance(p, c)), vec3(0.0));
         crossed |= uint(any(outside)) << i, missed |= uint(all(outside)) << i;
     }
-    const uint BY_SECTIONS = 15u;
+    const uint BY_SECTIONS = (1u << MAX_PLANES) - 1u;
     if (has(missed, BY_SECTIONS)) return 0u;
     if (missed != 0u && !has(crossed, BY_SECTIONS)) return FIND_LEAVING;
     if (crossed == 0u && is_rectangle()) return FIND_TOUCHING;
 
     polygon[0] = a, polygon[1] = b, polygon[2] = c, corner_count = 3;
     for (; crossed != 0u; crossed &= crossed - 1u) {
-        if (clip(plane(findLSB(crossed))) && findLSB(crossed) >= 4) found = FIND_LEAVING;
+        if (clip(plane(findLSB(crossed))) && findLSB(crossed) >= FIRST_SIDE) found = FIND_LEAVING;
     }
     if (corner_count == 0) return found;
     return found | (is_rectangle() ? FIND_TOUCHING : scan_rows(wanted & ~found));
@@ -112,6 +119,7 @@ void main() {
     uint slot = instance.slot, wanted = dynamic(region.wanted);
     if (!is_drawn(slot) || reported_id(slot) == 0u) return;
     PosedCluster posed = load_posed_cluster(slot, instance.cluster);
+    slot = owner_of(slot);
 
     Box box = posed_box(posed.cluster, posed.instance.motion);
     vec2 low = vec2(region.corner), high = vec2(region.corner + region.size);

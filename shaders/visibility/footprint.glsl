@@ -7,11 +7,11 @@
 // Interpolating equal alphas can fall a rounding error short of them, which must not punch holes.
 const float ALPHA_TOLERANCE = 1e-6;
 
-// Footprint.flags. The low four bits are the sections that cross the element.
-const uint CROSSING_SECTIONS = 15u;
+// Footprint.flags. The low bits are the sections that cross the element.
+const uint CROSSING_SECTIONS = (1u << MAX_PLANES) - 1u;
 // Its coordinates at a pixel are the values of its edge functions. Otherwise they are subpixels from the middle, and 1.
-const uint BY_EDGES = 16u;
-const uint HAS_ALPHA = 32u, IS_TRANSPARENT = 64u;
+const uint BY_EDGES = 1u << MAX_PLANES;
+const uint HAS_ALPHA = 2u << MAX_PLANES, IS_TRANSPARENT = 4u << MAX_PLANES;
 
 struct Footprint {
     ivec4 edges[3];
@@ -30,10 +30,10 @@ bool is_cut_away(uint sections, ivec2 pixel, float nearness) {
     ray_through(vec2(pixel) + 0.5, origin, direction);
     // In perspective this is the position times its nearness, which spares a division.
     precise vec3 position = ORTHOGRAPHIC ? origin - direction * nearness : direction;
-    for (int i = 0; i < 4; i++) {
-        vec4 plane = CAMERA.sections[i];
+    for (sections &= CROSSING_SECTIONS; sections != 0u; sections &= sections - 1u) {
+        vec4 plane = section_plane(uint(findLSB(sections)));
         precise float distance = exact_dot(plane.xyz, position) + (ORTHOGRAPHIC ? plane.w : plane.w * nearness);
-        if (has(sections, 1u << i) && distance > 0.0) return true;
+        if (distance > 0.0) return true;
     }
     return false;
 }

@@ -62,8 +62,8 @@ bool set_up_point(ScreenVertex point, inout Footprint footprint, out mat3 weight
 
 // Notes the sections that cross the element. False if one cuts all of it away.
 bool set_up_sections(mat3 from_eye, inout Footprint footprint) {
-    for (int i = 0; i < 4; i++) {
-        vec4 plane = CAMERA.sections[i];
+    for (uint i = 0u; i < section_count(); i++) {
+        vec4 plane = section_plane(i);
         bvec3 cut;
         for (int corner = 0; corner < 3; corner++) cut[corner] = plane_distance(plane, from_eye[corner]) > 0.0;
         if (all(cut)) return false;
@@ -114,7 +114,8 @@ bool set_up_footprint(PosedCluster posed, uint element, ivec4 area, out Footprin
         covers = set_up_unsnapped(from_eye, screen, a, b, c, culled, footprint, weights);
     }
     if (!covers) return false;
-    if (SECTIONS && !set_up_sections(transform_corners(posed.instance.eye_from_local, local), footprint)) return false;
+    bool may_be_cut = SECTIONS && !posed.instance.is_cap;
+    if (may_be_cut && !set_up_sections(transform_corners(posed.instance.eye_from_local, local), footprint)) return false;
     bool has_alpha = ALPHA && has(flags, CLUSTER_CUTOUT | CLUSTER_TRANSPARENT);
     if (has_alpha) set_up_alpha(posed.cluster, vertices, weights, footprint);
     return true;

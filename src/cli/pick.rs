@@ -12,14 +12,15 @@ use super::progress;
 use super::setup::Setup;
 use super::values::{self, At};
 use crate::report::{HitJson, write_json_line};
-use crate::{Engine, Method, Query};
+use crate::{Engine, Method, Query, Snap};
 
 const EXAMPLES: &str = "\
 Examples:
   vkpick pick --at 640,360                               The middle of the gallery
   vkpick pick model.glb --at 640,360 --all               Everything under a pixel
   vkpick pick model.glb --pixels - --method ray          Answer X,Y lines, without a GPU
-  vkpick pick fox.md2 --time 0.4 --at 600,300 --radius 8";
+  vkpick pick fox.md2 --time 0.4 --at 600,300 --radius 8
+  vkpick pick model.glb --at 640,360 --snap vertex,edge  The closest corner, else edge";
 
 /// Print what is at each pixel, as a line of JSON
 #[derive(clap::Args)]
@@ -40,6 +41,12 @@ pub(super) struct Pick {
     /// List every object visible within this many pixels, closest first
     #[arg(long, value_name = "PX", value_parser = values::number, allow_negative_numbers = true)]
     radius: Option<f64>,
+    /// Move the hit to the closest visible vertex or edge; the first kind in reach wins
+    #[arg(long, value_name = "vertex|edge", value_parser = values::snap(), value_delimiter = ',')]
+    snap: Vec<Snap>,
+    /// How many pixels a snap reaches
+    #[arg(long, value_name = "PX", value_parser = values::number, allow_negative_numbers = true, default_value = "10", requires = "snap")]
+    within: f64,
     /// How to pick; ray, sphere, box and capsule need no GPU
     #[arg(long, value_name = "M", value_parser = values::method(), default_value_t)]
     method: Method,
@@ -147,13 +154,18 @@ impl Pick {
             ..
         } = *self;
         let scale = self.pick_scale.unwrap_or(1.0);
-        Query {
+        let query = Query {
             all,
             radius,
             method,
             dominant,
             scale,
             ..Query::pixel(values::pixel(at))
+        };
+        if self.snap.is_empty() {
+            query
+        } else {
+            query.snap(&self.snap, self.within)
         }
     }
 }

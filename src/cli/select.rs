@@ -1,22 +1,25 @@
-//! `vkpick select`: the objects in a region.
+//! `vkpick select`: the objects in a region, and their elements.
 
-use anyhow::Result;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 
 use super::output::{self, List, Objects};
 use super::setup::Setup;
 use super::{progress, values};
-use crate::report::ObjectJson;
-use crate::{Method, Query, Region};
+use crate::report::{PartsJson, printable};
+use crate::{Level, Method, Pixel, Query, Rect, Region};
 
 const EXAMPLES: &str = "\
 Examples:
   vkpick select model.glb --rect 0,0,639,359             What shows in the top left quarter
   vkpick select model.glb --circle 640,360,80 --through  Hidden objects too
-  vkpick select --lasso 300,100,1000,100,640,700 --enclosed";
+  vkpick select --lasso 300,100,1000,100,640,700 --enclosed
+  vkpick select scan.ply --mask tree.png --elements      The points that show in a mask";
 
-/// Print the objects in a rectangle, a circle or a lasso, as JSON
+/// Print the objects in a rectangle, a circle, a lasso or a mask, as JSON
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("region").required(true).args(["rect", "circle", "lasso"]))]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("region").required(true).args(["rect", "circle", "lasso", "mask"]))]
 pub(super) struct Select {
     /// Two opposite corner pixels, which are included
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = values::rect, allow_hyphen_values = true)]
@@ -27,6 +30,12 @@ pub(super) struct Select {
     /// The corners of a polygon
     #[arg(long, value_name = "X,Y,X,Y,...", value_parser = values::lasso, allow_hyphen_values = true)]
     lasso: Option<Region>,
+    /// An image of the same size, in which the region is all that is neither black nor transparent
+    #[arg(long, value_name = "IMAGE")]
+    mask: Option<PathBuf>,
+    /// Also list each object's triangles, line segments or points that qualify
+    #[arg(long)]
+    elements: bool,
     /// Include objects that are hidden, or too small to cover a pixel's centre
     #[arg(long)]
     through: bool,
@@ -48,24 +57,65 @@ impl Select {
             method,
             ..
         } = self;
-        let region = self
-            .rect
-            .or(self.circle)
-            .or(self.lasso)
-            .expect("the parser requires a region");
-        let query = Query {
+        let level = if self.elements {
+            Level::Element
+        } else {
+            Level::Object
+        };
+        let query = |region| Query {
             through,
             enclosed,
             method,
+            level,
             ..Query::region(region)
         };
-        self.setup.check_query(&query)?;
+        let drawn = self.rect.or(self.circle).or(self.lasso);
+        // Wrong usage is reported before any file is read.
+        self.setup.check_query(&query(
+            drawn.clone().unwrap_or(Rect::from(Pixel::default()).into()),
+        ))?;
+        let region = match &self.mask {
+            Some(path) => read_mask(path, self.setup.shot.size())?,
+            None => drawn.expect("the parser requires a region"),
+        };
         let mut engine = self.setup.engine(method)?;
         progress::simulate_flock(&mut engine)?;
-        let found = engine.pick(&query)?.objects;
+        let answer = engine.pick(&query(region))?;
+        let numbers = self
+            .elements
+            .then(|| engine.scene().numbers(&answer.elements));
+        let json = |&id| PartsJson::new(engine.scene(), id, numbers.as_deref());
         output::print_json(&Objects {
-            objects: List(found.iter().map(|&id| ObjectJson::new(engine.scene(), id))),
+            objects: List(answer.objects.iter().map(json)),
         })?;
         Ok(engine.finish()?)
     }
+}
+
+fn read_mask(path: &Path, size: [u32; 2]) -> Result<Region> {
+    let name = printable(&path.to_string_lossy());
+    let read = || {
+        anyhow::Ok(
+            image::ImageReader::open(path)?
+                .with_guessed_format()?
+                .decode()?,
+        )
+    };
+    let image = read()
+        .with_context(|| format!("cannot read the mask {name}"))?
+        .into_rgba16();
+    let (width, height) = image.dimensions();
+    ensure!(
+        [width, height] == size,
+        "the mask {name} is {width}x{height}, but the image is {}x{}: give --size {width}x{height}",
+        size[0],
+        size[1]
+    );
+    let is_in = |&image::Rgba([red, green, blue, alpha]): &image::Rgba<u16>| {
+        alpha > 0 && [red, green, blue] != [0; 3]
+    };
+    Ok(Region::Mask {
+        size,
+        inside: image.pixels().map(is_in).collect(),
+    })
 }

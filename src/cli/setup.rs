@@ -100,6 +100,11 @@ impl Setup {
                 query.method
             )));
         }
+        if self.source.flock && query.reads_geometry() {
+            return Err(usage(
+                "a flock's positions live on the GPU, so only its visible elements can be picked, without snapping",
+            ));
+        }
         query.conflict().map_or(Ok(()), |reason| Err(usage(reason)))
     }
 

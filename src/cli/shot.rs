@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Deserializer};
 
 use super::values;
-use crate::scene::{Camera, Projection, Scene, Section, View};
+use crate::scene::{Bounds, Camera, Projection, Scene, Section, View};
 
 const DEFAULT_SIZE: [u32; 2] = [1280, 720];
 
@@ -52,6 +52,13 @@ pub(super) struct Shot {
     #[arg(long, value_name = "NX,NY,NZ,D", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
     #[serde(deserialize_with = "planes")]
     section: Option<Vec<[f64; 4]>>,
+    /// Cut away all that is outside the box between two corners
+    #[arg(long, value_name = "X0,Y0,Z0,X1,Y1,Z1", value_parser = values::numbers::<6>, allow_hyphen_values = true)]
+    #[serde(rename = "section-box", alias = "section_box")]
+    section_box: Option<[f64; 6]>,
+    /// Fill each object's cut with a face, which is drawn and picked as that object
+    #[arg(long, num_args = 0, default_missing_value = "true")]
+    pub cap: Option<bool>,
 }
 
 fn name_or_number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
@@ -107,6 +114,8 @@ impl Shot {
             time: self.time.or(base.time),
             animation: self.animation.or(base.animation),
             section: self.section.or(base.section),
+            section_box: self.section_box.or(base.section_box),
+            cap: self.cap.or(base.cap),
         }
     }
 
@@ -133,7 +142,7 @@ impl Shot {
             self.adjusted(self.placed().unwrap_or_default()),
             self.size(),
         )?;
-        Ok(Scene::new().set_sections(&self.sections())?)
+        self.cut(&mut Scene::new())
     }
 
     /// Checks that the scene has the clip and the camera.
@@ -161,7 +170,17 @@ impl Shot {
             scene.set_clip(self.clip(scene)?)?;
         }
         scene.set_time(self.time);
-        Ok(scene.set_sections(&self.sections())?)
+        self.cut(scene)
+    }
+
+    fn cut(&self, scene: &mut Scene) -> Result<()> {
+        scene.set_sections(&self.sections())?;
+        let corners = |numbers: [f64; 6]| {
+            Bounds::of(numbers.as_chunks().0.iter().copied().map(DVec3::from_array))
+        };
+        scene.set_section_box(self.section_box.map(corners))?;
+        scene.set_caps(self.cap.unwrap_or(false));
+        Ok(())
     }
 
     /// The camera for a posed scene, in an image of `size`.

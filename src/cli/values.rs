@@ -6,7 +6,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec2;
 
 use crate::demo::Demo;
-use crate::query::{Method, Pixel, Rect, Region};
+use crate::query::{Method, Pixel, Rect, Region, Snap};
 use crate::scene::MAX_IMAGE_SIDE;
 
 type Parsed<T> = Result<T, String>;
@@ -58,6 +58,16 @@ pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
     let size: Option<[u32; 2]> = list(text, &['x', 'X']).and_then(|sides| sides.try_into().ok());
     let size = size.filter(|size| size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side)));
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_IMAGE_SIDE}"))
+}
+
+pub(super) fn snap() -> impl TypedValueParser<Value = Snap> {
+    PossibleValuesParser::new(["vertex", "edge"]).map(|kind| {
+        if kind == "vertex" {
+            Snap::Vertex
+        } else {
+            Snap::Edge
+        }
+    })
 }
 
 pub(super) fn rect(text: &str) -> Parsed<Region> {

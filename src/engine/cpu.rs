@@ -6,9 +6,12 @@ use super::decode::nearby;
 use super::error::check;
 use super::jobs::pixels_of;
 use super::{Engine, Error};
-use crate::query::{Answer, Filter, Hit, Method, ObjectId, Pixel, Query};
+use crate::measure::{self, Circle, Curve};
+use crate::query::{
+    Answer, ElementSet, Filter, Hit, Level, Method, ObjectId, Part, Pixel, PixelSet, Query,
+};
 use crate::scene::{Ray, Scene, View};
-use crate::spatial::{Spatial, Volume};
+use crate::spatial::{Patch, Spatial, Volume};
 
 impl Engine {
     /// Casts any ray through the world by a CPU method. Returns the nearest hit, or with `all` every object once,
@@ -144,6 +147,28 @@ impl<'a> RayCaster<'a> {
         Ok(self.answer(query))
     }
 
+    /// A set with each of its triangles grown over its flat or smooth patch. Triangles that meet at equal positions
+    /// are neighbours, whether or not they share vertices.
+    pub fn grow(&self, set: &ElementSet, patch: Patch) -> ElementSet {
+        self.spatial.grow(self.scene, set, patch)
+    }
+
+    /// The whole straight edge, or the circle, that a hit was [snapped](Query::snap) to a piece of.
+    pub fn curve(&self, hit: &Hit) -> Option<Curve> {
+        measure::curve(self.spatial, self.scene, hit)
+    }
+
+    /// If a hit is on a bore or a shaft: the circle through its vertices, at the height of the hit.
+    pub fn bore(&self, hit: &Hit) -> Option<Circle> {
+        measure::bore(self.spatial, self.scene, hit)
+    }
+
+    /// The two sides of the wall under a hit. From a surface it goes straight in, and on a cut face straight across
+    /// from the nearest border. `None` if the object has no other side there.
+    pub fn wall(&self, hit: &Hit) -> Option<[glam::DVec3; 2]> {
+        measure::wall(self.spatial, self.scene, hit)
+    }
+
     pub(super) fn answer_all(&self, queries: &[Query], answers: &mut Vec<Answer>) {
         // Waking other threads costs as much as about a hundred rays.
         if queries.len() < 256 {
@@ -160,17 +185,22 @@ impl<'a> RayCaster<'a> {
 
     pub(super) fn answer(&self, query: &Query) -> Answer {
         if let (Some(at), None) = (query.at(), query.radius) {
-            return Answer::of_pixel(
-                at,
-                if self.view.rect().contains(at) {
-                    self.cast(query, at)
-                } else {
-                    Vec::new()
-                },
-            );
+            let snapped = query.snapping().and_then(|snapping| {
+                self.spatial
+                    .snap(self.scene, self.view, at, &snapping, &query.filter)
+            });
+            let hits = match snapped {
+                Some(hit) => vec![hit],
+                None if self.view.rect().contains(at) => self.cast(query, at),
+                None => Vec::new(),
+            };
+            return Answer::of_pixel(at, hits).at_level(query.level);
         }
-        let pixels: Vec<Pixel> =
-            pixels_of(query, self.view.rect()).map_or(Vec::new(), |pixels| pixels.iter().collect());
+        let pixels = pixels_of(query, self.view.rect());
+        if query.level != Level::Object {
+            return pixels.map_or_else(Answer::default, |pixels| self.parts(query, &pixels));
+        }
+        let pixels: Vec<Pixel> = pixels.iter().flat_map(PixelSet::iter).collect();
         let see = |&pixel: &Pixel| {
             self.cast(query, pixel)
                 .first()
@@ -198,10 +228,47 @@ impl<'a> RayCaster<'a> {
         answer
     }
 
+    /// A region's elements, edges or vertices.
+    fn parts(&self, query: &Query, pixels: &PixelSet) -> Answer {
+        let by_geometry = || self.spatial.parts_in(self.scene, self.view, pixels, query);
+        if query.level != Level::Element || query.through {
+            return Answer::of_elements(by_geometry());
+        }
+        let see = |pixel: Pixel| {
+            let hit = self.cast(query, pixel).pop()?;
+            hit.source
+                .map(|source| (hit.id, hit.cap, source.revision, source.element_index))
+        };
+        let all: Vec<_> = pixels.iter().collect();
+        let mut seen: Vec<_> = all
+            .into_par_iter()
+            .with_min_len(256)
+            .filter_map(see)
+            .collect();
+        seen.par_sort_unstable();
+        let mut answer = Answer::default();
+        for of_object in seen.chunk_by(|a, b| a.0 == b.0) {
+            let (id, _, revision, _) = of_object[0];
+            let own = of_object.iter().filter(|&&(_, is_cap, ..)| !is_cap);
+            answer.objects.push(id);
+            answer.elements.insert(
+                id,
+                revision,
+                own.map(|&(.., element)| Part::Element(element)).collect(),
+            );
+        }
+        if query.enclosed {
+            answer.elements.intersect(&by_geometry());
+            return Answer::of_elements(answer.elements);
+        }
+        answer
+    }
+
     fn cast(&self, query: &Query, pixel: Pixel) -> Vec<Hit> {
-        let mut hits = self.spatial.cast(
+        let mut hits = self.spatial.cast_at(
             self.scene,
-            self.view.ray(pixel),
+            self.view,
+            pixel,
             query.method,
             query.all,
             &query.filter,

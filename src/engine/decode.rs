@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
+use rayon::prelude::*;
 
 use super::jobs::PendingQuery;
 use crate::pick::{self, Status};
-use crate::query::{Answer, Hit, ObjectId, Pixel, Query, Rect};
-use crate::render::{FrameInputs, HitRecord, KeyWindows, Renderer};
+use crate::query::{Answer, ElementSet, Hit, ObjectId, Part, Pixel, PixelSet, Query, Rect};
+use crate::render::{FrameInputs, HitRecord, KeyWindows, Renderer, ShownElement};
 use crate::scene::{Scene, View, describe_surface};
 
 /// How things stood when a query was made. The scene may have changed since.
@@ -41,15 +42,27 @@ impl QuerySnapshot {
         query: &Query,
         job: &PendingQuery,
     ) -> Result<Answer, pick::Error> {
-        let Some(at) = query.at() else {
-            return Ok(Answer::of_region(if let PendingQuery::Region(bits) = job {
-                self.objects(scene, bits.values())
-            } else {
-                Vec::new()
-            }));
+        let at = match (job, query.at()) {
+            (PendingQuery::Known(answer), _) => return Ok(answer.clone()),
+            (PendingQuery::Region(bits), _) => {
+                return Ok(Answer::of_region(self.objects(scene, bits.values())));
+            }
+            (
+                PendingQuery::Elements {
+                    shown,
+                    pixels,
+                    only,
+                },
+                _,
+            ) => return Ok(self.elements(renderer, shown.values(), pixels, only.as_ref())),
+            (_, None) => return Ok(Answer::default()),
+            (_, Some(at)) => at,
         };
         let hits = match job {
-            PendingQuery::Nothing | PendingQuery::Region(_) => Vec::new(),
+            PendingQuery::Nothing
+            | PendingQuery::Known(_)
+            | PendingQuery::Region(_)
+            | PendingQuery::Elements { .. } => Vec::new(),
             PendingQuery::Pick { ticket, .. } => {
                 let found = match renderer.pick_result(*ticket) {
                     Status::Hit(hit) => vec![hit],
@@ -92,7 +105,42 @@ impl QuerySnapshot {
                 .into_iter()
                 .collect(),
         };
-        Ok(Answer::of_pixel(at, hits))
+        Ok(Answer::of_pixel(at, hits).at_level(query.level))
+    }
+
+    /// The elements that show at a region's pixels. An object that shows only its cut face is found without any.
+    fn elements(
+        &self,
+        renderer: &Renderer,
+        shown: &[ShownElement],
+        pixels: &PixelSet,
+        only: Option<&ElementSet>,
+    ) -> Answer {
+        let is_in = |place: usize| pixels.inside.as_ref().is_none_or(|inside| inside[place]);
+        let places = (0..shown.len()).filter(|&place| shown[place].id != 0 && is_in(place));
+        let mut found: Vec<_> = places.map(|place| shown[place]).collect();
+        found.dedup();
+        found.par_sort_unstable_by_key(|one| (one.id, one.mesh, one.element_index));
+        let mut objects = Vec::new();
+        let mut elements = ElementSet::default();
+        for of_mesh in found.chunk_by(|a, b| (a.id, a.mesh) == (b.id, b.mesh)) {
+            let id = ObjectId::new(of_mesh[0].id).expect("empty pixels are left out");
+            let mesh = renderer.mesh_as_submitted(of_mesh[0].mesh, self.submission);
+            objects.push(id);
+            if !mesh.mesh.is_cap() {
+                let parts = of_mesh.iter().map(|one| Part::Element(one.element_index));
+                elements.insert(id, mesh.revision.get(), parts.collect());
+            }
+        }
+        objects.dedup();
+        if let Some(only) = only {
+            elements.intersect(only);
+            return Answer::of_elements(elements);
+        }
+        Answer {
+            elements,
+            ..Answer::of_region(objects)
+        }
     }
 
     fn hit(&self, renderer: &Renderer, scene: &Scene, record: &HitRecord) -> Option<Hit> {

@@ -5,14 +5,24 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use crate::pick::{self, Request};
-use crate::query::{Method, Pixel, PixelSet, Query, Rect, Region, Target};
+use crate::query::{
+    Answer, ElementSet, Level, Method, Pixel, PixelSet, Query, Rect, Region, Target,
+};
 use crate::render::{
-    Extent, FrameInputs, HitRecord, KeyWindows, Readback, Renderer, Result, Source,
+    Extent, FrameInputs, HitRecord, KeyWindows, Readback, Renderer, Result, ShownElement, Source,
 };
 
 pub(super) enum PendingQuery {
     /// The query lies outside the image.
     Nothing,
+    /// The CPU has answered it.
+    Known(Answer),
+    /// What the visibility buffer shows in the bounds of a region's pixels, and the elements that may count.
+    Elements {
+        shown: Readback<ShownElement>,
+        pixels: PixelSet,
+        only: Option<ElementSet>,
+    },
     Pick {
         ticket: pick::Ticket,
         submission: u64,
@@ -62,8 +72,11 @@ pub(super) enum Overflow {
 
 /// Whether two queries can share submissions.
 pub(super) fn go_together(a: &Query, b: &Query) -> bool {
-    let is_single_pixel =
-        |query: &Query| matches!(query.target, Target::Pixel(_)) && query.radius.is_none();
+    let is_single_pixel = |query: &Query| {
+        matches!(query.target, Target::Pixel(_))
+            && query.radius.is_none()
+            && query.snapping().is_none()
+    };
     is_single_pixel(a)
         && is_single_pixel(b)
         && (a.method, a.scale, &a.filter) == (b.method, b.scale, &b.filter)
@@ -94,16 +107,38 @@ pub(super) fn submit(
         Method::SsboFull => Extent::Unculled,
         _ => Extent::Area,
     };
+    if let Some((at, snapping)) = query.at().zip(query.snapping()) {
+        let FrameInputs {
+            scene,
+            spatial,
+            view,
+            ..
+        } = inputs;
+        if let Some(hit) = spatial.snap(scene, view, at, &snapping, &query.filter) {
+            return Ok(vec![PendingQuery::Known(
+                Answer::of_pixel(at, vec![hit]).at_level(query.level),
+            )]);
+        }
+        let plain = Query {
+            snap: None,
+            level: Level::Object,
+            ..query.clone()
+        };
+        return submit(renderer, inputs, &[plain], overflow);
+    }
     if !go_together(query, query) {
         let Some(pixels) = pixels_of(query, inputs.view.rect()) else {
             return Ok(vec![PendingQuery::Nothing]);
         };
         let job = match query.target {
+            Target::Region(_) if query.level != Level::Object => {
+                submit_parts(renderer, inputs, query, pixels, extent)?
+            }
             Target::Region(_) => {
                 PendingQuery::Region(renderer.find_in_region(inputs, query, &pixels, extent)?)
             }
             Target::Pixel(_) => {
-                let records = Arc::new(renderer.read_hits(
+                let records = Arc::new(renderer.read_areas(
                     inputs,
                     &query.filter,
                     &[pixels.bounds],
@@ -128,7 +163,7 @@ pub(super) fn submit(
                 .map(|(_, at)| Rect::from(at).intersection(inputs.view.rect()))
                 .collect();
             let records =
-                Arc::new(renderer.read_hits(inputs, &query.filter, &inside(&areas), extent)?);
+                Arc::new(renderer.read_areas(inputs, &query.filter, &inside(&areas), extent)?);
             Ok(in_turn(&areas, |_, first, area| PendingQuery::Hits {
                 records: records.clone(),
                 first,
@@ -179,6 +214,29 @@ pub(super) fn submit(
                 .collect())
         }
     }
+}
+
+/// A region's elements, edges or vertices. Only the elements that are visible come from the GPU.
+fn submit_parts(
+    renderer: &mut Renderer,
+    inputs: FrameInputs,
+    query: &Query,
+    pixels: PixelSet,
+    extent: Extent,
+) -> Result<PendingQuery> {
+    let by_geometry = || {
+        inputs
+            .spatial
+            .parts_in(inputs.scene, inputs.view, &pixels, query)
+    };
+    if query.level != Level::Element || query.through {
+        return Ok(PendingQuery::Known(Answer::of_elements(by_geometry())));
+    }
+    Ok(PendingQuery::Elements {
+        shown: renderer.read_areas(inputs, &query.filter, &[pixels.bounds], extent)?,
+        only: query.enclosed.then(by_geometry),
+        pixels,
+    })
 }
 
 pub(super) fn request(query: &Query, at: Pixel, overflow: Overflow) -> Request {

@@ -6,7 +6,7 @@ use super::jobs::{self, Overflow, PendingQuery};
 use super::state::Gpu;
 use super::{Engine, Error};
 use crate::pick;
-use crate::query::{Answer, Method, Query};
+use crate::query::{Answer, Level, Method, Query};
 use crate::render;
 
 /// How many queries of a batch are on the GPU at once.
@@ -19,6 +19,7 @@ impl Engine {
         if query.method.runs_on_cpu() {
             return Ok(self.ray_caster()?.answer(query));
         }
+        self.check_geometry(query)?;
         let mut answers = Vec::with_capacity(1);
         self.on_gpu(|mut gpu| gpu.answer(std::slice::from_ref(query), &mut answers))?;
         Ok(answers.remove(0))
@@ -34,17 +35,32 @@ impl Engine {
             if batch[0].method.runs_on_cpu() {
                 self.ray_caster()?.answer_all(batch, &mut answers);
             } else {
+                self.check_geometry(&batch[0])?;
                 self.on_gpu(|mut gpu| gpu.answer_batch(batch, &mut answers))?;
             }
         }
         Ok(answers)
+    }
+
+    /// Refuses a query for the GPU whose share of work on the CPU cannot be done.
+    pub(super) fn check_geometry(&mut self, query: &Query) -> Result<(), Error> {
+        if query.reads_geometry() && self.scene.flock.is_some() {
+            let reason = "a flock's positions live on the GPU, so only its visible elements can be picked, without snapping";
+            return Err(Error::Unsupported(reason.into()));
+        }
+        // Rays tell which vertices are visible.
+        if query.at().is_none() && matches!(query.level, Level::Edge | Level::Vertex) {
+            self.ray_caster()?;
+        }
+        Ok(())
     }
 }
 
 impl Gpu<'_> {
     /// Answers queries that [go together](jobs::go_together), in whichever way is cheaper.
     fn answer_batch(&mut self, batch: &[Query], answers: &mut Vec<Answer>) -> render::Result<()> {
-        let wants_nearest = |query: &Query| query.method == Method::Ssbo && !query.all;
+        let wants_nearest =
+            |query: &Query| query.method == Method::Ssbo && !query.all && !query.reads_geometry();
         let by_frame = batch.iter().all(wants_nearest)
             && self.renderer.prefers_frame(self.inputs.view, batch.len());
         for wave in batch.chunks(WAVE) {

@@ -229,18 +229,31 @@ impl Engine {
     /// Hands the scene's changes to all that follows it.
     pub(super) fn sync(&mut self) -> Result<(), Error> {
         self.notice_new_scene();
-        if self.scene.changes.any {
-            let bytes = self
-                .spatial
-                .bytes_to_update(&self.scene, &self.scene.changes);
-            Error::check_room("the scene's bounding boxes", bytes)?;
-            let changes = std::mem::take(&mut self.scene.changes);
-            self.spatial.update(&self.scene, &changes);
-            self.selection.forget_removed(&self.scene);
-            self.unsent
-                .merge(&changes, self.scene.objects.entries.len());
+        if !self.scene.changes.any {
+            return Ok(());
         }
+        let changes = self.pass_on_changes()?;
+        // Caps are found through the trees, and then go into them.
+        for (owner, cap) in self.spatial.stale_caps(&self.scene, &changes) {
+            self.scene.set_cap(owner, cap);
+        }
+        if self.scene.changes.any {
+            self.pass_on_changes()?;
+        }
+        self.selection.forget_removed(&self.scene);
         Ok(())
+    }
+
+    fn pass_on_changes(&mut self) -> Result<Changes, Error> {
+        let bytes = self
+            .spatial
+            .bytes_to_update(&self.scene, &self.scene.changes);
+        Error::check_room("the scene's bounding boxes", bytes)?;
+        let changes = std::mem::take(&mut self.scene.changes);
+        self.spatial.update(&self.scene, &changes);
+        self.unsent
+            .merge(&changes, self.scene.objects.entries.len());
+        Ok(changes)
     }
 
     /// Runs work on a renderer that is open and up to date. After a failure its state is unknown, so it is closed.

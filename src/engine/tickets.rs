@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::decode::QuerySnapshot;
 use super::error::check;
 use super::jobs::{self, Overflow, PendingQuery};
-use super::selection::Selection;
+use super::selection::{Awaited, Found, Selection};
 use super::{Engine, Error};
 use crate::pick;
-use crate::query::{Answer, ObjectId, Query, SelectMode};
+use crate::query::{Answer, Level, ObjectId, Query, SelectMode};
 use crate::render::{self, Failure, Highlights, MAX_TICKETS, Renderer, Source};
 use crate::scene::{Scene, View};
 
@@ -74,15 +74,33 @@ pub(super) struct Requests {
 }
 
 impl Requests {
-    fn issue(&mut self, highlight: Highlight, selection: &mut Selection) -> Ticket {
+    fn issue(&mut self, query: &Query, highlight: Highlight, selection: &mut Selection) -> Ticket {
         /// Shared by all engines, so that none mistakes another's ticket for its own.
         static ISSUED: AtomicU64 = AtomicU64::new(1);
         let ticket = Ticket(ISSUED.fetch_add(1, Ordering::Relaxed));
+        let awaited = Awaited {
+            ticket,
+            is_of_elements: query.level != Level::Object,
+        };
         match highlight {
             Highlight::None => {}
-            Highlight::Hover => selection.await_hover(ticket),
-            Highlight::Select(mode) => selection.await_edit(mode, ticket),
+            Highlight::Hover => selection.await_hover(awaited),
+            Highlight::Select(mode) => selection.await_edit(mode, awaited),
         }
+        ticket
+    }
+
+    fn issue_answered(
+        &mut self,
+        query: &Query,
+        highlight: Highlight,
+        reply: Reply,
+        selection: &mut Selection,
+    ) -> Ticket {
+        let ticket = self.issue(query, highlight, selection);
+        self.end(ticket, query.level, highlight, Ok(reply), selection, |_| {
+            true
+        });
         ticket
     }
 
@@ -90,21 +108,31 @@ impl Requests {
     fn end(
         &mut self,
         ticket: Ticket,
+        level: Level,
         highlight: Highlight,
         result: Result<Reply, Error>,
         selection: &mut Selection,
         remains: impl Fn(ObjectId) -> bool,
     ) {
-        if highlight != Highlight::None {
-            let objects = result.as_ref().ok().map(|Reply { answer, .. }| {
-                let best =
-                    answer
-                        .objects
-                        .iter()
-                        .take(if answer.at.is_some() { 1 } else { usize::MAX });
-                best.copied().filter(|&id| remains(id)).collect::<Vec<_>>()
-            });
-            selection.answer(ticket, highlight == Highlight::Hover, objects.as_deref());
+        let found = || {
+            let answer = &result.as_ref().ok()?.answer;
+            if level != Level::Object {
+                let mut elements = answer.elements.clone();
+                elements.0.retain(|&id, _| remains(id));
+                return Some(Found::Elements(elements));
+            }
+            let best = answer
+                .objects
+                .iter()
+                .take(if answer.at.is_some() { 1 } else { usize::MAX });
+            Some(Found::Objects(
+                best.copied().filter(|&id| remains(id)).collect(),
+            ))
+        };
+        match highlight {
+            Highlight::None => {}
+            Highlight::Hover => selection.answer_hover(ticket, found()),
+            Highlight::Select(_) => selection.answer_edit(ticket, found()),
         }
         self.unclaimed.insert(ticket, result);
     }
@@ -172,6 +200,7 @@ impl Requests {
             };
             self.end(
                 ticket,
+                query.level,
                 highlight,
                 result.map(|answer| Reply {
                     answer,
@@ -193,6 +222,7 @@ impl Requests {
         while let Some(running) = self.running.pop_front() {
             self.end(
                 running.ticket,
+                running.query.level,
                 running.highlight,
                 Err(failure.clone().into()),
                 selection,
@@ -247,16 +277,17 @@ impl Engine {
     pub fn request(&mut self, query: &Query, highlight: Highlight) -> Result<Ticket, Error> {
         check(query)?;
         if query.method.runs_on_cpu() {
+            let answer = self.ray_caster()?.answer(query);
             let reply = Reply {
-                answer: self.ray_caster()?.answer(query),
+                answer,
                 view: self.viewport.view,
                 time: self.scene.time(),
             };
-            let ticket = self.requests.issue(highlight, &mut self.selection);
-            self.requests
-                .end(ticket, highlight, Ok(reply), &mut self.selection, |_| true);
-            return Ok(ticket);
+            return Ok(self
+                .requests
+                .issue_answered(query, highlight, reply, &mut self.selection));
         }
+        self.check_geometry(query)?;
         self.on_gpu(|gpu| {
             if gpu.requests.running.len() >= MAX_TICKETS {
                 gpu.renderer.wait(gpu.renderer.submitted())?;
@@ -270,10 +301,18 @@ impl Engine {
                 Overflow::Final,
             )?
             .remove(0);
-            let (ticket, snapshot) = (
-                gpu.requests.issue(highlight, gpu.selection),
-                QuerySnapshot::now(gpu.renderer, gpu.inputs),
-            );
+            let snapshot = QuerySnapshot::now(gpu.renderer, gpu.inputs);
+            if let PendingQuery::Known(answer) = job {
+                let reply = Reply {
+                    answer,
+                    view: snapshot.view,
+                    time: snapshot.time,
+                };
+                return Ok(gpu
+                    .requests
+                    .issue_answered(query, highlight, reply, gpu.selection));
+            }
+            let ticket = gpu.requests.issue(query, highlight, gpu.selection);
             gpu.requests.running.push_back(Running {
                 ticket,
                 query: query.clone(),

@@ -249,6 +249,7 @@ impl<'a> File<'a> {
             uvs: vertices.iter().filter_map(uv_of).collect(),
             material,
             corners_swapped: true,
+            vertex_numbers: vertices.iter().map(|&(position, _)| position).collect(),
             keyframes,
             ..Primitive::triangles(positions, indices)
         };

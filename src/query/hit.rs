@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::Pixel;
+use super::{ElementSet, Level, Part, Pixel, Snap};
 
 /// Names an object. In masks and in the command's output, 0 stands for "nothing", so it is never an ID.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,13 +62,63 @@ pub struct Hit {
     pub pixel_distance: Option<f64>,
     /// For the proxy methods: the name of the caller's proxy that was hit.
     pub proxy: Option<Arc<str>>,
-    pub(crate) source: HitSource,
+    /// The triangle's, line's or point's index within the primitive, in file order.
+    pub element: Option<u32>,
+    /// That element's vertices, by their numbers in the file and in its order. For a snapped hit: the vertex, or the
+    /// edge's two in rising order.
+    pub vertices: Vertices,
+    /// Whether it is on a cut face, which has no element.
+    pub cap: bool,
+    /// What it was moved onto, if it was.
+    pub snap: Option<Snap>,
+    pub(crate) source: Option<HitSource>,
 }
 
-/// The revision of the mesh that was hit, and the element index there. Equal hits in two scenes differ in this, so it
-/// takes no part in comparing or printing them.
+/// Up to three vertex indices. It reads as a slice.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct Vertices {
+    indices: [u32; 3],
+    count: u8,
+}
+
+impl std::ops::Deref for Vertices {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        &self.indices[..self.count.into()]
+    }
+}
+
+impl Vertices {
+    /// Of the first three indices.
+    pub(crate) fn of(indices: impl IntoIterator<Item = u32>) -> Self {
+        let mut vertices = Self::default();
+        for (place, index) in vertices.indices.iter_mut().zip(indices) {
+            *place = index;
+            vertices.count += 1;
+        }
+        vertices
+    }
+}
+
+impl std::fmt::Debug for Vertices {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// Where a hit is in the stored mesh. Equal hits in two scenes differ in this, so it takes no part in comparing or
+/// printing them.
 #[derive(Clone, Copy)]
-pub(crate) struct HitSource(pub Option<(u32, u32)>);
+pub(crate) struct HitSource {
+    /// The mesh's.
+    pub revision: u32,
+    pub element_index: u32,
+    /// The vertex or the edge of the file's that the hit was moved onto.
+    pub snapped: Option<Part>,
+    /// The element's corners at the ends of the edge that it was moved onto, also on a cut face.
+    pub edge: Option<[u8; 2]>,
+}
 
 impl PartialEq for HitSource {
     fn eq(&self, _: &Self) -> bool {
@@ -99,7 +149,11 @@ impl Hit {
             distance,
             pixel_distance: None,
             proxy: None,
-            source: HitSource(None),
+            element: None,
+            vertices: Vertices::default(),
+            cap: false,
+            snap: None,
+            source: None,
         }
     }
 }
@@ -114,6 +168,8 @@ pub struct Answer {
     pub hits: Vec<Hit>,
     /// Every object found: a region's sorted by ID, a pixel's in the order of `hits`.
     pub objects: Vec<ObjectId>,
+    /// What was found at the query's [level](super::Query::level), if that is below the object.
+    pub elements: ElementSet,
 }
 
 impl Answer {
@@ -127,6 +183,30 @@ impl Answer {
             at: Some(at),
             objects: hits.iter().map(|hit| hit.id).collect(),
             hits,
+            elements: ElementSet::default(),
+        }
+    }
+
+    /// Adds the part that the best hit stands for at a level.
+    pub(crate) fn at_level(mut self, level: Level) -> Self {
+        let Some((hit, source)) = self.hits.first().and_then(|hit| Some((hit, hit.source?))) else {
+            return self;
+        };
+        let part = match level {
+            Level::Object => None,
+            Level::Element => (!hit.cap).then_some(Part::Element(source.element_index)),
+            Level::Edge | Level::Vertex => source.snapped,
+        };
+        self.elements
+            .insert(hit.id, source.revision, Vec::from_iter(part));
+        self
+    }
+
+    pub(crate) fn of_elements(elements: ElementSet) -> Self {
+        Self {
+            objects: elements.objects().collect(),
+            elements,
+            ..Self::default()
         }
     }
 
@@ -136,6 +216,7 @@ impl Answer {
             at: None,
             hits: Vec::new(),
             objects,
+            elements: ElementSet::default(),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Pixels, IDs, queries and hits: the words that every layer shares. No Vulkan.
 
 #[cfg(feature = "engine")]
+mod elements;
+#[cfg(feature = "engine")]
 mod hit;
 mod pixel;
 #[cfg(feature = "engine")]
@@ -11,14 +13,18 @@ mod region;
 mod select;
 
 #[cfg(feature = "engine")]
+pub(crate) use elements::Part;
+#[cfg(feature = "engine")]
+pub use elements::{ElementSet, Level, Snap};
+#[cfg(feature = "engine")]
 pub(crate) use hit::HitSource;
 #[cfg(feature = "engine")]
-pub use hit::{Answer, Hit, ObjectId};
+pub use hit::{Answer, Hit, ObjectId, Vertices};
 pub use pixel::{Pixel, Rect};
 #[cfg(feature = "engine")]
-pub(crate) use question::Target;
-#[cfg(feature = "engine")]
 pub use question::{Filter, Method, Query};
+#[cfg(feature = "engine")]
+pub(crate) use question::{Snapping, Target};
 #[cfg(feature = "engine")]
 pub(crate) use region::PixelSet;
 #[cfg(feature = "engine")]

@@ -1,6 +1,10 @@
 //! What to look for, and by which method.
 
-use super::{ObjectId, Pixel, Region};
+use super::{Level, ObjectId, Pixel, Region, Snap};
+
+/// How far a pick of an edge or a vertex reaches, unless it says.
+const DEFAULT_REACH: f64 = 10.0;
+const LONGEST_REACH: f64 = 1000.0;
 
 /// How a query is answered. `docs/methods.md` compares them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,6 +96,13 @@ pub(crate) enum Target {
     Region(Region),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Snapping {
+    /// The first that is in reach wins.
+    pub kinds: Vec<Snap>,
+    pub within: f64,
+}
+
 /// A question about what is at a pixel or in a region.
 ///
 /// ```
@@ -114,6 +125,8 @@ pub struct Query {
     pub(crate) enclosed: bool,
     pub(crate) scale: f64,
     pub(crate) dominant: Option<u32>,
+    pub(crate) level: Level,
+    pub(crate) snap: Option<Snapping>,
 }
 
 impl Query {
@@ -139,6 +152,8 @@ impl Query {
             enclosed: false,
             scale: 1.0,
             dominant: None,
+            level: Level::Object,
+            snap: None,
         }
     }
 
@@ -183,6 +198,45 @@ impl Query {
             enclosed: true,
             ..self
         }
+    }
+
+    /// Also finds elements, edges or vertices, for [`Answer::elements`](crate::Answer::elements). A highlight then
+    /// changes the [selected elements](crate::Engine::selected_elements) instead of the objects.
+    ///
+    /// At a pixel, an edge or a vertex is found by [snapping](Self::snap), within 10 pixels unless that says otherwise.
+    /// In a region, an edge needs both its ends inside; it is visible if they and its middle are.
+    pub fn level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    /// For a pixel: moves the hit to the visible vertex, or the point on a visible edge, that is closest on screen,
+    /// within so many pixels. The first of `kinds` that is in reach wins. With none, it is the plain hit or miss.
+    pub fn snap(self, kinds: &[Snap], within: f64) -> Self {
+        let kinds = kinds.to_vec();
+        Self {
+            snap: Some(Snapping { kinds, within }),
+            ..self
+        }
+    }
+
+    /// How a pixel query snaps, if it does.
+    pub(crate) fn snapping(&self) -> Option<Snapping> {
+        let kind = match self.level {
+            Level::Edge => Snap::Edge,
+            Level::Vertex => Snap::Vertex,
+            Level::Object | Level::Element => return self.snap.clone(),
+        };
+        let within = self.snap.as_ref().map_or(DEFAULT_REACH, |snap| snap.within);
+        self.at().map(|_| Snapping {
+            kinds: vec![kind],
+            within,
+        })
+    }
+
+    /// Whether some of its work is done on the CPU, whatever its method.
+    pub(crate) fn reads_geometry(&self) -> bool {
+        let looks_behind = self.level == Level::Element && (self.through || self.enclosed);
+        self.snap.is_some() || looks_behind || matches!(self.level, Level::Edge | Level::Vertex)
     }
 
     /// Considers only objects on one of these layers.
@@ -230,7 +284,31 @@ impl Query {
         let region = matches!(self.target, Target::Region(_));
         let one_surface = matches!(self.method, Method::Mrt | Method::Color);
         let color_options = self.scale != 1.0 || self.dominant.is_some();
+        let is_proxy = self.method.runs_on_cpu() && self.method != Method::Ray;
+        let below_object = self.level != Level::Object || self.snap.is_some();
         let rules = [
+            (
+                region && self.snap.is_some(),
+                "`snap` applies to a pixel, not to a region",
+            ),
+            (
+                below_object && (self.all || self.radius.is_some()),
+                "snapping and elements apply to the nearest hit, not to `all` or `radius`",
+            ),
+            (
+                below_object && (is_proxy || color_options),
+                "snapping and elements need exact geometry: use ssbo or ray",
+            ),
+            (
+                self.level == Level::Element && !region && self.method == Method::Color,
+                "color cannot tell the element at a pixel: use ssbo",
+            ),
+            (
+                self.snap
+                    .as_ref()
+                    .is_some_and(|snap| !(0.0..=LONGEST_REACH).contains(&snap.within)),
+                "a snap reaches from 0 to 1000 pixels",
+            ),
             (
                 region && (self.all || self.radius.is_some()),
                 "`all` and `radius` apply to a pixel, not to a region",
@@ -260,7 +338,7 @@ impl Query {
                 "mrt and color keep only the nearest surface, so they cannot see hidden parts: use ssbo",
             ),
             (
-                self.method.runs_on_cpu() && (self.through || self.enclosed),
+                self.method.runs_on_cpu() && (self.through || self.enclosed) && !below_object,
                 "`through` and `enclosed` are tested on the GPU: use ssbo",
             ),
             (
@@ -269,7 +347,7 @@ impl Query {
             ),
             (
                 matches!(&self.target, Target::Region(region) if !region.is_valid()),
-                "a circle needs a radius from 0 up, and a lasso at least three points, all finite",
+                "a circle needs a radius from 0 up, a lasso at least three points, all finite, and a mask a value for each pixel",
             ),
         ];
         rules

@@ -19,6 +19,13 @@ pub enum Region {
     },
     /// The pixels whose centres are inside a polygon, by the even-odd rule.
     Lasso(Vec<DVec2>),
+    /// Any pixels, from the image's top left corner on.
+    Mask {
+        /// The mask's width and height.
+        size: [u32; 2],
+        /// Whether each pixel is in the region, row by row.
+        inside: std::sync::Arc<[bool]>,
+    },
 }
 
 impl From<Rect> for Region {
@@ -36,6 +43,9 @@ impl Region {
             }
             Self::Lasso(points) => {
                 points.len() >= 3 && points.iter().all(|point| point.is_finite())
+            }
+            Self::Mask { size, inside } => {
+                inside.len() as u64 == u64::from(size[0]) * u64::from(size[1])
             }
         }
     }
@@ -59,6 +69,19 @@ impl Region {
                 let corners = || points.iter().copied();
                 let bounds = clip(corners().reduce(DVec2::min)?, corners().reduce(DVec2::max)?)?;
                 (bounds, Some(fill_polygon(points, bounds)))
+            }
+            Self::Mask {
+                size: [width, _],
+                inside,
+            } => {
+                let width = *width as usize;
+                let places = (0..inside.len()).filter(|&place| inside[place]);
+                let pixels = places.map(|place| {
+                    Rect::from(Pixel::new((place % width) as i32, (place / width) as i32))
+                });
+                let bounds = pixels.reduce(Rect::union)?.intersection(image)?;
+                let is_in = |pixel: Pixel| inside[pixel.y as usize * width + pixel.x as usize];
+                (bounds, Some(bounds.pixels().map(is_in).collect()))
             }
         };
         Some(PixelSet { bounds, inside })
@@ -89,6 +112,20 @@ pub(crate) struct PixelSet {
 }
 
 impl PixelSet {
+    /// For each row, and each column up to and including the width: how many pixels before it are in.
+    /// `None` for a rectangle.
+    pub fn row_sums(&self) -> Option<Vec<u32>> {
+        let rows = self.inside.as_ref()?.chunks(self.bounds.width() as usize);
+        let running = |sum: &mut u32, &inside: &bool| {
+            *sum += u32::from(inside);
+            Some(*sum)
+        };
+        Some(
+            rows.flat_map(|row| [0].into_iter().chain(row.iter().scan(0, running)))
+                .collect(),
+        )
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Pixel> {
         let is_in = |index: usize| self.inside.as_ref().is_none_or(|inside| inside[index]);
         self.bounds

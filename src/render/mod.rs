@@ -27,10 +27,10 @@ pub(crate) use context::MAX_TICKETS;
 pub(crate) use inputs::FrameInputs;
 pub use look::Look;
 pub use options::Options;
-pub(crate) use passes::{Highlights, Source};
+pub(crate) use passes::{ElementHighlights, Highlights, Source};
 #[cfg(feature = "cli")]
 pub(crate) use queries::SurfaceKey;
-pub(crate) use queries::{Extent, KeyWindows, Readback};
+pub(crate) use queries::{Extent, KeyWindows, Readback, ShownElement};
 pub(crate) use renderer::Renderer;
 #[cfg(feature = "cli")]
 pub(crate) use visibility::Counters;

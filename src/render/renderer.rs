@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::slice;
 use std::sync::Arc;
 
-use super::abi::{self, HitRecord};
+use super::abi;
 use super::context::Context;
 use super::crowd::{self, FlockSimulation};
 use super::encoder::Encoder;
@@ -324,14 +324,14 @@ impl Renderer {
         queries::read_pixels(encoder, Pixels::Views(image, 1))
     }
 
-    /// Submits a read of the hits in some areas of the image, each row by row.
-    pub fn read_hits(
+    /// Submits a read of what some areas of the image show, each row by row.
+    pub fn read_areas<T: Detail>(
         &mut self,
         inputs: FrameInputs,
         filter: &Filter,
         areas: &[Rect],
         extent: Extent,
-    ) -> Result<Readback<HitRecord>> {
+    ) -> Result<Readback<T>> {
         let (mut encoder, mut frame, _) = self.begin(inputs)?;
         frame.show(&mut encoder, filter, union(areas), extent)?;
         queries::read_pixels(encoder, Pixels::Areas(areas))

@@ -49,7 +49,16 @@ impl FrameUniforms {
         let excluded = (!slots.is_empty())
             .then(|| Buffer::with(device, "a query", &slots))
             .transpose()?;
+        let mut section_normals = [[0.0; 4]; _];
+        for (normal, plane) in section_normals
+            .iter_mut()
+            .zip(planes_from_eye(scene, &views[0]))
+        {
+            *normal = plane;
+        }
         let record = FrameRecord {
+            section_normals,
+            section_count: scene.cutting_planes().len() as u32,
             up: look.up.normalize_or(DVec3::Y).as_vec3(),
             anisotropy: if device.is_tuned_for_software() { 1 } else { 8 },
             size: views[0].size(),
@@ -68,7 +77,7 @@ impl FrameUniforms {
         let features = flags([
             (abi::FEATURE_ORTHOGRAPHIC, views[0].is_orthographic()),
             (abi::FEATURE_MANY_VIEWS, views.len() > 1),
-            (abi::FEATURE_SECTIONS, !scene.sections().is_empty()),
+            (abi::FEATURE_SECTIONS, !scene.cutting_planes().is_empty()),
             (abi::FEATURE_WIREFRAME, look.wireframe),
             (abi::FEATURE_SSAO, look.ssao),
             (abi::FEATURE_GRID, look.grid),
@@ -86,6 +95,14 @@ impl FrameUniforms {
     }
 }
 
+/// The cutting planes, with unit normals and measured from the eye. They are positive on the side that goes.
+pub(super) fn planes_from_eye(scene: &Scene, view: &View) -> impl Iterator<Item = [f32; 4]> {
+    scene.cutting_planes().iter().map(|plane| {
+        let from_eye = plane.normal.extend(plane.height(view.camera().eye));
+        (from_eye / plane.normal.length()).as_vec4().to_array()
+    })
+}
+
 pub(super) fn camera_record(scene: &Scene, view: &View) -> CameraRecord {
     let eye = view.camera().eye;
     let subpixels = f64::from(abi::SUBPIXELS);
@@ -97,12 +114,9 @@ pub(super) fn camera_record(scene: &Scene, view: &View) -> CameraRecord {
         true => DVec3::ZERO.extend(1.0),
         false => view.forward.extend(0.0),
     };
-    let mut sections = [[0.0; 4]; 4];
-    for (plane, section) in sections.iter_mut().zip(scene.sections()) {
-        let from_eye = section
-            .normal
-            .extend(section.normal.dot(eye) - section.distance);
-        *plane = (from_eye / section.normal.length()).as_vec4().to_array();
+    let mut section_offsets = [0.0; _];
+    for (offset, plane) in section_offsets.iter_mut().zip(planes_from_eye(scene, view)) {
+        *offset = plane[3];
     }
     let (eye_high, eye_low) = split(eye);
     CameraRecord {
@@ -119,7 +133,7 @@ pub(super) fn camera_record(scene: &Scene, view: &View) -> CameraRecord {
         forward: view.forward.as_vec3(),
         pixel_size: (DVec2::ONE / view.focal).as_vec2(),
         centre: view.centre.as_vec2(),
-        sections,
+        section_offsets,
         ..CameraRecord::zeroed()
     }
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::text::is_command;
-use crate::query::{Hit, ObjectId};
-use crate::scene::Scene;
+use crate::query::{Hit, ObjectId, Snap};
+use crate::scene::{Numbers, Scene, Topology};
 
 /// What identifies an object.
 #[derive(Serialize)]
@@ -54,6 +54,66 @@ pub(crate) struct HitJson<'a> {
     pixel_distance: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     proxy: Option<&'a str>,
+    element: Option<u32>,
+    vertices: Option<&'a [u32]>,
+    cap: bool,
+    snap: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
+    properties: Vec<(&'a str, f64)>,
+}
+
+fn as_object<S: serde::Serializer>(
+    pairs: &[(&str, f64)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().copied())
+}
+
+/// The selected parts of one primitive.
+#[derive(Serialize)]
+pub(crate) struct NumbersJson<'a> {
+    primitive: Option<u32>,
+    kind: &'static str,
+    elements: &'a [u32],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    edges: &'a [[u32; 2]],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    vertices: &'a [u32],
+}
+
+/// An object, with its parts if they were asked for.
+#[derive(Serialize)]
+pub(crate) struct PartsJson<'a> {
+    #[serde(flatten)]
+    object: ObjectJson<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    primitives: Option<Vec<NumbersJson<'a>>>,
+}
+
+impl<'a> PartsJson<'a> {
+    /// `numbers` are those of all objects, as [`Scene::numbers`] gives them.
+    pub fn new(scene: &'a Scene, id: ObjectId, numbers: Option<&'a [Numbers]>) -> Self {
+        let own = numbers.map(|all| {
+            all[all.partition_point(|one| one.id < id)..]
+                .iter()
+                .take_while(|one| one.id == id)
+        });
+        let json = |numbers: &'a Numbers| NumbersJson {
+            primitive: numbers.primitive,
+            kind: match numbers.topology {
+                Topology::Triangles => "triangles",
+                Topology::Lines => "lines",
+                Topology::Points => "points",
+            },
+            elements: &numbers.elements,
+            edges: &numbers.edges,
+            vertices: &numbers.vertices,
+        };
+        Self {
+            object: ObjectJson::new(scene, id),
+            primitives: own.map(|own| own.map(json).collect()),
+        }
+    }
 }
 
 impl<'a> HitJson<'a> {
@@ -75,6 +135,18 @@ impl<'a> HitJson<'a> {
             distance: hit.distance,
             pixel_distance: hit.pixel_distance,
             proxy: hit.proxy.as_deref(),
+            element: hit.element,
+            vertices: Some(&*hit.vertices).filter(|vertices| !vertices.is_empty()),
+            cap: hit.cap,
+            snap: hit.snap.map(|snap| match snap {
+                Snap::Vertex => "vertex",
+                Snap::Edge => "edge",
+            }),
+            properties: if hit.vertices.len() == 1 {
+                scene.properties(hit)
+            } else {
+                Vec::new()
+            },
         }
     }
 }

@@ -57,6 +57,7 @@ impl Scene {
         mut other: Scene,
         transform: DAffine3,
     ) -> Result<Appended, SceneError> {
+        other.remove_caps();
         self.check_append(&other, transform)?;
         let name = other.sources.only_file().and_then(|file| file.file_name());
         let root = self.add_node(Node {

@@ -1,14 +1,16 @@
 //! Adding, replacing and removing what objects share: meshes, materials and textures.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use glam::Vec3;
 
 use super::{
     Alpha, ClusteredMesh, Material, MaterialId, Mesh, MeshId, Object, PreparedMesh, Primitive,
     Scene, SceneError, Texture, TextureId, require,
 };
 
-/// An object's record on the GPU has 24 bits for a material's index plus one.
-const MAX_MATERIALS: usize = (1 << 24) - 1;
+/// An object's record on the GPU has 23 bits for a material's index plus one.
+const MAX_MATERIALS: usize = (1 << 23) - 1;
 
 fn texture_indices(material: &Material) -> impl Iterator<Item = usize> + use<> {
     let maps = material.maps().into_iter().flatten();
@@ -36,6 +38,7 @@ impl Scene {
     pub fn replace_texture(&mut self, id: TextureId, texture: Texture) -> Result<(), SceneError> {
         self.textures.require(id)?;
         self.textures[id] = Arc::new(texture);
+        self.changes.cuts = true;
         self.changes.textures.insert(id.index());
         self.changes.any = true;
         Ok(())
@@ -106,6 +109,8 @@ impl Scene {
         self.changes.materials.insert(id.index());
         self.changes.any = true;
 
+        self.changes.cuts = true;
+
         // Transparent objects are drawn in a pass of their own.
         if (old.alpha == Alpha::Blend) != (new.alpha == Alpha::Blend) {
             let meshes = self.material_users.of(id.index());
@@ -147,7 +152,33 @@ impl Scene {
     /// What a primitive of an object's mesh is drawn with.
     #[inline]
     pub(crate) fn material_of(&self, object: &Object, primitive: &Primitive) -> &Material {
+        static CAP: LazyLock<Material> = LazyLock::new(|| Material {
+            double_sided: true,
+            ..Material::default()
+        });
+        if primitive.is_cap {
+            return &CAP;
+        }
         &self.materials[object.material.unwrap_or(primitive.material)]
+    }
+
+    /// The linear colour of a vertex, from its material, its texture and its own.
+    pub(crate) fn base_color(&self, object: &Object, primitive: &Primitive, vertex: u32) -> Vec3 {
+        let material = self.material_of(object, primitive);
+        let mut color = material.color.truncate();
+        if let Some(&[red, green, blue, _]) = primitive.colors.get(vertex as usize) {
+            color *= Vec3::new(red.into(), green.into(), blue.into()) / 65535.0;
+        }
+        if let Some(map) = material.color_map {
+            let uvs = if map.second_uvs {
+                &primitive.second_uvs
+            } else {
+                &primitive.uvs
+            };
+            let uv = uvs.get(vertex as usize).copied().unwrap_or_default();
+            color *= map.rough_color(&self.textures[map.texture], uv);
+        }
+        color.clamp(Vec3::ZERO, Vec3::ONE)
     }
 }
 
@@ -263,13 +294,14 @@ impl Scene {
 
     /// Every mesh.
     pub fn meshes(&self) -> impl Iterator<Item = (MeshId, &Mesh)> {
-        self.meshes.iter().map(|(id, mesh)| (id, &mesh.mesh))
+        let all = self.meshes.iter().map(|(id, mesh)| (id, &mesh.mesh));
+        all.filter(|(_, mesh)| !mesh.is_cap())
     }
 
     /// Frees every mesh that no object uses, then every material and texture that nothing left uses.
     pub fn remove_unused(&mut self) {
         // Each removal refuses what is in use.
-        let meshes: Vec<_> = self.meshes.iter().map(|(id, _)| id).collect();
+        let meshes: Vec<_> = self.meshes().map(|(id, _)| id).collect();
         for id in meshes {
             _ = self.remove_mesh(id);
         }

@@ -15,6 +15,10 @@ pub(crate) struct Changes {
     pub poses: bool,
     /// The animated bounds of a pose have grown, so the bounds of rigged objects have too.
     pub animated_bounds: bool,
+    /// The caps may differ: the planes have changed, or what a cap takes from a material has.
+    pub cuts: bool,
+    /// The time or the clip has changed.
+    pub time: bool,
     /// Something that shows in the picture has changed: any of the above, or the time or a setting.
     pub any: bool,
 }
@@ -29,6 +33,8 @@ impl Changes {
             textures: Indices::All,
             poses: true,
             animated_bounds: true,
+            cuts: true,
+            time: true,
             any: true,
         }
     }
@@ -44,6 +50,8 @@ impl Changes {
         self.textures.merge(&later.textures);
         self.poses |= later.poses;
         self.animated_bounds |= later.animated_bounds;
+        self.cuts |= later.cuts;
+        self.time |= later.time;
         self.any |= later.any;
     }
 

@@ -78,6 +78,7 @@ impl Scene {
             self.flip_switches();
         }
         self.move_cameras();
+        self.changes.time = true;
         self.changes.any = true;
     }
 

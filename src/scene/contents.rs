@@ -7,6 +7,7 @@ use glam::{DAffine3, DVec3};
 use super::animation::Animation;
 use super::handle::Arena;
 use super::proxy::ProxyTable;
+use super::sections::Cuts;
 use super::sources::Sources;
 use super::users::{Users, Uses};
 use super::{
@@ -14,18 +15,6 @@ use super::{
     NodeId, Object, ObjectTable, SceneError, Texture, TextureId, require,
 };
 use crate::query::ObjectId;
-
-/// The most section planes that can cut at once.
-pub const MAX_SECTIONS: usize = 4;
-
-/// Cuts away every point `p` with `normal · p > distance`. The cut is not capped.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Section {
-    /// Points at the side that goes.
-    pub normal: DVec3,
-    /// The plane's distance from the origin, in lengths of `normal`.
-    pub distance: f64,
-}
 
 /// A camera that came with the scene.
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +48,7 @@ pub struct Scene {
     pub(super) texture_users: Uses,
     pub(super) children: Users,
     pub(super) cameras: Vec<NamedCamera>,
-    sections: Vec<Section>,
+    pub(super) cuts: Cuts,
     min_alpha: f32,
 }
 
@@ -88,7 +77,7 @@ impl Default for Scene {
 
 impl std::fmt::Debug for Scene {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (objects, meshes) = (self.object_count(), self.meshes.len());
+        let (objects, meshes) = (self.object_count(), self.meshes().count());
         f.debug_struct("Scene")
             .field("objects", &objects)
             .field("meshes", &meshes)
@@ -115,7 +104,7 @@ impl Scene {
             material_users: Uses::default(),
             texture_users: Uses::default(),
             children: Users::default(),
-            sections: Vec::new(),
+            cuts: Cuts::default(),
             min_alpha: 0.01,
         }
     }
@@ -232,6 +221,7 @@ impl Scene {
         self.objects
             .entries
             .iter()
+            .filter(|entry| entry.owner.is_none())
             .filter_map(|entry| Some((entry.id?, &entry.object)))
     }
 
@@ -287,29 +277,6 @@ impl Scene {
         )
     }
 
-    /// The section planes.
-    pub fn sections(&self) -> &[Section] {
-        &self.sections
-    }
-
-    /// Cuts the picture and every query by up to [`MAX_SECTIONS`] planes.
-    pub fn set_sections(&mut self, sections: &[Section]) -> Result<(), SceneError> {
-        require!(
-            sections.len() <= MAX_SECTIONS,
-            "at most {MAX_SECTIONS} section planes can cut at once"
-        );
-        let usable = |section: &Section| {
-            section.normal.try_normalize().is_some() && section.distance.is_finite()
-        };
-        require!(
-            sections.iter().all(usable),
-            "a section plane needs finite numbers and a normal that is not zero"
-        );
-        self.changes.any |= self.sections != sections;
-        self.sections = sections.to_vec();
-        Ok(())
-    }
-
     /// The lowest alpha at which glass is hit; 0.01 by default.
     pub fn min_alpha(&self) -> f32 {
         self.min_alpha
@@ -321,7 +288,8 @@ impl Scene {
             (0.0..=1.0).contains(&alpha),
             "the minimum alpha must be from 0 to 1"
         );
-        self.changes.any |= self.min_alpha != alpha;
+        self.changes.cuts |= self.min_alpha != alpha;
+        self.changes.any |= self.changes.cuts;
         self.min_alpha = alpha;
         Ok(())
     }

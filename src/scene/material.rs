@@ -58,6 +58,16 @@ impl TextureMap {
         }
     }
 
+    /// About the linear colour of the texel at `uv`.
+    pub(crate) fn rough_color(&self, image: &super::Texture, uv: Vec2) -> Vec3 {
+        let [width, height] = image.size();
+        let at = self.transform.transform_point2(uv) * Vec2::new(width as f32, height as f32);
+        let row = wrapped(at.y.floor(), height, self.wrap[1]);
+        let texel = &image.rgba()
+            [(row * width as usize + wrapped(at.x.floor(), width, self.wrap[0])) * 4..];
+        (Vec3::new(texel[0].into(), texel[1].into(), texel[2].into()) / 255.0).powf(2.2)
+    }
+
     /// The alpha at `uv` in the full-size image. Mirrors `texture.glsl`.
     pub(crate) fn alpha(&self, image: &super::Texture, uv: Vec2) -> f32 {
         let [width, height] = image.size();

@@ -2,7 +2,8 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::MaterialId;
+use super::{MaterialId, Properties};
+use crate::query::Vertices;
 
 /// MD2's playback rate.
 pub(crate) const KEYFRAMES_PER_SECOND: f32 = 10.0;
@@ -80,6 +81,11 @@ pub struct Primitive {
     pub(crate) numbers: Vec<u32>,
     /// Whether it has points whose numbers in the file are their indices, as a cloud's are. It then needs no `numbers`.
     pub(crate) is_numbered_by_vertex: bool,
+
+    /// Each vertex's number in the file; empty if that is its index.
+    pub(crate) vertex_numbers: Vec<u32>,
+    /// Whether it is a cut face, or the outline of one.
+    pub(crate) is_cap: bool,
     /// Each element's source polygon; empty if the format has none, or if `triangle_faces` tells.
     pub(crate) faces: Vec<u32>,
     /// If every source polygon is a triangle, so that the two have one number: how many were loaded. Otherwise 0.
@@ -132,6 +138,21 @@ impl Primitive {
         self.numbers.get(element).copied().unwrap_or(element as u32)
     }
 
+    pub(crate) fn corners_in_file_order(&self, element: usize) -> Vertices {
+        match *self.element(element) {
+            [a, b, c] if self.corners_swapped => Vertices::of([a, c, b]),
+            ref corners => Vertices::of(corners.iter().copied()),
+        }
+    }
+
+    /// A vertex's number in the file.
+    pub(crate) fn vertex_number(&self, vertex: u32) -> u32 {
+        self.vertex_numbers
+            .get(vertex as usize)
+            .copied()
+            .unwrap_or(vertex)
+    }
+
     /// Each vertex that an element has, once.
     pub(super) fn used_vertices(&self) -> impl Iterator<Item = u32> {
         let mut used = vec![false; self.positions.len()];
@@ -178,6 +199,7 @@ pub struct Mesh {
     pub(crate) clips: Vec<KeyframeClip>,
     /// Whether it is from a format that has no primitives of its own, so that hits report none.
     pub(crate) lacks_primitive_numbers: bool,
+    pub(crate) properties: Option<std::sync::Arc<Properties>>,
 }
 
 impl Mesh {
@@ -187,6 +209,20 @@ impl Mesh {
             primitives,
             ..Self::default()
         }
+    }
+
+    pub(crate) fn is_cap(&self) -> bool {
+        self.primitives
+            .first()
+            .is_some_and(|primitive| primitive.is_cap)
+    }
+
+    /// What hits report for the primitive with this index.
+    pub(crate) fn primitive_number(&self, index: usize) -> Option<u32> {
+        let is_numbered = self.primitives.len() > 1 && !self.lacks_primitive_numbers;
+        self.primitives[index]
+            .source_index
+            .or(is_numbered.then_some(index as u32))
     }
 
     /// How many triangles it has, without its lines and points.

@@ -11,6 +11,7 @@ use crate::query::{Hit, ObjectId};
 /// The fewest clusters that are worth handing to another thread.
 const CLUSTERS_PER_TASK: usize = 1024;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Posed<'a> {
     pub mesh: &'a ClusteredMesh,
     /// Takes [`Self::vertex`] to the world.
@@ -212,11 +213,11 @@ impl Scene {
         alpha >= threshold - ALPHA_TOLERANCE
     }
 
-    /// Whether a section plane cuts the point away.
-    pub(crate) fn is_cut(&self, point: DVec3) -> bool {
-        self.sections()
+    /// Whether a section plane cuts a point away from the object in a slot.
+    pub(crate) fn is_cut(&self, slot: u32, point: DVec3) -> bool {
+        self.planes_for(slot)
             .iter()
-            .any(|section| section.normal.dot(point) > section.distance)
+            .any(|plane| plane.height(point) > 0.0)
     }
 
     /// A hit with all that the object's ID alone tells. `removals` is the table's count when the query was made.

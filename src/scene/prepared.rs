@@ -78,6 +78,10 @@ fn follow_edits(primitive: &mut Primitive) -> Result<(), SceneError> {
     }
 
     let vertices = primitive.positions.len();
+    if primitive.vertex_numbers.len() != vertices {
+        primitive.vertex_numbers = Vec::new();
+    }
+
     let mut shapes = primitive.morphs.iter().chain(&primitive.keyframes);
     let shaped = shapes.next().map(|shape| shape.positions.len());
     if !primitive.influences.is_empty() {

@@ -21,6 +21,8 @@ pub(crate) struct Entry {
     /// How many objects the scene had lost when this one came. See [`ObjectTable::removals`].
     pub born: u32,
     pub object: Object,
+    /// For a cap, the slot of the object whose ID it has.
+    pub owner: Option<u32>,
 }
 
 impl Entry {
@@ -73,7 +75,7 @@ impl ObjectTable {
     pub fn slot(&self, id: ObjectId) -> Option<u32> {
         let usual = id.get() - 1;
         match self.entries.get(usual as usize) {
-            Some(entry) if entry.id == Some(id) => Some(usual),
+            Some(entry) if entry.id == Some(id) && entry.owner.is_none() => Some(usual),
             _ => self.slots_by_id.get(&id).copied(),
         }
     }
@@ -100,22 +102,42 @@ impl ObjectTable {
             Some(id) => id,
             None => self.fresh_id()?,
         };
-        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
-        self.change_users(slot, Used::default(), Used::by(&object));
-        let entry = Entry {
-            id: Some(id),
-            born: self.removals,
-            object,
-        };
-        match self.entries.get_mut(slot as usize) {
-            Some(free) => *free = entry,
-            None => self.entries.push(entry),
-        }
+        let used = Used::by(&object);
+        let slot = self.occupy(Some(id), object, None);
+        self.change_users(slot, Used::default(), used);
         if id.get() - 1 != slot {
             self.slots_by_id.insert(id, slot);
         }
         self.len += 1;
         Ok((id, slot))
+    }
+
+    fn occupy(&mut self, id: Option<ObjectId>, object: Object, owner: Option<u32>) -> u32 {
+        let entry = Entry {
+            id,
+            born: self.removals,
+            object,
+            owner,
+        };
+        let slot = self.free_slots.pop().unwrap_or(self.entries.len() as u32);
+        match self.entries.get_mut(slot as usize) {
+            Some(free) => *free = entry,
+            None => self.entries.push(entry),
+        }
+        slot
+    }
+
+    /// A cap takes a slot, but does not count as an object.
+    pub fn insert_cap(&mut self, owner: u32, cap: Object) -> u32 {
+        self.occupy(self.entries[owner as usize].id, cap, Some(owner))
+    }
+
+    pub fn remove_cap(&mut self, slot: u32) -> &Object {
+        self.free_slots.push(slot);
+        let entry = &mut self.entries[slot as usize];
+        entry.id = None;
+        entry.object.visible = false;
+        &entry.object
     }
 
     fn fresh_ids(&self) -> impl Iterator<Item = ObjectId> {

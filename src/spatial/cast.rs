@@ -7,15 +7,17 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::Spatial;
 use super::beam::{Beam, Inverse, UNLIMITED};
 use super::bvh::aside;
 use super::objects::{Contents, ObjectTree};
 use super::packet::Sieve;
+use super::shape::Placed;
 use super::solids::first_crossing;
+use super::sprites;
 use super::watertight::{Crossing, Sight, blend};
-use crate::query::{Filter, Hit, Method};
-use crate::scene::{Alpha, Object, Picking, Posed, Ray, Scene, describe_surface};
+use super::{AreaCuller, Spatial};
+use crate::query::{Filter, Hit, Method, Pixel};
+use crate::scene::{Alpha, Object, Picking, Posed, Ray, Scene, Topology, View, describe_surface};
 
 /// Bounds the relative error of a distance or a world position. Surfaces no further apart are at one depth.
 const ROUNDING: f64 = 1e-13;
@@ -30,7 +32,8 @@ struct Contact<'a> {
 }
 
 enum Part<'a> {
-    Triangle {
+    /// A line repeats its second corner, and a point its only one.
+    Element {
         is_transparent: bool,
         element_index: u32,
         barycentric: DVec3,
@@ -43,7 +46,7 @@ impl Contact<'_> {
     /// Of surfaces at one depth, the GPU shows the one that it draws last.
     fn draw_rank(&self) -> (bool, u32, u32) {
         match self.part {
-            Part::Triangle {
+            Part::Element {
                 is_transparent,
                 element_index,
                 ..
@@ -64,31 +67,60 @@ impl Spatial {
         all: bool,
         filter: &Filter,
     ) -> Vec<Hit> {
-        assert!(method.runs_on_cpu(), "{method} is not a CPU method");
-        let Some(sight) = Sight::new(ray) else {
+        let cast = Cast::new(self, scene, ray, method, filter);
+        cast.map_or(Vec::new(), |cast| cast.hits(all, Vec::new()))
+    }
+
+    /// As [`cast`](Self::cast) through a pixel's centre. Such a ray also hits points and lines, as wide as they are drawn.
+    pub(crate) fn cast_at(
+        &self,
+        scene: &Scene,
+        view: &View,
+        pixel: Pixel,
+        method: Method,
+        all: bool,
+        filter: &Filter,
+    ) -> Vec<Hit> {
+        let Some(cast) = Cast::new(self, scene, view.ray(pixel), method, filter) else {
             return Vec::new();
         };
-        let objects = match method {
-            Method::Ray => &self.objects,
-            _ => self.proxies.get_or_init(|| {
-                aside(scene.object_count(), || {
-                    ObjectTree::new(scene, Contents::Proxies)
-                })
-            }),
-        };
-        let cast = Cast {
-            spatial: self,
-            scene,
-            method,
-            filter,
-            origin_reach: ray.origin.abs().max_element(),
-            sight,
-        };
-        if all {
-            cast.stack(objects)
+        let sprites = if self.has_sprites && method == Method::Ray {
+            cast.sprites(view, pixel)
         } else {
-            cast.nearest(objects)
-        }
+            Vec::new()
+        };
+        cast.hits(all, sprites)
+    }
+
+    /// How far a ray gets before a triangle stops it, a blocker's too.
+    pub(super) fn distance_along(&self, scene: &Scene, ray: Ray, filter: &Filter) -> f64 {
+        let cast = Cast::new(self, scene, ray, Method::Ray, filter);
+        let nearest = cast.and_then(|cast| cast.nearest(&self.objects, None));
+        nearest.map_or(f64::INFINITY, |contact| contact.distance)
+    }
+
+    /// How far a ray gets before it meets either side of one object's triangles, whatever is cut away.
+    pub(crate) fn distance_within(&self, placed: &Placed, ray: Ray) -> Option<f64> {
+        let sight = Sight::new(ray)?;
+        let beam = Beam::new(
+            Ray {
+                origin: ray.origin - placed.posed.world_from_local.translation,
+                ..sight.ray
+            },
+            DVec3::splat(ray.origin.abs().max_element() * ROUNDING),
+            DVec3::splat(ROUNDING),
+        );
+        let meets = |boxes: &_| beam.meets_turned(boxes, placed.posed.world_from_local.matrix3);
+        let mut distances = Vec::new();
+        self.meshes[placed.object.mesh.index()].clusters_where(&placed.posed, meets, |cluster| {
+            let triangles = placed
+                .shapes_in(cluster)
+                .filter(|shape| shape.is_triangle());
+            distances.extend(
+                triangles.filter_map(|shape| Some(sight.crosses(&shape.corners)?.distance)),
+            );
+        });
+        distances.into_iter().reduce(f64::min)
     }
 }
 
@@ -102,8 +134,91 @@ struct Cast<'a> {
 }
 
 impl<'a> Cast<'a> {
-    fn nearest(&self, objects: &ObjectTree) -> Vec<Hit> {
+    /// `None` if the ray is not finite or has no direction.
+    fn new(
+        spatial: &'a Spatial,
+        scene: &'a Scene,
+        ray: Ray,
+        method: Method,
+        filter: &'a Filter,
+    ) -> Option<Self> {
+        assert!(method.runs_on_cpu(), "{method} is not a CPU method");
+        Some(Self {
+            spatial,
+            scene,
+            method,
+            filter,
+            origin_reach: ray.origin.abs().max_element(),
+            sight: Sight::new(ray)?,
+        })
+    }
+
+    /// `sprites` are contacts that are already known.
+    fn hits(&self, all: bool, sprites: Vec<Contact<'a>>) -> Vec<Hit> {
+        let build = || ObjectTree::new(self.scene, Contents::Proxies);
+        let objects = match self.method {
+            Method::Ray => &self.spatial.objects,
+            _ => self
+                .spatial
+                .proxies
+                .get_or_init(|| aside(self.scene.object_count(), build)),
+        };
+        if all {
+            return self.stack(objects, sprites);
+        }
         let mut best = None;
+        for contact in sprites {
+            if self.beats(&contact, &best) {
+                best = Some(contact);
+            }
+        }
+        let nearest = self.nearest(objects, best);
+        Vec::from_iter(nearest.and_then(|contact| self.report(&contact)))
+    }
+
+    /// The best point or line of each object at a pixel. Its distance is where the ray is as deep as it.
+    fn sprites(&self, view: &View, pixel: Pixel) -> Vec<Contact<'a>> {
+        let culler = AreaCuller::new(self.spatial, self.scene, view, pixel.into());
+        let per_depth = 1.0 / self.sight.ray.direction.dot(view.forward);
+        let mut contacts = Vec::new();
+        culler.objects(Some(self.filter), |slot| {
+            let placed = Placed::new(self.scene, slot);
+            if !placed.posed.mesh.has_sprites {
+                return;
+            }
+            let mut best = None;
+            culler.clusters(slot, |cluster| {
+                if placed.topology(cluster) == Topology::Triangles {
+                    return;
+                }
+                for shape in placed.shapes_in(cluster) {
+                    let Some((depth, barycentric)) =
+                        sprites::covering(&placed, &shape, view, pixel)
+                    else {
+                        continue;
+                    };
+                    let part = Part::Element {
+                        is_transparent: placed.material(&shape).alpha == Alpha::Blend,
+                        element_index: shape.element_index,
+                        barycentric,
+                        corners: shape.corners,
+                    };
+                    let contact = Contact {
+                        distance: depth * per_depth,
+                        slot,
+                        part,
+                    };
+                    if self.beats(&contact, &best) {
+                        best = Some(contact);
+                    }
+                }
+            });
+            contacts.extend(best);
+        });
+        contacts
+    }
+
+    fn nearest(&self, objects: &ObjectTree, mut best: Option<Contact<'a>>) -> Option<Contact<'a>> {
         let fetch = |slot: u32| {
             let entry = &self.scene.objects.entries[slot as usize];
             let transform = &entry.object.transform;
@@ -114,19 +229,20 @@ impl<'a> Cast<'a> {
                 transform.translation.x,
             ));
         };
-        objects
-            .tree()
-            .trace(&self.beam_from(objects.origin), UNLIMITED, fetch, |slot| {
+        objects.tree().trace(
+            &self.beam_from(objects.origin),
+            self.limit_behind(&best),
+            fetch,
+            |slot| {
                 self.improve_on(&mut best, slot);
                 self.limit_behind(&best)
-            });
-        best.and_then(|contact| self.report(&contact))
-            .into_iter()
-            .collect()
+            },
+        );
+        best
     }
 
-    fn stack(&self, objects: &ObjectTree) -> Vec<Hit> {
-        let (beam, mut contacts) = (self.beam_from(objects.origin), Vec::new());
+    fn stack(&self, objects: &ObjectTree, mut contacts: Vec<Contact<'a>>) -> Vec<Hit> {
+        let beam = self.beam_from(objects.origin);
         let visit = |slot: u32| {
             let mut best = None;
             self.improve_on(&mut best, slot);
@@ -142,10 +258,10 @@ impl<'a> Cast<'a> {
                 .for_each(|contact| contact.distance = distance);
             tied.sort_unstable_by_key(|contact| Reverse(contact.draw_rank()));
         }
-        contacts
-            .iter()
-            .map_while(|contact| self.report(contact))
-            .collect()
+        // An object may be met again on its cap, or on a line or a point.
+        let mut seen = std::collections::HashSet::new();
+        let hits = contacts.iter().map_while(|contact| self.report(contact));
+        hits.filter(|hit| seen.insert(hit.id)).collect()
     }
 
     /// In world coordinates measured from `origin`.
@@ -192,7 +308,7 @@ impl<'a> Cast<'a> {
             return self.try_triangles(best, slot, object);
         }
         self.scene.visit_proxies(slot, self.method, |solid, name| {
-            let distance = first_crossing(&self.sight.ray, &solid, self.scene.sections());
+            let distance = first_crossing(&self.sight.ray, &solid, self.scene.cutting_planes());
             let contact = distance.map(|distance| Contact {
                 distance,
                 slot,
@@ -281,7 +397,7 @@ impl<'a> Cast<'a> {
         let contact = Contact {
             distance,
             slot,
-            part: Part::Triangle {
+            part: Part::Element {
                 is_transparent,
                 element_index,
                 barycentric,
@@ -290,7 +406,7 @@ impl<'a> Cast<'a> {
         };
         if (is_clockwise == posed.mirrored || material.double_sided)
             && self.beats(&contact, best)
-            && !self.scene.is_cut(blend(&corners, barycentric))
+            && !self.scene.is_cut(slot, blend(&corners, barycentric))
             && self
                 .scene
                 .is_covered(material, primitive, element, barycentric.as_vec3())
@@ -310,7 +426,7 @@ impl<'a> Cast<'a> {
         let mut hit = scene.hit_on(id, scene.objects.removals, along_ray, contact.distance);
         match contact.part {
             Part::Proxy(name) => hit.proxy = name.cloned(),
-            Part::Triangle {
+            Part::Element {
                 element_index,
                 barycentric,
                 corners: corners @ [a, b, c],
@@ -330,6 +446,10 @@ impl<'a> Cast<'a> {
                     barycentric,
                     facing,
                 );
+                if hit.normal.is_none() {
+                    // A point or a line lies beside the ray.
+                    hit.distance = hit.position.distance(ray.origin);
+                }
             }
         }
         Some(hit)

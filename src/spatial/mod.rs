@@ -2,13 +2,20 @@
 
 mod beam;
 mod bvh;
+mod caps;
 mod cast;
 mod clusters;
+mod coverage;
 mod cull;
+mod neighbours;
 mod objects;
 mod overlap;
 mod packet;
+mod parts;
+mod shape;
+mod snap;
 mod solids;
+mod sprites;
 #[cfg(test)]
 mod tests;
 mod triangles;
@@ -21,11 +28,14 @@ use rayon::prelude::*;
 
 use self::clusters::ClusterIndex;
 pub(crate) use self::cull::{AreaCuller, Candidate};
+pub(crate) use self::neighbours::Neighbours;
+pub use self::neighbours::Patch;
 use self::objects::ObjectTree;
+pub(crate) use self::shape::{Placed, Shape};
 use self::triangles::TriangleTrees;
 pub use self::volume::Volume;
 use crate::query::{Filter, ObjectId};
-use crate::scene::{Bounds, CLUSTER_SIZE, Changes, Object, Picking, Scene};
+use crate::scene::{Bounds, Changes, Object, Picking, Scene};
 
 /// Generous estimates of the memory that building takes, the upload of clusters to the GPU included.
 const BYTES_PER_OBJECT: usize = 192;
@@ -102,7 +112,7 @@ impl Spatial {
         let changed = changes.meshes.list(self.meshes.len());
         let mesh_at = |index| scene.meshes.at(index).map(|(_, mesh)| &**mesh);
         for mesh in changed.iter().copied().filter_map(mesh_at) {
-            let for_triangles = mesh.clusters.len() * CLUSTER_SIZE as usize * BYTES_PER_TRIANGLE;
+            let for_triangles = mesh.mesh.triangle_count() * BYTES_PER_TRIANGLE;
             let for_proxies = scene.objects.entries.len() * BYTES_PER_OBJECT;
             self.bytes_for_lazy_trees = self
                 .bytes_for_lazy_trees

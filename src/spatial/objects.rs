@@ -26,6 +26,9 @@ impl Contents {
     #[inline]
     fn occupant(self, scene: &Scene, slot: u32) -> Option<&Object> {
         let object = scene.objects.entries[slot as usize].live()?;
+        if self == Self::Proxies && scene.objects.entries[slot as usize].owner.is_some() {
+            return None;
+        }
         let has_geometry = !scene.meshes[object.mesh].clusters.is_empty();
         (has_geometry || (self == Self::Proxies && scene.has_own_proxies(slot))).then_some(object)
     }

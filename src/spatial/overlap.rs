@@ -1,7 +1,7 @@
 //! Lists the objects that reach into a volume, or lie inside it.
 //!
 //! Triangles, lines and points decide, in the current pose and less what sections cut away.
-//! A volume has no eye and samples no texture, so sides and alpha play no part.
+//! A volume has no eye and samples no texture, so sides and alpha play no part. Nor do caps.
 
 use super::Spatial;
 use super::volume::{Convex, Polygon, Volume};
@@ -21,11 +21,12 @@ impl Spatial {
             spatial: self,
             scene,
             volume: volume.into(),
-            uncut: Convex::Planes(scene.sections().into()),
+            uncut: Convex::Planes(scene.cutting_planes().into()),
         };
         let mut found = Vec::new();
         let visit = |slot: u32| {
             if let Some((id, object, Picking::Pickable)) = super::respond(scene, slot, filter)
+                && scene.objects.entries[slot as usize].owner.is_none()
                 && search.finds(object, wholly)
             {
                 found.push(id);
@@ -90,7 +91,7 @@ impl Search<'_> {
                         .iter()
                         .map(|&index| posed.world_vertex(primitive, index)),
                 );
-                polygon.clip(self.scene.sections()) && test(&mut polygon)
+                polygon.clip(self.scene.cutting_planes()) && test(&mut polygon)
             };
             found.set(found.get() || elements.any(passes));
         };

@@ -97,7 +97,7 @@ impl Convex {
             }
             Self::Planes(planes) => planes
                 .iter()
-                .all(|plane| height(plane, corner(bounds, -plane.normal)) <= 0.0),
+                .all(|plane| plane.height(corner(bounds, -plane.normal)) <= 0.0),
         }
     }
 
@@ -108,7 +108,7 @@ impl Convex {
             }
             Self::Planes(planes) => planes
                 .iter()
-                .all(|plane| height(plane, corner(bounds, plane.normal)) <= 0.0),
+                .all(|plane| plane.height(corner(bounds, plane.normal)) <= 0.0),
         }
     }
 
@@ -130,11 +130,6 @@ impl Convex {
     }
 }
 
-/// How far a point is on the side that a plane cuts away, in lengths of its normal.
-fn height(plane: &Section, point: DVec3) -> f64 {
-    plane.normal.dot(point) - plane.distance
-}
-
 /// The corner that lies furthest in a direction.
 fn corner(bounds: Bounds, direction: DVec3) -> DVec3 {
     DVec3::select(direction.cmpgt(DVec3::ZERO), bounds.max, bounds.min)
@@ -153,7 +148,7 @@ impl Polygon {
         for plane in planes {
             self.spare.clear();
             for (from, to) in edges(&self.corners) {
-                let (from_height, to_height) = (height(plane, from), height(plane, to));
+                let (from_height, to_height) = (plane.height(from), plane.height(to));
                 self.spare.extend((from_height <= 0.0).then_some(from));
                 if from_height * to_height < 0.0 {
                     self.spare

@@ -390,9 +390,10 @@ fn a_hit_leads_to_its_triangle_in_a_mesh_that_was_reordered() {
                 (element.mesh, element.primitive, hit.primitive),
                 (mesh, 1, Some(1))
             );
-            assert_eq!(element.vertices, triangles[hit.triangle.unwrap() as usize]);
+            assert_eq!(*element.vertices, triangles[hit.triangle.unwrap() as usize]);
             let stored = &engine.scene().mesh(mesh).unwrap().primitives[1];
-            assert_eq!(stored.indices[3 * element.index..][..3], element.vertices);
+            let first = 3 * element.index.unwrap();
+            assert_eq!(stored.indices[first..][..3], *element.vertices);
             let weights = hit.barycentric.unwrap().to_array();
             let point: DVec3 = element
                 .corners

@@ -1,11 +1,15 @@
 //! The engine on a real Vulkan device, under synchronisation validation. Any error or leak fails a test.
 
 mod animated;
+mod brute;
 mod cameras;
+mod caps;
 mod culling;
 mod editing;
+mod elements;
 mod exact;
 mod highlights;
+mod measuring;
 mod paths;
 mod regions;
 mod rule;

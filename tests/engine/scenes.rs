@@ -18,6 +18,36 @@ pub fn quad() -> Primitive {
     quad
 }
 
+/// From -1 to 1.
+pub fn cube() -> Primitive {
+    let corner =
+        |bits: u32| Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
+    let faces = [
+        [0, 2, 3, 1],
+        [4, 5, 7, 6],
+        [0, 1, 5, 4],
+        [2, 6, 7, 3],
+        [0, 4, 6, 2],
+        [1, 3, 7, 5],
+    ];
+    let indices = faces
+        .into_iter()
+        .flat_map(|[a, b, c, d]| [a, b, c, a, c, d]);
+    Primitive::triangles((0..8).map(corner).collect(), indices.collect())
+}
+
+/// With a cavity from -`inner` to `inner`.
+pub fn hollow_cube(inner: f32) -> Primitive {
+    let (mut hollow, cavity) = (cube(), cube());
+    hollow
+        .positions
+        .extend(cavity.positions.iter().map(|position| position * inner));
+    hollow
+        .indices
+        .extend(cavity.indices.iter().rev().map(|index| index + 8));
+    hollow
+}
+
 /// A closed unit sphere of `2 * steps²` triangles.
 pub fn ball(steps: u32) -> Primitive {
     let grid = || (0..=steps).flat_map(|row| (0..=steps).map(move |column| (row, column)));

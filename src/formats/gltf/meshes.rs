@@ -209,6 +209,7 @@ impl Reader<'_> {
             indices,
             colors,
             material,
+            vertex_numbers: self.vertices.source_numbers(),
             positions: self.vertices.attribute("POSITION")?,
             normals: self.vertices.attribute("NORMAL")?,
             uvs: self.vertices.attribute("TEXCOORD_0")?,

@@ -96,6 +96,12 @@ impl<'a> Vertices<'a> {
         ))
     }
 
+    /// Each vertex's number in the file; empty if that is its index.
+    pub fn source_numbers(&self) -> Vec<u32> {
+        let keys = self.shared.iter().flat_map(|shared| &shared.kept.keys);
+        keys.map(|&(number, ())| number).collect()
+    }
+
     /// A vertex's number in the file.
     pub fn source_number(&self, vertex: usize) -> usize {
         self.shared

@@ -110,6 +110,7 @@ impl Builder<'_> {
         primitive.positions = mapped(keys, |&(index, _)| {
             (pools.positions[index as usize] - origin).as_vec3()
         });
+        primitive.vertex_numbers = mapped(keys, |&(index, _)| index);
         let color = |&(index, _): &(u32, _)| *pools.colors.get(index as usize)?;
         if each(keys).any(|key| color(key).is_some()) {
             let full = self.full_color;

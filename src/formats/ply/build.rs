@@ -39,6 +39,7 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
     }
     let has_own_attributes = !(model.faces.uvs.is_empty() && model.faces.colors.is_empty());
 
+    let properties = take(&mut model.vertices.properties);
     let parts = parts(job, &mut model, &materials)?;
     let is_alone = parts.len() == 1;
     let mut primitives = Vec::new();
@@ -76,6 +77,7 @@ pub(super) fn add(scene: &mut Scene, job: &Job, mut model: Model) -> Result<()> 
         None,
         Mesh {
             origin,
+            properties: (!properties.columns.is_empty()).then(|| properties.into()),
             ..Mesh::new(primitives)
         },
     )
@@ -183,6 +185,7 @@ fn copy_used_vertices(
     primitive.positions = mapped(&keys, |key| {
         (vertices.position(key.vertex) - origin).as_vec3()
     });
+    primitive.vertex_numbers = mapped(&keys, |key| key.vertex);
     primitive.normals = own_values(&keys, &vertices.normals);
     primitive.uvs = if corner_uvs.is_empty() {
         own_values(&keys, &vertices.uvs)

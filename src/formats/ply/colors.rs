@@ -35,7 +35,7 @@ enum Scale {
 
 #[derive(Clone, Copy)]
 pub(super) struct Colors {
-    columns: [usize; 3],
+    pub columns: [usize; 3],
     scale: Scale,
 }
 

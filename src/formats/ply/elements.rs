@@ -12,6 +12,7 @@ use crate::formats::error::{Result, ensure, invalid};
 use crate::formats::job::Job;
 use crate::formats::memory::{push, reserve};
 use crate::formats::source::Span;
+use crate::scene::Width;
 
 const NORMAL_NAMES: [[&str; 3]; 2] = [["nx", "ny", "nz"], ["normal_x", "normal_y", "normal_z"]];
 const UV_NAMES: [[&str; 2]; 4] = [
@@ -147,6 +148,18 @@ impl Reader<'_> {
         let is_single =
             self.encoding != Encoding::Text && [x, y].into_iter().chain(z).all(is_float);
 
+        let mut taken = vec![x, y];
+        taken.extend(
+            z.into_iter()
+                .chain(normal.into_iter().flatten())
+                .chain(uv.into_iter().flatten()),
+        );
+        taken.extend(colors.into_iter().flat_map(|colors| colors.columns));
+        let others = self.other_scalars(element, &taken);
+        let named =
+            |&(column, width): &(usize, Width)| (element.properties[column].name.clone(), width);
+        lists.properties.columns = others.iter().map(named).collect();
+
         self.job.geometry.claim(element.count, size_of::<Vec3>())?;
         if is_single {
             reserve(&mut lists.positions, element.count)?;
@@ -169,9 +182,36 @@ impl Reader<'_> {
             if let Some([u, v]) = uv {
                 push(&mut lists.uvs, flipped_uv(row.scalars[u], row.scalars[v]))?;
             }
+            for &(column, width) in &others {
+                let (value, properties) = (row.scalars[column], &mut lists.properties);
+                match width {
+                    Width::Byte => push(&mut properties.bytes, value as u8)?,
+                    Width::Single => push(&mut properties.singles, value as f32)?,
+                    Width::Double => push(&mut properties.doubles, value)?,
+                }
+            }
             colors.map_or(Ok(()), |colors| colors.add(row, lists))
         })?;
         colors.map_or(Ok(()), |colors| colors.finish(lists))
+    }
+
+    /// The scalar columns that are not `taken`, each with a width that holds its values.
+    fn other_scalars(&self, element: &Element, taken: &[usize]) -> Vec<(usize, Width)> {
+        let scalars = element
+            .properties
+            .iter()
+            .enumerate()
+            .filter(|(column, property)| property.length.is_none() && !taken.contains(column));
+        let width = |value: Type| match value {
+            // Text may have more digits than its declared type holds.
+            _ if self.encoding == Encoding::Text => Width::Double,
+            Type::U8 => Width::Byte,
+            Type::I8 | Type::I16 | Type::U16 | Type::F32 => Width::Single,
+            Type::I32 | Type::U32 | Type::I64 | Type::U64 | Type::F64 => Width::Double,
+        };
+        scalars
+            .map(|(column, property)| (column, width(property.value)))
+            .collect()
     }
 
     fn faces(&mut self, element: &Element, lists: &mut Lists) -> Result<()> {

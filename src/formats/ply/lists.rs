@@ -5,6 +5,7 @@ use glam::{DVec3, Vec2, Vec3};
 use crate::formats::error::Result;
 use crate::formats::memory::push;
 use crate::formats::parallel::{append_all, pad};
+use crate::scene::Properties;
 
 /// Each kind of element fills the lists that it has values for.
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub(super) struct Lists {
     pub colors: Vec<[u16; 4]>,
     /// Colours as the file has them, while their scale is not known.
     pub levels: Vec<Vec3>,
+    /// The vertices' other scalars, without their names.
+    pub properties: Properties,
     /// The vertices of faces or of edges. They are in range.
     pub corners: Vec<u32>,
     pub face_count: usize,
@@ -64,6 +67,16 @@ impl Lists {
         append_all(&mut self.uvs, all().map(|b| &b.uvs))?;
         append_all(&mut self.colors, all().map(|b| &b.colors))?;
         append_all(&mut self.levels, all().map(|b| &b.levels))?;
+        let properties = &mut self.properties;
+        append_all(&mut properties.bytes, all().map(|b| &b.properties.bytes))?;
+        append_all(
+            &mut properties.singles,
+            all().map(|b| &b.properties.singles),
+        )?;
+        append_all(
+            &mut properties.doubles,
+            all().map(|b| &b.properties.doubles),
+        )?;
         append_all(&mut self.corners, all().map(|b| &b.corners))?;
         append_all(&mut self.sizes, all().map(|b| &b.sizes))?;
         append_all(&mut self.textures, all().map(|b| &b.textures))
@@ -77,6 +90,9 @@ impl Lists {
         self.uvs.clear();
         self.colors.clear();
         self.levels.clear();
+        self.properties.bytes.clear();
+        self.properties.singles.clear();
+        self.properties.doubles.clear();
         self.corners.clear();
         self.face_count = 0;
         self.sizes.clear();

@@ -13,6 +13,7 @@ mod constants {
     include!(concat!(env!("OUT_DIR"), "/constants.rs"));
 }
 
+const _: () = assert!(MAX_PLANES as usize == crate::scene::MAX_SECTIONS + 6);
 const _: () = assert!(CLUSTER_SIZE == crate::scene::CLUSTER_SIZE);
 
 /// The features that change where a vertex is on screen.

@@ -80,18 +80,19 @@ records! {
         down: Vec3, unused_3: u32,
         forward: Vec3, unused_4: u32,
         pixel_size: Vec2, centre: Vec2,
-        sections: [[f32; 4]; 4],
+        section_offsets: [f32; 12],
     }
     FrameRecord = "Frame" {
         up: Vec3, anisotropy: u32,
         keyframe_time: Vec3, flags: u32,
         size: [u32; 2], min_alpha: f32, layers: u32,
         excluded_count: u32, transparent_layer_count: u32, first_moving_slot: u32, objects_per_transform: u32,
+        section_normals: [[f32; 4]; 10],
         objects: Address, materials: Address, textures: Address,
         poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
         transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
-        counters: Address, unused: [u32; 2],
+        counters: Address, section_count: u32, unused: u32,
         cameras: [CameraRecord; 0],
     }
     WorkRecord = "Work" {
@@ -104,7 +105,7 @@ records! {
         work: Address, clusters: Address, large: Address,
     }
     HighlightsRecord = "Highlights" {
-        selection: Address, hovered: Address, tiles: Address,
+        selection: Address, hovered: Address, tiles: Address, elements: Address,
     }
     AreaConstants = "AreaConstants" {
         area: [i32; 4],
@@ -137,7 +138,7 @@ records! {
     }
     HighlightConstants = "HighlightConstants" {
         highlights: HighlightsRecord, bits: Address,
-        mode: u32, source: u32, value: u32, word_count: u32,
+        mode: u32, source: u32, value: u32, word_count: u32, mark: u32, unused: u32,
     }
     ListHighlightedConstants = "ListHighlightedConstants" {
         highlights: HighlightsRecord, lists: ListsRecord, word_count: u32, unused: u32,

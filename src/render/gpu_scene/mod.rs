@@ -173,7 +173,12 @@ fn listed_clusters(scene: &Scene, object: &Object, transparent: bool) -> u32 {
         .as_ref()
         .map_or(&mesh.materials[..], std::slice::from_ref);
     let is_of_kind = |&id: &MaterialId| (scene.materials[id].alpha == Alpha::Blend) == transparent;
-    if materials.iter().any(is_of_kind) {
+    let is_listed = if mesh.mesh.is_cap() {
+        !transparent
+    } else {
+        materials.iter().any(is_of_kind)
+    };
+    if is_listed {
         mesh.clusters.len() as u32
     } else {
         0

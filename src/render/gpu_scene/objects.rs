@@ -105,9 +105,11 @@ fn record(scene: &Scene, meshes: &Meshes, slot: usize) -> ObjectRecord {
             object.transform.matrix3.determinant() < 0.0,
         ),
         (abi::OBJECT_RIGGED, object.pose.is_some()),
+        (abi::OBJECT_CAP, entry.owner.is_some()),
         (abi::OBJECT_MOVES_ON_GPU, scene.is_agent(slot as u32)),
     ]);
     let (first_frame, frames) = scene.keyframe_range(object);
+    let pose = object.pose.map(|pose| pose.index() as u32);
     let [red, green, blue] = object.tint;
     ObjectRecord {
         high,
@@ -121,9 +123,7 @@ fn record(scene: &Scene, meshes: &Meshes, slot: usize) -> ObjectRecord {
             | material << abi::OBJECT_MATERIAL_SHIFT,
         mesh,
         id: entry.id.map_or(0, |id| id.get()),
-        motion: object
-            .pose
-            .map_or(first_frame | frames << 16, |pose| pose.index() as u32),
+        motion: entry.owner.or(pose).unwrap_or(first_frame | frames << 16),
         tint: u32::from_le_bytes([red, green, blue, 255]),
         phase: object.playback.phase,
         speed: object.playback.speed,

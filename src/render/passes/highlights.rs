@@ -4,6 +4,7 @@
 //! and replays on it the clicks that the CPU has not seen yet, reading each straight from the pick buffer.
 //! The hover comes from there too. Highlighted objects are then drawn as silhouettes, to outline their hidden parts.
 
+use super::element_highlights::{self, ElementHighlights, ElementTable, Mark, fold_mode};
 use crate::gpu::{Buffer, MemoryLocation};
 use crate::pick::Ticket;
 use crate::query::{ObjectId, SelectMode};
@@ -17,7 +18,8 @@ use crate::scene::Scene;
 
 static FOLD: Shader = Shader::compute(module!("highlight.comp"), 0);
 static LIST: Shader = Shader::compute(module!("list_highlighted.comp"), 0);
-static MARK_OUTLINES: Shader = Shader::compute(module!("mark_outlines.comp"), 0);
+static MARK_OUTLINES: Shader =
+    Shader::compute(module!("mark_outlines.comp"), abi::FEATURE_SECTIONS);
 
 /// Where a frame finds some objects.
 #[derive(Clone, Copy)]
@@ -34,6 +36,7 @@ pub(crate) struct Highlights<'a> {
     /// Changes on top of `selected`, in order.
     pub edits: Vec<(SelectMode, Source<'a>)>,
     pub hovered: Source<'a>,
+    pub elements: ElementHighlights<'a>,
     /// They change whenever the selection or its edits do, and whenever the hover does.
     pub revisions: [u64; 2],
 }
@@ -42,6 +45,7 @@ impl Highlights<'_> {
     fn may_show(&self) -> bool {
         !self.selected.is_empty()
             || !self.edits.is_empty()
+            || self.elements.may_show()
             || !matches!(self.hovered, Source::Known([]))
     }
 }
@@ -60,6 +64,7 @@ impl Buffers {
             selection: self.selection.address,
             hovered: self.hovered.address,
             tiles: self.tiles.address,
+            elements: 0,
         }
     }
 }
@@ -67,6 +72,7 @@ impl Buffers {
 #[derive(Default)]
 pub(in crate::render) struct HighlightPass {
     buffers: Option<Buffers>,
+    elements: ElementTable,
 }
 
 fn selection_words(scene: &Scene) -> u32 {
@@ -86,11 +92,23 @@ impl HighlightPass {
         if !highlights.may_show() {
             return Ok(None);
         }
+        let elements = match highlights.elements.may_show() {
+            true => self
+                .elements
+                .update(encoder, inputs.scene, &highlights.elements)?,
+            false => 0,
+        };
         let buffers = self.reserve(encoder, inputs)?;
         encoder.commands.fill(&targets.silhouettes, 0);
         encoder.commands.fill(&buffers.tiles, 0);
         fold_all(encoder, buffers, inputs.scene, highlights)?;
-        Ok(Some(buffers.record()))
+        if elements != 0 {
+            mark_elements(encoder, buffers, inputs.scene, &highlights.elements)?;
+        }
+        Ok(Some(HighlightsRecord {
+            elements,
+            ..buffers.record()
+        }))
     }
 
     fn reserve(&mut self, encoder: &Encoder, inputs: FrameInputs) -> Result<&mut Buffers> {
@@ -117,7 +135,7 @@ impl HighlightPass {
             Some(kept) => kept,
             None => Buffers {
                 selection: buffer(selection_bytes)?,
-                hovered: buffer(4)?,
+                hovered: buffer(4 * (1 + 3 * u64::from(abi::ELEMENT_MARKS)))?,
                 tiles: buffer(tile_bytes)?,
                 revision: None,
             },
@@ -173,12 +191,7 @@ fn fold_all(
         let word_count = (buffers.selection.bytes / 4) as u32;
         let known = (SelectMode::Replace, Source::Known(highlights.selected));
         for &(mode, source) in [known].iter().chain(&highlights.edits) {
-            let mode = match mode {
-                SelectMode::Replace => abi::FOLD_REPLACE,
-                SelectMode::Add => abi::FOLD_ADD,
-                SelectMode::Remove => abi::FOLD_REMOVE,
-                SelectMode::Toggle => abi::FOLD_TOGGLE,
-            };
+            let mode = fold_mode(mode);
             fold(
                 encoder,
                 scene,
@@ -202,6 +215,39 @@ fn fold_all(
             ..target
         },
     )
+}
+
+/// Writes the marks on elements. The words that a pick will fill are left to a shader.
+fn mark_elements(
+    encoder: &mut Encoder,
+    buffers: &Buffers,
+    scene: &Scene,
+    highlights: &ElementHighlights,
+) -> Result<()> {
+    for (number, mark) in (0..).zip(element_highlights::marks(scene, highlights)) {
+        let offset = u64::from(4 * (1 + 3 * number));
+        match mark {
+            Mark::Known(words) => {
+                encoder
+                    .commands
+                    .update(&buffers.hovered, offset, bytemuck::bytes_of(&words))
+            }
+            Mark::Pick(mode, ticket) => {
+                encoder
+                    .commands
+                    .update(&buffers.hovered, offset, bytemuck::bytes_of(&mode));
+                let target = HighlightConstants {
+                    highlights: buffers.record(),
+                    mode: abi::FOLD_ELEMENT,
+                    word_count: 1,
+                    mark: number,
+                    ..HighlightConstants::default()
+                };
+                fold(encoder, scene, Source::Pick(ticket), target)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn fold(

@@ -14,14 +14,17 @@ use crate::scene::{Bounds, View};
 
 static SHADE: Shader = Shader::compute(
     module!("shade.comp"),
-    abi::SHADING_FEATURES | abi::FEATURE_SSAO | abi::FEATURE_GRID,
+    abi::SHADING_FEATURES | abi::FEATURE_SECTIONS | abi::FEATURE_SSAO | abi::FEATURE_GRID,
 );
 static BACKDROP: Shader = Shader::compute(
     module!("shade.comp"),
     abi::FEATURE_ONLY_BACKDROP | abi::FEATURE_ORTHOGRAPHIC | abi::FEATURE_GRID,
 );
 static BLEND: Shader = Shader::compute(module!("blend.comp"), abi::SHADING_FEATURES);
-static COMPOSITE: Shader = Shader::compute(module!("composite.comp"), abi::FEATURE_HIGHLIGHTS);
+static COMPOSITE: Shader = Shader::compute(
+    module!("composite.comp"),
+    abi::FEATURE_HIGHLIGHTS | abi::FEATURE_ELEMENT_HIGHLIGHTS | abi::FEATURE_SECTIONS,
+);
 
 /// How many pixels beyond their bounds lines and points can be drawn, and a little more for rounding.
 const SPRITE_REACH: f64 = 4.0;
@@ -68,8 +71,11 @@ pub(in crate::render) fn composite(
     image: Rect,
     highlights: Option<HighlightsRecord>,
 ) -> Result<()> {
-    let features = flags([(abi::FEATURE_HIGHLIGHTS, highlights.is_some())]);
     let constants = highlights.unwrap_or_default();
+    let features = flags([
+        (abi::FEATURE_HIGHLIGHTS, highlights.is_some()),
+        (abi::FEATURE_ELEMENT_HIGHLIGHTS, constants.elements != 0),
+    ]);
     encoder.pass(c"composite", |encoder| {
         encoder.with_features(features, |encoder| {
             encoder.dispatch(&COMPOSITE, &constants, workgroups(image, [8, 8], 1))

@@ -10,6 +10,7 @@ mod region;
 
 pub(crate) use color_key::KeyWindows;
 pub(super) use pick::PickPass;
+pub(crate) use readback::ShownElement;
 pub(crate) use readback::{Detail, Extent, Readback, SurfaceKey};
 pub(super) use readback::{Pixels, read_image, read_pixels};
 pub(super) use region::find_in_region;

@@ -12,7 +12,10 @@ use crate::render::encoder::Encoder;
 use crate::render::pipelines::{Shader, module};
 use crate::render::view::workgroups;
 
-static READ: Shader = Shader::compute(module!("read_hits.comp"), abi::POSE_FEATURES);
+static READ: Shader = Shader::compute(
+    module!("read_hits.comp"),
+    abi::POSE_FEATURES | abi::FEATURE_SECTIONS,
+);
 
 /// Values that the GPU writes into host memory. They mean something only once the submission has finished.
 pub(crate) struct Readback<T> {
@@ -63,6 +66,20 @@ pub(crate) struct SurfaceKey {
     pub id: u32,
     pub element_index: u32,
     pub depth: u32,
+}
+
+/// The element that a pixel shows. It is zeros where no object is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ShownElement {
+    pub id: u32,
+    pub element_index: u32,
+    /// Its index in the scene.
+    pub mesh: u32,
+}
+
+impl Detail for ShownElement {
+    const DETAIL: u32 = abi::READ_ELEMENTS;
 }
 
 /// What can be read for a pixel.

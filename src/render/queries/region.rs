@@ -11,7 +11,7 @@ use crate::render::gpu_scene::{DrawList, GpuScene};
 use crate::render::pipelines::{Shader, module};
 use crate::render::view::workgroups;
 
-static VISIBLE: Shader = Shader::compute(module!("region_visible.comp"), 0);
+static VISIBLE: Shader = Shader::compute(module!("region_visible.comp"), abi::FEATURE_SECTIONS);
 static THROUGH: Shader = Shader::compute(
     module!("region_through.comp"),
     abi::POSE_FEATURES | abi::FEATURE_SECTIONS,
@@ -46,7 +46,7 @@ pub(in crate::render) fn find_in_region(
     encoder.commands.barrier();
 
     let bounds = pixels.bounds;
-    let sums = row_sums(pixels);
+    let sums = pixels.row_sums();
     let region = RegionConstants {
         corner: [bounds.min().x, bounds.min().y],
         size: [bounds.width(), bounds.height()],
@@ -107,20 +107,4 @@ fn test_elements(encoder: &mut Encoder, list: &DrawList, region: RegionConstants
         )?;
     }
     Ok(())
-}
-
-/// The running count of each row's pixels, as `region.glsl` describes; `None` for a rectangle.
-fn row_sums(pixels: &PixelSet) -> Option<Vec<u32>> {
-    let rows = pixels
-        .inside
-        .as_ref()?
-        .chunks(pixels.bounds.width() as usize);
-    let running = |sum: &mut u32, &inside: &bool| {
-        *sum += u32::from(inside);
-        Some(*sum)
-    };
-    Some(
-        rows.flat_map(|row| [0].into_iter().chain(row.iter().scan(0, running)))
-            .collect(),
-    )
 }

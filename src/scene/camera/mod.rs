@@ -265,6 +265,41 @@ impl View {
         })
     }
 
+    /// How far in front of the eye a point is, along the view axis.
+    #[inline]
+    pub(crate) fn depth_of(&self, point: DVec3) -> f64 {
+        (point - self.camera.eye).dot(self.forward)
+    }
+
+    /// The direction in which the eye sees a point, at any length.
+    #[inline]
+    pub(crate) fn sight_to(&self, point: DVec3) -> DVec3 {
+        if self.is_orthographic() {
+            self.forward
+        } else {
+            point - self.camera.eye
+        }
+    }
+
+    /// Where a point falls, as [`project`](Self::project) has it, times the third coordinate. It is linear in space.
+    #[inline]
+    pub(crate) fn homogeneous(&self, point: DVec3) -> DVec3 {
+        let offset = point - self.camera.eye;
+        let divisor = if self.is_orthographic() {
+            1.0
+        } else {
+            offset.dot(self.forward)
+        };
+        let across = DVec2::new(offset.dot(self.right), offset.dot(self.down));
+        (self.centre * divisor + self.focal * across).extend(divisor)
+    }
+
+    /// How far along a segment in front of the eye the point is that lies a share of the way along it on screen.
+    pub(crate) fn share_in_space(&self, ends: [DVec3; 2], on_screen: f64) -> f64 {
+        let [first, last] = ends.map(|end| self.homogeneous(end).z);
+        on_screen * first / (on_screen * first + (1.0 - on_screen) * last)
+    }
+
     /// The same picture at a fraction of the resolution.
     pub(crate) fn scaled(&self, scale: f64) -> Self {
         let size = self

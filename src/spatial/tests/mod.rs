@@ -1,5 +1,6 @@
 //! Seeded random scenes, on which every query must agree with brute force.
 
+mod caps;
 mod casting;
 mod culling;
 mod proxies;

@@ -77,7 +77,7 @@ impl Element<'_> {
         let normal = (self.corners[1] - self.corners[0]).cross(self.corners[2] - self.corners[0]);
         let is_front = (normal.dot(ray.direction) < 0.0) != self.mirrored;
         let is_seen = (is_front || scene.materials[self.primitive.material].double_sided)
-            && !scene.is_cut(ray.origin + ray.direction * t)
+            && !scene.is_cut(0, ray.origin + ray.direction * t)
             && scene.is_covered(
                 &scene.materials[self.primitive.material],
                 self.primitive,

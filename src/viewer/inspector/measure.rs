@@ -90,8 +90,8 @@ fn nearest_vertex(scene: &Scene, hit: &Hit, reach: f64) -> Option<DVec3> {
                 .flat_map(|element| primitive.element(element as usize));
             indices.map(move |&index| posed.world_vertex(primitive, index))
         });
-    let near =
-        vertices.filter(|&vertex| vertex.distance(hit.position) <= reach && !scene.is_cut(vertex));
+    let near = vertices
+        .filter(|&vertex| vertex.distance(hit.position) <= reach && !scene.is_cut(0, vertex));
     near.min_by(|a, b| {
         a.distance(hit.position)
             .total_cmp(&b.distance(hit.position))

@@ -4,7 +4,7 @@ use glam::{Affine3A, IVec2, Mat3A, UVec2, Vec2, Vec3A, Vec4};
 
 use super::rule::{PixelBox, ScreenVertex, UNSNAPPED};
 use crate::render::abi::{CameraRecord, GUARD_BAND, SUBPIXELS};
-use crate::render::uniforms::camera_record;
+use crate::render::uniforms::{camera_record, planes_from_eye};
 use crate::scene::{Aabb, Scene, View, exact};
 
 /// As in `gpu_scene/bounds.glsl`.
@@ -16,7 +16,7 @@ pub(super) struct Camera {
     pub screen_from_eye: Affine3A,
     /// The image's middle, in subpixels.
     pub middle: IVec2,
-    pub section_count: usize,
+    pub sections: Vec<[f32; 4]>,
 }
 
 impl Camera {
@@ -36,7 +36,7 @@ impl Camera {
                 translation: Vec3A::new(x.w, y.w, 0.0),
             },
             middle: (UVec2::from(view.size()) / 2 * SUBPIXELS).as_ivec2(),
-            section_count: scene.sections().len(),
+            sections: planes_from_eye(scene, view).collect(),
         }
     }
 
@@ -82,7 +82,7 @@ impl Camera {
     /// A bit for each section that crosses a triangle, or `None` if one cuts all of it away.
     pub fn crossing_sections(&self, from_eye: [Vec3A; 3]) -> Option<u32> {
         let mut crossing = 0;
-        for (index, &plane) in self.record.sections.iter().enumerate() {
+        for (index, &plane) in self.sections.iter().enumerate() {
             let cut = from_eye
                 .map(|corner| exact::dot(Vec3A::from_slice(&plane), corner) + plane[3] > 0.0);
             if cut == [true; 3] {
@@ -105,7 +105,7 @@ impl Camera {
             exact::dot(Vec3A::from_slice(plane), position.into()) + plane[3] * scale > 0.0
         };
         (0..)
-            .zip(&record.sections)
+            .zip(&self.sections)
             .any(|(index, plane)| sections >> index & 1 == 1 && cuts(plane))
     }
 

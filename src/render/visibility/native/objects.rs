@@ -203,8 +203,8 @@ impl<'a> Instance<'a> {
                 true => Footprint::of_snapped(snapped, pixels, culled),
                 false => unsnapped::footprint(self.camera, corners(), tile.pixels, culled),
             };
-            let sections = match self.camera.section_count {
-                0 => Some(0),
+            let sections = match self.scene.planes_for(self.slot) {
+                [] => Some(0),
                 _ => self
                     .camera
                     .crossing_sections(corners().map(|corner| corner.from_eye)),

@@ -238,6 +238,7 @@ impl Canvas {
                     points.dedup();
                     Shape::closed_line(points, stroke)
                 }
+                Region::Mask { .. } => Shape::Noop,
             });
         }
     }

@@ -1,0 +1,70 @@
+//! The space that a triangle hides from the eye.
+
+use glam::DVec3;
+
+use super::span::Span;
+use crate::scene::{Bounds, View};
+use crate::spatial::shape::Shape;
+
+/// A point is hidden only if it lies this share of its distance behind the triangle. Faces that touch, and vertices in
+/// single precision, are that far off.
+const DEPTH_TOLERANCE: f64 = 1e-5;
+/// Neighbouring triangles overlap by this share of the distance, so that nothing shows between them.
+const OVERLAP: f64 = 1e-10;
+
+/// A half-space: its unit normal, which points inward, and a point on its border.
+type Side = (DVec3, DVec3);
+
+pub(super) struct Occluder {
+    sides: [Side; 3],
+    back: Side,
+    eye: DVec3,
+}
+
+impl Occluder {
+    /// `None` if the triangle has no area on screen.
+    pub fn new(shape: &Shape, view: &View) -> Option<Self> {
+        let corners = shape.corners;
+        let normal = shape.area_vector().try_normalize()?;
+        let sight = view.sight_to(corners[0]);
+        let facing = normal.dot(sight);
+        if facing.abs() <= 1e-12 * sight.length() {
+            return None;
+        }
+        let side = |corner: usize| {
+            let (from, to) = (corners[corner], corners[(corner + 1) % 3]);
+            let inward = view.sight_to(from).cross(to - from) * facing.signum();
+            Some((inward.try_normalize()?, from))
+        };
+        Some(Self {
+            sides: [side(0)?, side(1)?, side(2)?],
+            back: (normal * facing.signum(), corners[0]),
+            eye: view.camera().eye,
+        })
+    }
+
+    /// The part of a segment that it hides. `distance` is that of the point in question from the eye.
+    pub fn hidden_part(&self, ends: [DVec3; 2], distance: f64) -> Span {
+        let inside = |(normal, on): Side, margin: f64| {
+            ends.map(|end| normal.dot(end - on) + margin * distance)
+        };
+        let behind = Span::WHOLE.where_positive(inside(self.back, -DEPTH_TOLERANCE));
+        self.sides.iter().fold(behind, |span, &side| {
+            span.where_positive(inside(side, OVERLAP))
+        })
+    }
+
+    /// Whether all of a box is well behind the triangle's plane.
+    pub fn has_behind(&self, bounds: Bounds) -> bool {
+        let (normal, on) = self.back;
+        let least = normal.dot(bounds.centre() - on) - normal.abs().dot(bounds.size()) / 2.0;
+        least
+            > 2.0 * DEPTH_TOLERANCE * (bounds.centre().distance(self.eye) + bounds.size().length())
+    }
+
+    /// Where the line of sight to a point meets the triangle's plane.
+    pub fn crossing(&self, point: DVec3, view: &View) -> DVec3 {
+        let ((normal, on), sight) = (self.back, view.sight_to(point));
+        point - sight * (normal.dot(point - on) / normal.dot(sight))
+    }
+}
