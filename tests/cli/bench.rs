@@ -6,7 +6,8 @@ use crate::support::{FRONT, Folder, json_lines};
 fn every_figure_is_reported() {
     let folder = Folder::new();
     folder.write("pixels.txt", "40,30\n0,0\n15,15\n0,1\n41,31\n");
-    let options = "--pixels pixels.txt --picks 4 --frames 3 --rect 0,0,40,30 --through --json";
+    let options = "--pixels pixels.txt --picks 4 --frames 3 --rect 0,0,40,30 --through --json \
+                   --snap vertex,edge --section 1,0,0,2 --cap";
     let figures = &folder.run(&format!("bench {FRONT} {options}"))[0];
     let timed = [
         "floor_us",
@@ -14,6 +15,8 @@ fn every_figure_is_reported() {
         "hit_us",
         "batch_us",
         "select_ms",
+        "snap_us",
+        "plane_ms",
         "frame_ms",
         "hover_frame_ms",
     ];

@@ -2,6 +2,7 @@
 
 mod bench;
 mod demos;
+mod elements;
 mod failures;
 mod masks;
 #[cfg(target_os = "linux")]

@@ -211,6 +211,7 @@ fn picks_equal_the_mask_with_caps_on_every_path() {
     paths.finish();
 
     let mut engine = engine(scene, front());
+    assert_exact(&mut engine, 5);
     let [drawn, cast] = [Method::Ssbo, Method::Ray]
         .map(|method| pick_everywhere(&mut engine, |query| query.method(method)));
     let hits = || drawn.iter().filter_map(|answer| answer.hit());

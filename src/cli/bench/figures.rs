@@ -43,10 +43,16 @@ pub(super) struct Figures {
     pub pick_us: Option<Spread>,
     /// Only the picks that hit: a miss can be answered by culling alone.
     pub hit_us: Option<Spread>,
+    /// The same pixels, with snapping.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snap_us: Option<Spread>,
     pub batch_size: usize,
     pub batch_us: Option<Spread>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub select_ms: Option<Spread>,
+    /// A step of a section plane, with its new caps and their upload.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plane_ms: Option<Spread>,
     pub frames: usize,
     pub frame_ms: Option<Spread>,
     pub hover_frame_ms: Option<Spread>,
@@ -120,8 +126,10 @@ impl Figures {
         row("empty submission, µs", self.floor_us)?;
         row("pick, µs", self.pick_us)?;
         row("pick that hits, µs", self.hit_us)?;
+        row("the same with a snap, µs", self.snap_us)?;
         row("pick in a batch, µs", self.batch_us)?;
         row("rectangle, ms", self.select_ms)?;
+        row("step of a plane, ms", self.plane_ms)?;
         row("frame with hovering, ms", self.hover_frame_ms)?;
         row("frame with a selection, ms", self.selected_frame_ms)?;
         row("frame after a jump, ms", self.jump_frame_ms)?;

@@ -18,7 +18,7 @@ use super::setup::{Setup, Style};
 use super::{output, progress, values};
 use crate::report::{Claims, Format, Writer, check_place};
 use crate::scene::Scene;
-use crate::{Method, Options, Pixel, Query, Region};
+use crate::{Method, Options, Pixel, Query, Region, Snap};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,6 +51,9 @@ pub(super) struct Bench {
     /// How to pick
     #[arg(long, value_name = "M", value_parser = values::method(), default_value_t)]
     method: Method,
+    /// Also time each pick with snapping
+    #[arg(long, value_name = "vertex|edge", value_parser = values::snap(), value_delimiter = ',')]
+    snap: Vec<Snap>,
     /// Also time selecting this rectangle
     #[arg(long, value_name = "X0,Y0,X1,Y1", value_parser = values::rect, allow_hyphen_values = true)]
     rect: Option<Region>,
@@ -95,6 +98,12 @@ impl Bench {
                 .as_ref()
                 .unwrap_or(&Query::pixel((0, 0)).method(method)),
         )?;
+        if !self.snap.is_empty() {
+            self.setup.check_query(&timing::snapping(
+                &Query::pixel((0, 0)).method(method),
+                &self.snap,
+            ))?;
+        }
         let limit = |given: Option<u32>, usual: usize| match given {
             Some(count) => Limit {
                 count: count as usize,
@@ -115,6 +124,7 @@ impl Bench {
         Ok(Plan {
             method,
             queries,
+            snap: self.snap.clone(),
             select,
             picks,
             frames: limit(self.frames, DEFAULT_FRAMES),

@@ -7,13 +7,17 @@ use anyhow::Result;
 
 use super::figures::{self, Figures, MEBIBYTE, Spread};
 use crate::scene::{Camera, FLOCK_STEP};
-use crate::{Engine, Highlight, Method, Query, SelectMode};
+use crate::{Engine, Highlight, Method, Query, SelectMode, Snap};
 
 const WARM_UP_PICKS: usize = 100;
 /// An idle GPU needs this long to raise its clocks.
 const WARM_UP_FRAMES: usize = 300;
 const BATCHES: usize = 25;
 const SELECTIONS: usize = 50;
+/// In how many steps a section plane crosses the scene.
+const PLANE_STEPS: usize = 100;
+/// That of `pick --snap`, in pixels.
+const SNAP_REACH: f64 = 10.0;
 /// At how many pixels objects are selected for a frame with a selection.
 const SELECTED_PIXELS: usize = 32;
 /// The rarer kinds of frame get one round for this many of the plain kind.
@@ -37,6 +41,7 @@ pub(super) struct Plan {
     pub method: Method,
     /// One for each pixel.
     pub queries: Vec<Query>,
+    pub snap: Vec<Snap>,
     pub select: Option<Query>,
     pub picks: Limit,
     pub frames: Limit,
@@ -121,6 +126,7 @@ impl Plan {
         self.time_selections(&mut moving, &mut figures)?;
         self.time_frames(&mut moving, &mut figures)?;
         self.time_rare_frames(&mut moving, &mut figures)?;
+        self.time_plane(&mut moving, &mut figures)?;
         figures.device = engine.device_name().unwrap_or("CPU").to_owned();
         figures.gpu_memory_mb = engine.gpu_memory() as f64 / MEBIBYTE;
         figures.peak_rss_mb = figures::peak_rss_mb();
@@ -148,6 +154,7 @@ impl Plan {
             moving.engine.pick(query)?;
         }
         let (mut floors, mut picks, mut hits) = (Vec::new(), Vec::new(), Vec::new());
+        let mut snaps = Vec::new();
         for round in self.picks.rounds() {
             moving.advance_for_query()?;
             if !self.method.runs_on_cpu() {
@@ -156,7 +163,13 @@ impl Plan {
             let (seconds, answer) = moving.time(|engine| engine.pick(self.query(round)))?;
             picks.push(seconds * 1e6);
             hits.extend(answer.hit().map(|_| seconds * 1e6));
+            if !self.snap.is_empty() && answer.hit().is_some() {
+                let query = snapping(self.query(round), &self.snap);
+                moving.advance_for_query()?;
+                snaps.push(moving.time(|engine| engine.pick(&query))?.0 * 1e6);
+            }
         }
+        figures.snap_us = Spread::of(snaps);
         (figures.hits, figures.hit_us) = (hits.len(), Spread::of(hits));
         (figures.picks, figures.floor_us, figures.pick_us) =
             (picks.len(), Spread::of(floors), Spread::of(picks));
@@ -199,6 +212,32 @@ impl Plan {
             samples.push(moving.time(|engine| engine.pick(query))?.0 * 1e3);
         }
         figures.select_ms = Spread::of(without_warm_up(samples));
+        Ok(())
+    }
+
+    /// Drags the first section plane, if there is one, from one side of the scene to the other.
+    fn time_plane(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        let scene = moving.engine.scene();
+        let (mut planes, bounds) = (scene.sections().to_vec(), scene.bounds());
+        let Some(normal) = planes
+            .first()
+            .map(|plane| plane.normal)
+            .filter(|_| !bounds.is_empty())
+        else {
+            return Ok(());
+        };
+        let (middle, extent) = (normal.dot(bounds.centre()), normal.abs().dot(bounds.size()));
+        let limit = Limit {
+            count: PLANE_STEPS,
+            time: self.patience,
+        };
+        let mut samples = Vec::new();
+        for step in limit.rounds() {
+            planes[0].distance = middle + extent * ((step as f64 + 0.5) / PLANE_STEPS as f64 - 0.5);
+            moving.engine.scene_mut().set_sections(&planes)?;
+            samples.push(moving.time(|engine| engine.prepare(self.method))?.0 * 1e3);
+        }
+        figures.plane_ms = Spread::of(samples);
         Ok(())
     }
 
@@ -272,6 +311,10 @@ impl Plan {
         (figures.frame_ms, figures.hover_frame_ms) = (Spread::of(plain), Spread::of(hovering));
         Ok(())
     }
+}
+
+pub(super) fn snapping(query: &Query, kinds: &[Snap]) -> Query {
+    query.clone().snap(kinds, SNAP_REACH)
 }
 
 fn hover_frame(engine: &mut Engine, query: &Query) -> Result<(), crate::Error> {

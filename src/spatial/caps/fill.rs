@@ -109,7 +109,7 @@ impl CapBuilder {
 
 impl Pieces {
     /// Adds what is left of an element that had two corners, or three.
-    fn add(&mut self, corners: &mut Vec<DVec3>, had: usize) {
+    fn add(&mut self, corners: &mut [DVec3], had: usize) {
         let first = self.points.len() as u32;
         if had == 2 {
             // A segment is clipped as a polygon that goes there and back, so its ends are the two farthest corners.

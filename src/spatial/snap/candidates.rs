@@ -50,7 +50,15 @@ impl Candidate {
         for plane in planes {
             let slack =
                 PLANE_TOLERANCE * plane.normal.length() * ends[0].distance(view.camera().eye);
-            span = span.where_positive(ends.map(|end| slack - plane.height(end)));
+            let heights = ends.map(|end| plane.height(end));
+            let depths = heights.map(|height| {
+                if height > slack {
+                    -height
+                } else {
+                    (-height).max(0.0)
+                }
+            });
+            span = span.where_positive(depths);
         }
         let size = glam::UVec2::from(view.size()).as_dvec2();
         let low = (search.centre - search.reach).max(DVec2::ZERO);
