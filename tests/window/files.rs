@@ -13,11 +13,11 @@ fn has_notice(frame: &Value, text: &str) -> bool {
 }
 
 /// With no session bus and no zenity there is no file dialog, so the viewer prompts for paths itself.
-fn open_without_dialogs() -> Viewer {
+pub fn open_without_dialogs() -> Viewer {
     Viewer::open_with(PLATES, OPTIONS, &[("PATH", "")])
 }
 
-fn answer_prompt(viewer: &mut Viewer, key: &str, path: &str) {
+pub fn answer_prompt(viewer: &mut Viewer, key: &str, path: &str) {
     viewer.send(&format!("key {key}"));
     viewer.until(|frame| frame["prompt"] == "");
     viewer.send(&format!("type --delay 0 {path}"));
@@ -115,7 +115,7 @@ fn an_export_replaces_no_part_of_the_model_and_is_what_its_name_says() {
     // The prompt takes Return only for a path that it finds no file at, hence the detour.
     for (name, reason) in [
         ("new/../looks", "is an input"),
-        ("part.glb", "would hold JSON"),
+        ("part.stl", "would hold JSON"),
     ] {
         answer_prompt(&mut viewer, "ctrl+e", name);
         viewer.until(|frame| has_notice(frame, reason));
@@ -124,7 +124,7 @@ fn an_export_replaces_no_part_of_the_model_and_is_what_its_name_says() {
         std::fs::read(viewer.desktop.path("looks")).unwrap(),
         b"newmtl a\n"
     );
-    assert!(!viewer.desktop.path("part.glb").exists());
+    assert!(!viewer.desktop.path("part.stl").exists());
     viewer.close();
 }
 

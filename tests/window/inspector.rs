@@ -100,8 +100,8 @@ fn measuring_snaps_to_the_corners_of_a_known_diagonal() {
     viewer.send("key m");
     viewer.click([0.8, -0.95, 0.0]);
     viewer.click([2.29, 1.04, 0.0]);
-    viewer.until(|frame| frame["measured"].is_number());
-    assert_eq!(viewer.frame["measured"], 2.5);
+    viewer.until(|frame| frame["measurements"][0].is_object());
+    assert_eq!(viewer.frame["measurements"][0]["value"], 2.5);
     viewer.send("key Escape");
     viewer.click(LEFT);
     viewer.expect_selected(&[1]);

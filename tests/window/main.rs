@@ -6,8 +6,12 @@
 mod camera;
 mod clicks;
 mod desktop;
+mod elements;
 mod example;
 mod files;
 mod inspector;
+mod measuring;
 mod robustness;
+mod sections;
+mod solids;
 mod viewer;

@@ -35,13 +35,19 @@ pub fn obj(plates: Plates) -> String {
 
 /// Makes `command` open `plates.obj` in its folder, from 10 units in front.
 pub fn show_plates<'a>(command: &'a mut Command, plates: Plates, options: &str) -> &'a mut Command {
-    std::fs::write(
-        command.get_current_dir().unwrap().join("plates.obj"),
-        obj(plates),
-    )
-    .unwrap();
-    let fixed = "plates.obj --eye 0,0,10 --target 0,0,0 --validate --print-events";
+    show_model(command, "plates.obj", &obj(plates), options)
+}
+
+fn show_model<'a>(
+    command: &'a mut Command,
+    name: &str,
+    contents: &str,
+    options: &str,
+) -> &'a mut Command {
+    std::fs::write(command.get_current_dir().unwrap().join(name), contents).unwrap();
+    let fixed = "--eye 0,0,10 --target 0,0,0 --validate --print-events";
     command
+        .arg(name)
         .args(fixed.split(' '))
         .args(options.split_whitespace())
         .env("VKPICK_TRACE_FRAMES", "1")
@@ -69,6 +75,17 @@ impl Viewer {
         Self::start(
             desktop,
             show_plates(&mut command, plates, options).envs(environment.iter().copied()),
+        )
+    }
+
+    /// Opens a file with the panels. With no programs to find, the viewer prompts for paths itself.
+    pub fn open_model(name: &str, contents: &str, options: &str) -> Self {
+        let desktop = Desktop::new();
+        let mut command = desktop.command(VKPICK);
+        show_model(&mut command, name, contents, options);
+        Self::start(
+            desktop,
+            command.args(["--size", "1000x480"]).env("PATH", ""),
         )
     }
 

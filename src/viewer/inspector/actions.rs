@@ -4,10 +4,11 @@ use glam::DVec3;
 
 use super::bindings::{Action, Side, Tool};
 use super::dialog::Errand;
+use super::sections::Sections;
 use super::session::Session;
 use crate::interact::{Input, Rotation};
-use crate::scene::{Bounds, Picking, Projection, Section};
-use crate::{Method, ObjectId, SelectMode};
+use crate::scene::{Bounds, MAX_SECTIONS, Picking, Projection};
+use crate::{ElementSet, Level, Method, ObjectId, SelectMode};
 
 impl Session {
     pub fn perform(&mut self, action: Action) {
@@ -17,11 +18,12 @@ impl Session {
             *switch = !*switch;
             return;
         }
-        let (view, selection) = (*self.engine.view(), self.selection.clone());
+        let view = *self.engine.view();
+        let subjects = self.subjects();
+        let is_subject = |id| subjects.binary_search(&id).is_ok();
+        let is_below_object = self.elements.is_active();
         match action {
-            Action::FrameSelection if !selection.objects.is_empty() => {
-                self.frame(self.selection_bounds())
-            }
+            Action::FrameSelection if self.has_selection() => self.frame(self.selection_bounds()),
             Action::FrameSelection | Action::FrameAll => self.frame(self.scene().bounds()),
             Action::ResetCamera => {
                 self.control.pivot = None;
@@ -56,25 +58,46 @@ impl Session {
             } else {
                 tool
             }),
+            Action::Mode(level) => self.use_mode(level),
+            Action::OtherMode => self.use_mode(self.elements.other_level()),
+            Action::Grow(patch) if self.is_available(action) => self.grow_selection(patch),
+            Action::Grow(_) => self.tell("Select a face first, in face mode"),
+            Action::SelectAll if is_below_object => self.select_all_in_view(SelectMode::Replace),
+            Action::Invert if is_below_object => self.select_all_in_view(SelectMode::Toggle),
+            Action::SelectNone if is_below_object => {
+                self.select_elements(SelectMode::Replace, &ElementSet::default())
+            }
             Action::SelectAll => self.select(SelectMode::Replace, self.selectable(), None, None),
             Action::SelectNone => self.select(SelectMode::Replace, Vec::new(), None, None),
             Action::Invert => self.select(SelectMode::Toggle, self.selectable(), None, None),
             Action::SelectParent => self.select_parent(),
             Action::Cancel => self.cancel(),
-            Action::Hide | Action::Isolate | Action::Export if selection.objects.is_empty() => {
+            Action::Hide | Action::Isolate | Action::Export if !self.has_selection() => {
                 self.tell("Nothing is selected");
             }
-            Action::Hide => self.set_visible(|id| selection.contains(id).then_some(false)),
-            Action::Isolate => self.set_visible(|id| Some(selection.contains(id))),
+            Action::Hide => self.set_visible(|id| is_subject(id).then_some(false)),
+            Action::Isolate => self.set_visible(|id| Some(is_subject(id))),
             Action::ShowAll => self.set_visible(|_| Some(true)),
             Action::Undo => self.undo(),
             Action::Redo => self.redo(),
-            Action::Section if self.scene().sections().is_empty() => {
-                let toward_eye = DVec3::AXES[view.forward.abs().max_position()];
-                self.cut_through_middle(-toward_eye * view.forward.dot(toward_eye).signum());
-                self.shown.sidebar = true;
+            Action::AddPlane if !self.sections.can_add_plane() => {
+                self.tell(format!("At most {MAX_SECTIONS} planes can cut at once"))
             }
-            Action::Section => self.set_sections(&[]),
+            Action::Section => self.edit_sections(|sections| sections.toggle_planes(-view.forward)),
+            Action::AddPlane => self.edit_sections(|sections| sections.add_plane(-view.forward)),
+            Action::AlignPlane => {
+                self.use_tool(Tool::Align(self.sections.planes.len().saturating_sub(1)))
+            }
+            Action::SectionBox => {
+                let part = self.selection_bounds();
+                self.edit_sections(|sections| sections.toggle_box(part))
+            }
+            Action::Caps => self.edit_sections(|sections| sections.has_caps = !sections.has_caps),
+            Action::ClearMeasurements => self.edit_measurements(Vec::clear),
+            Action::ExportMeasurements if self.measurements.is_empty() => {
+                self.tell("Nothing is measured")
+            }
+            Action::ExportMeasurements => self.dialogs.ask(Errand::ExportMeasurements, None),
             Action::Search => (self.shown.tree, self.wishes.focus_search) = (true, true),
             Action::NextMethod => {
                 let after = Method::ALL
@@ -135,7 +158,10 @@ impl Session {
             Action::Orthographic => Some(self.engine.view().is_orthographic()),
             Action::Arcball => Some(self.control.rotation == Rotation::Arcball),
             Action::Use(tool) => Some(self.tool == tool),
-            Action::Section => Some(!self.scene().sections().is_empty()),
+            Action::Mode(level) => Some(self.elements.level() == level),
+            Action::Section => Some(self.sections.has_plane_on()),
+            Action::SectionBox => Some(self.sections.cutting_box().is_some()),
+            Action::Caps => Some(self.sections.has_caps),
             _ => self.switch(action).map(|switch| *switch),
         }
     }
@@ -143,11 +169,15 @@ impl Session {
     /// Whether the action has anything to work on.
     pub fn is_available(&self, action: Action) -> bool {
         match action {
-            Action::Hide
-            | Action::Isolate
-            | Action::Export
-            | Action::SelectParent
-            | Action::SelectNone => !self.selection.objects.is_empty(),
+            Action::Hide | Action::Isolate | Action::Export | Action::SelectNone => {
+                self.has_selection()
+            }
+            Action::SelectParent => !self.selection.objects.is_empty(),
+            Action::Grow(_) => self.elements.level() == Level::Element && self.has_selection(),
+            // Edges and vertices are found on the CPU, which cannot know where a flock is.
+            Action::Mode(Level::Edge | Level::Vertex) => self.scene().flock.is_none(),
+            Action::AddPlane => self.sections.can_add_plane(),
+            Action::ClearMeasurements | Action::ExportMeasurements => !self.measurements.is_empty(),
             Action::ShowAll => self.hidden > 0,
             Action::Undo => self.history.can_undo(),
             Action::Redo => self.history.can_redo(),
@@ -180,28 +210,28 @@ impl Session {
         self.picks.look_again();
     }
 
-    /// Cuts away the half of the scene that `normal` points at.
-    pub fn cut_through_middle(&mut self, normal: DVec3) {
-        let middle = if self.bounds.is_empty() {
-            DVec3::ZERO
-        } else {
-            self.bounds.centre()
-        };
-        self.set_sections(&[Section {
-            normal,
-            distance: normal.dot(middle),
-        }]);
-    }
-
-    pub fn set_sections(&mut self, sections: &[Section]) {
-        if let Err(error) = self.engine.scene_mut().set_sections(sections) {
+    /// Changes the sections, and cuts the scene by them. A change that the scene refuses is taken back.
+    pub fn edit_sections(&mut self, edit: impl FnOnce(&mut Sections)) {
+        let mut edited = self.sections.clone();
+        edit(&mut edited);
+        if let Err(error) = edited.apply(self.engine.scene_mut()) {
             self.complain(error);
+            edited = self.sections.clone();
+            edited
+                .apply(self.engine.scene_mut())
+                .expect("it took these before");
         }
+        self.shown.sidebar |= self.sections.is_empty() && !edited.is_empty();
+        self.sections = edited;
+        self.wishes.redraw = true;
         self.picks.look_again();
     }
 
     /// Only the GPU knows where an agent is now, so one is taken to be where it was clicked.
     pub fn selection_bounds(&self) -> Bounds {
+        if self.elements.is_active() {
+            return self.elements.bounds(self.scene());
+        }
         let bounds = self.scene().bounds_of(&self.selection.objects);
         match &self.selection.hit {
             Some(hit) if self.walks(hit.id) && self.selection.objects.len() == 1 => Bounds {
@@ -234,12 +264,25 @@ impl Session {
             .collect()
     }
 
-    fn use_tool(&mut self, tool: Tool) {
+    pub fn use_tool(&mut self, tool: Tool) {
         self.tool = tool;
-        self.picks.look_again();
-        if tool == Tool::Measure {
+        self.forget_hover();
+        if matches!(tool, Tool::Measure(_)) {
+            self.ruler.start_over();
             self.player.pause();
+        } else {
+            self.ruler.reset();
         }
+    }
+
+    fn use_mode(&mut self, level: Level) {
+        if !self.is_available(Action::Mode(level)) {
+            return self.tell("A flock's edges and vertices are known only to the GPU");
+        }
+        if matches!(self.tool, Tool::Measure(_) | Tool::Align(_)) {
+            self.use_tool(Tool::Select);
+        }
+        self.set_level(level);
     }
 
     /// Backs out of one thing, the most recent kind first.
@@ -255,8 +298,12 @@ impl Session {
             .take()
             .is_none_or(|notice| notice.until.is_some())
         {
-            self.ruler.points.clear();
-            self.use_tool(Tool::Select);
+            let is_half_done = !self.ruler.anchors().is_empty();
+            self.use_tool(if is_half_done {
+                self.tool
+            } else {
+                Tool::Select
+            });
         }
     }
 }

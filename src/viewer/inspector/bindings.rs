@@ -3,8 +3,9 @@
 use winit::event::KeyEvent;
 use winit::keyboard::{Key, NamedKey, PhysicalKey};
 
-use crate::SelectMode;
+use super::measure::Gauge;
 use crate::interact::{Button, Modifiers};
+use crate::{Level, Patch, SelectMode};
 
 /// What a drag or a click with the left button does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +15,9 @@ pub(super) enum Tool {
     Box,
     Circle,
     Lasso,
-    Measure,
+    Measure(Gauge),
+    /// Lays the section plane with this index on a face.
+    Align(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +52,9 @@ pub(super) enum Action {
     Orthographic,
     Arcball,
     Use(Tool),
+    Mode(Level),
+    OtherMode,
+    Grow(Patch),
     XRay,
     Enclosed,
     SelectAll,
@@ -62,6 +68,11 @@ pub(super) enum Action {
     Undo,
     Redo,
     Section,
+    AddPlane,
+    AlignPlane,
+    SectionBox,
+    Caps,
+    ClearMeasurements,
     Search,
     NextMethod,
     DebugView,
@@ -81,6 +92,7 @@ pub(super) enum Action {
     Reload,
     Screenshot,
     Export,
+    ExportMeasurements,
     CopyView,
     Quit,
 }
@@ -144,7 +156,7 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
     use Button::{Left, Middle, Right};
     use MouseAction::*;
     use NamedKey::{
-        ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Escape, F1, F3, F5, F12, Home, Space,
+        ArrowDown, ArrowLeft, ArrowRight, ArrowUp, Escape, F1, F3, F5, F12, Home, Space, Tab,
     };
     use SelectMode::{Add, Remove, Replace, Toggle};
     use Trigger::*;
@@ -215,14 +227,68 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         key(&[(CTRL, Char('i'))], Invert, "Invert the selection"),
         key(&[(BARE, Char('['))], SelectParent, "Select the parent"),
     ];
+    const MODES: &[Binding] = &[
+        key(&[(BARE, Named(Tab))], OtherMode, "Go into objects, or out"),
+        key(&[(ALT, Char('1'))], Mode(Level::Vertex), "Vertex mode"),
+        key(&[(ALT, Char('2'))], Mode(Level::Edge), "Edge mode"),
+        key(&[(ALT, Char('3'))], Mode(Level::Element), "Face mode"),
+        key(&[(ALT, Char('4'))], Mode(Level::Object), "Object mode"),
+        key(
+            &[(SHIFT, Char('g'))],
+            Grow(Patch::Flat),
+            "Grow over the flat patch",
+        ),
+        key(
+            &[(CTRL, Char('l'))],
+            Grow(Patch::Smooth),
+            "Grow over the smooth patch",
+        ),
+    ];
+    const SECTIONS: &[Binding] = &[
+        key(&[(BARE, Char('x'))], Section, "Section planes"),
+        key(&[(CTRL, Char('x'))], AddPlane, "Add a plane"),
+        key(&[(ALT, Char('x'))], AlignPlane, "Align a plane to a face"),
+        key(&[(SHIFT, Char('x'))], SectionBox, "Section box"),
+        key(&[(SHIFT, Char('c'))], Caps, "Cap the cuts"),
+    ];
+    const MEASURING: &[Binding] = &[
+        key(
+            &[(BARE, Char('m'))],
+            Use(Tool::Measure(Gauge::Distance)),
+            "Distance",
+        ),
+        key(
+            &[(SHIFT, Char('a'))],
+            Use(Tool::Measure(Gauge::Angle)),
+            "Angle",
+        ),
+        key(
+            &[(SHIFT, Char('d'))],
+            Use(Tool::Measure(Gauge::Diameter)),
+            "Diameter",
+        ),
+        key(
+            &[(SHIFT, Char('w'))],
+            Use(Tool::Measure(Gauge::Thickness)),
+            "Wall thickness",
+        ),
+        key(
+            &[(SHIFT, Char('v'))],
+            Use(Tool::Measure(Gauge::Size)),
+            "Area and volume",
+        ),
+        key(
+            &[(ALT, Char('m'))],
+            ClearMeasurements,
+            "Remove all measurements",
+        ),
+    ];
     const TOOLS: &[Binding] = &[
         key(&[(BARE, Char('h'))], Hide, "Hide the selection"),
         key(&[(SHIFT, Char('h'))], Isolate, "Isolate the selection"),
         key(&[(ALT, Char('h'))], ShowAll, "Show all"),
         key(&[(CTRL, Char('z'))], Undo, "Undo"),
         key(&[(CTRL_SHIFT, Char('z')), (CTRL, Char('y'))], Redo, "Redo"),
-        key(&[(BARE, Char('m'))], Use(Tool::Measure), "Measure"),
-        key(&[(BARE, Char('x'))], Section, "Section plane"),
         key(&[(CTRL, Char('f'))], Search, "Search by name or ID"),
         key(&[(BARE, Char('p'))], NextMethod, "Next picking method"),
         key(
@@ -260,6 +326,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         key(&[(BARE, Named(F12))], Screenshot, "Save a screenshot"),
         key(&[(CTRL, Char('e'))], Export, "Export the selection…"),
         key(
+            &[(CTRL_SHIFT, Char('e'))],
+            ExportMeasurements,
+            "Export the measurements…",
+        ),
+        key(
             &[(CTRL_SHIFT, Char('c'))],
             CopyView,
             "Copy the view as a command",
@@ -269,8 +340,11 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
     &[
         ("Camera", CAMERA),
         ("Animation", ANIMATION),
-        ("Selection", SELECTION),
         ("Files", FILES),
+        ("Selection", SELECTION),
+        ("Modes", MODES),
+        ("Sections", SECTIONS),
+        ("Measuring", MEASURING),
         ("Tools", TOOLS),
         ("Display", DISPLAY),
     ]

@@ -14,6 +14,7 @@ const TOO_FAST_FOR_A_PERSON: Duration = Duration::from_millis(400);
 pub(super) enum Errand {
     Open,
     Export,
+    ExportMeasurements,
 }
 
 pub(super) struct Dialogs {
@@ -51,15 +52,19 @@ impl Dialogs {
                     .add_filter("Models", &[crate::formats::EXTENSIONS, &["gz"]].concat())
                     .add_filter("All files", &["*"])
                     .pick_files(),
-                Errand::Export => {
-                    let dialog = dialog
-                        .add_filter("JSON", &["json"])
-                        .add_filter("CSV", &["csv"]);
-                    dialog
-                        .set_file_name("selection.json")
-                        .save_file()
-                        .map(|path| vec![path])
-                }
+                Errand::Export => dialog
+                    .add_filter("JSON", &["json"])
+                    .add_filter("CSV", &["csv"])
+                    .add_filter("Geometry", &["glb"])
+                    .set_file_name("selection.json")
+                    .save_file()
+                    .map(|path| vec![path]),
+                Errand::ExportMeasurements => dialog
+                    .add_filter("CSV", &["csv"])
+                    .add_filter("JSON", &["json"])
+                    .set_file_name("measurements.csv")
+                    .save_file()
+                    .map(|path| vec![path]),
             };
             // Nobody listens once the window has closed.
             _ = sender
@@ -94,6 +99,7 @@ impl Session {
             (_, None) => {}
             (Errand::Open, _) => self.files.open(paths),
             (Errand::Export, Some(path)) => self.export_selection(path),
+            (Errand::ExportMeasurements, Some(path)) => self.export_measurements(path),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
+use super::export::MeasurementJson;
 use super::session::Session;
 use crate::report::{HitJson, write_json_line};
 use crate::{Hit, ObjectId, Pixel};
@@ -28,8 +29,12 @@ impl Session {
     pub fn announce_selection(&mut self, hit: Option<&Hit>) {
         if self.events.prints {
             let hit = hit.map(|hit| HitJson::new(self.scene(), hit));
-            let event =
+            let mut event =
                 json!({ "event": "select", "selected": self.selected_numbers(), "hit": hit });
+            if self.elements.is_active() {
+                event["mode"] = self.elements.mode_name().to_lowercase().into();
+                event["count"] = self.elements.set().len().into();
+            }
             self.print(&event);
         }
     }
@@ -56,7 +61,12 @@ impl Session {
                 "hovered": self.picks.hovered.as_ref().map(|(_, hit)| hit.id.get()),
                 "recoveries": recoveries,
                 "hidden": self.hidden,
-                "measured": self.ruler.span().map(|span| span.length()),
+                "mode": self.elements.mode_name(),
+                "elements": self.elements.set().len(),
+                "highlighted_elements": self.engine.selected_elements().len(),
+                "hovered_elements": self.picks.hovered_elements.len(),
+                "snap": self.ruler.pointed_at().map(|anchor| anchor.name()),
+                "measurements": MeasurementJson::list(&self.measurements),
                 "notice": self.notice.as_ref().map(|notice| &notice.text),
                 "prompt": self.dialogs.prompt.as_ref().map(|(_, typed)| typed),
             }));
@@ -64,12 +74,7 @@ impl Session {
     }
 
     fn selected_numbers(&self) -> Vec<u32> {
-        self.selection
-            .objects
-            .iter()
-            .copied()
-            .map(ObjectId::get)
-            .collect()
+        self.subjects().iter().copied().map(ObjectId::get).collect()
     }
 
     /// When the reader has gone, the window closes quietly.

@@ -5,15 +5,16 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 
+use super::bindings::Action;
+use super::history::{History, Selection};
 use super::pace::Pace;
-use super::selection::{History, Selection};
 use super::session::Session;
 use super::watch::Watch;
 use super::{AnyError, ChooseCamera, Prepare, ViewerOptions, Wake};
 use crate::formats::Loader;
 use crate::report::printable;
 use crate::scene::{Bounds, Camera, Projection, Scene};
-use crate::{Method, ObjectId, Options, SelectMode};
+use crate::{Level, Method, ObjectId, Options, SelectMode};
 
 /// Where a scene comes from. The command line's options apply only to the files that it names.
 #[derive(Clone, Default)]
@@ -296,17 +297,29 @@ impl Session {
             .objects()
             .filter(|(_, object)| !object.visible)
             .count();
+        self.elements.clear();
+        if !self.is_available(Action::Mode(self.elements.level())) {
+            self.elements.set_level(Level::Object);
+        }
         self.selection = Selection::default().changed(SelectMode::Replace, selected, None);
         self.send_selection();
         (self.history, self.outline, self.notice) = (History::default(), None, None);
         self.stack.clear();
         self.pace = Pace::default();
-        self.ruler.points.clear();
+        self.ruler.reset();
+        self.sections.set_extent(bounds);
         self.files.generation += 1;
         self.revision += 1;
         if occasion == Occasion::Reload {
-            self.tell("Reloaded");
+            self.tell(if self.measurements.is_empty() {
+                "Reloaded"
+            } else {
+                "Reloaded. The measurements are from before"
+            });
         } else {
+            self.measurements = Arc::default();
+            self.sections.adopt(self.engine.scene());
+            self.sections.apply(self.engine.scene_mut())?;
             self.files.awaits_camera = Some(occasion);
             self.player.restart();
         }
@@ -320,7 +333,7 @@ impl Session {
     /// selected; returns the selected ones.
     fn carry_over(&self, scene: &mut Scene) -> Result<Vec<ObjectId>, AnyError> {
         let old = self.scene();
-        scene.set_sections(old.sections())?;
+        self.sections.apply(scene)?;
         let clip = old.clip().and_then(|clip| {
             scene
                 .clips()

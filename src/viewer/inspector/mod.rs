@@ -1,23 +1,31 @@
 //! The command's window: a scene with panels and tools around it.
 //!
 //! `app` runs the event loop and `session` holds what the user works on. Keys, menus and the mouse all go through
-//! the table in `bindings`; `ui` draws the panels and overlays.
+//! the table in `bindings`; `ui` draws the panels, and `drawing` what lies over the scene. `elements`, `sections`,
+//! `measure` and `history` each hold one part of the work, and know nothing of the session.
 
 mod actions;
 mod app;
 mod bindings;
 mod dialog;
+mod drawing;
+mod elements;
 mod events;
 mod export;
+mod history;
 mod loading;
 mod measure;
 mod mouse;
+mod numbers;
 mod outline;
 mod pace;
 mod picks;
 mod playback;
+mod sections;
 mod selection;
 mod session;
+mod sight;
+mod theme;
 mod ui;
 mod watch;
 

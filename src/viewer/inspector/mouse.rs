@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::bindings::{self, MouseAction, Tool, Trigger};
 use super::picks::Purpose;
+use super::sections::{Grab, Handle, Held};
 use super::session::Session;
 use crate::interact::{Button, CameraControl, Gesture, Gestures, Grip, Input, Modifiers};
 use crate::{Pixel, Rect, Region, SelectMode};
@@ -17,6 +18,9 @@ pub(super) struct Mouse {
     held: bool,
     /// What the drag under way does, and the pixels that it has passed.
     drag: Option<(MouseAction, Vec<Pixel>)>,
+    /// The section handle that the pointer is on, and that same handle once the button is down.
+    handle: Option<Handle>,
+    grab: Option<Grab>,
 }
 
 impl Mouse {
@@ -26,6 +30,12 @@ impl Mouse {
 
     pub fn hovering(&self) -> Option<Pixel> {
         self.gestures.hovering()
+    }
+
+    /// What the handle moves that is being dragged, or else pointed at.
+    pub fn active_handle(&self) -> Option<Held> {
+        let handle = self.grab.map(|grab| grab.handle).or(self.handle);
+        handle.map(|handle| handle.held)
     }
 
     /// The region that is being drawn.
@@ -58,11 +68,12 @@ impl Session {
         }
         for gesture in self.mouse.gestures.feed(input, Instant::now()) {
             match gesture {
-                Gesture::Hover(_) => {}
-                Gesture::Press(_) => self.mouse.held = true,
+                Gesture::Hover(at) => self.point_at_handle(at),
+                Gesture::Press(grip) => self.press(grip),
                 Gesture::Drag { grip, from, to } => self.drag(grip, from, to),
                 Gesture::Release { grip, at, clicks } => {
                     self.mouse.held = false;
+                    self.mouse.grab = None;
                     self.end_drag();
                     if clicks > 0 && grip.button == Button::Left {
                         self.left_click(at, grip.modifiers, clicks == 2);
@@ -88,13 +99,50 @@ impl Session {
         }
     }
 
+    /// Handles would be in the way of the other tools, and are not drawn without the panels.
+    pub fn shows_handles(&self) -> bool {
+        self.has_ui && self.tool == Tool::Select
+    }
+
+    fn point_at_handle(&mut self, at: Option<Pixel>) {
+        let scale = self.mouse.gestures.scale_factor;
+        let at = at.filter(|_| self.shows_handles());
+        let handle =
+            at.and_then(|at| Handle::at(self.sections.handles(), self.engine.view(), at, scale));
+        self.wishes.redraw |= handle != self.mouse.handle;
+        self.mouse.handle = handle;
+    }
+
+    /// A plain drag from a handle moves it. A click there still goes to what is behind.
+    fn press(&mut self, grip: Grip) {
+        self.mouse.held = true;
+        self.point_at_handle(Some(grip.start));
+        let is_plain = grip.button == Button::Left && grip.modifiers == Modifiers::default();
+        let handle = self.mouse.handle.filter(|_| is_plain);
+        self.mouse.grab = handle.map(|handle| Grab {
+            handle,
+            start: grip.start,
+        });
+    }
+
     fn left_click(&mut self, at: Pixel, modifiers: Modifiers, double: bool) {
         let sets_pivot = double
             && bindings::for_mouse(modifiers, Trigger::DoubleClick) == Some(MouseAction::SetPivot);
-        match bindings::for_mouse(modifiers, Trigger::Click) {
-            _ if self.tool == Tool::Measure => self.click(at, Purpose::Measure),
-            Some(MouseAction::Select(mode)) => self.click(at, Purpose::Select { mode, sets_pivot }),
-            Some(MouseAction::StepThrough) => self.click(at, Purpose::StepThrough),
+        let level = self.elements.level();
+        match (self.tool, bindings::for_mouse(modifiers, Trigger::Click)) {
+            (Tool::Measure(gauge), _) => self.click(at, Purpose::Measure(gauge)),
+            (Tool::Align(plane), _) => self.click(at, Purpose::Align(plane)),
+            (_, Some(MouseAction::Select(mode))) => self.click(
+                at,
+                Purpose::Select {
+                    level,
+                    mode,
+                    sets_pivot,
+                },
+            ),
+            (_, Some(MouseAction::StepThrough)) if !self.elements.is_active() => {
+                self.click(at, Purpose::StepThrough)
+            }
             _ => {}
         }
     }
@@ -119,6 +167,10 @@ impl Session {
     }
 
     fn drag(&mut self, grip: Grip, from: Pixel, to: Pixel) {
+        if let Some(grab) = self.mouse.grab {
+            let position = grab.position_for(self.engine.view(), to);
+            return self.edit_sections(|sections| sections.move_to(grab.handle.held, position));
+        }
         if self.mouse.drag.is_none() {
             self.mouse.drag = self.drag_action(grip).map(|action| (action, vec![from]));
         }
@@ -141,7 +193,7 @@ impl Session {
             (self.mouse.drag.take(), region)
         {
             self.select_region(region, mode);
-            if self.tool != Tool::Measure {
+            if matches!(self.tool, Tool::Box | Tool::Circle | Tool::Lasso) {
                 self.tool = Tool::Select;
             }
         }

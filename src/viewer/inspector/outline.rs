@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::selection::Selection;
+use super::history::Selection;
 use super::session::Session;
 use crate::ObjectId;
 use crate::scene::{NodeId, Scene};

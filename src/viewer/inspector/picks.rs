@@ -5,15 +5,17 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::bindings::Tool;
+use super::measure::{Gauge, Probe, Ruler};
 use super::session::Session;
 use crate::scene::View;
 use crate::viewer::recovery;
 use crate::{
-    Error, Highlight, Hit, Method, Pixel, Query, Region, Reply, SelectMode, Status, Ticket,
+    Answer, ElementSet, Error, Highlight, Hit, Level, Method, Pixel, Query, Region, Reply,
+    SelectMode, Snap, Status, Ticket,
 };
 
-/// How far from a corner a measuring click may land, in logical pixels.
-const MEASURE_RADIUS: f64 = 6.0;
+/// How far from an edge or a vertex a click on it may land, in logical pixels.
+const SNAP_REACH: f64 = 10.0;
 
 const MAX_ATTEMPTS: u32 = 4;
 
@@ -21,18 +23,22 @@ const MAX_ATTEMPTS: u32 = 4;
 pub(super) enum Purpose {
     Hover,
     Select {
+        level: Level,
         mode: SelectMode,
         sets_pivot: bool,
     },
     StepThrough,
     /// Lists what is behind a click.
     Stack,
-    Measure,
+    Measure(Gauge),
+    /// Lays the section plane with this index on the face.
+    Align(usize),
 }
 
 struct Pick {
     purpose: Purpose,
     query: Query,
+    highlight: Highlight,
     view: View,
     time: Option<f64>,
     /// `None` until the engine has taken the request.
@@ -48,6 +54,8 @@ pub(super) struct Picks {
     hover_asked: Option<(Pixel, View, Option<f64>)>,
     /// What the latest finished hover found, and where.
     pub hovered: Option<(Pixel, Hit)>,
+    /// The element, edge or vertex there, in those modes.
+    pub hovered_elements: ElementSet,
     /// Set when the engine's selection may differ from ours once the queue is empty.
     must_send_selection: bool,
     /// From the latest request to its result.
@@ -76,48 +84,84 @@ impl Session {
             return self.ask(Query::pixel(at).all(), purpose);
         }
         self.ask(self.nearest(at), purpose);
-        if self.has_ui && matches!(purpose, Purpose::Select { .. }) {
+        if self.has_ui
+            && matches!(
+                purpose,
+                Purpose::Select {
+                    level: Level::Object,
+                    ..
+                }
+            )
+        {
             self.ask(Query::pixel(at).all(), Purpose::Stack);
         }
     }
 
     pub fn select_region(&mut self, region: Region, mode: SelectMode) {
-        let query = Query::region(region);
-        let query = if self.x_ray { query.through() } else { query };
-        self.ask(
-            if self.enclosed {
-                query.enclosed()
-            } else {
-                query
-            },
-            Purpose::Select {
-                mode,
-                sets_pivot: false,
-            },
-        );
+        let mut query = Query::region(region);
+        if self.x_ray {
+            query = query.through();
+        }
+        if self.enclosed {
+            query = query.enclosed();
+        }
+        self.select_by(query, mode);
     }
 
+    /// Takes every element, edge or vertex in the picture, covered or not.
+    pub fn select_all_in_view(&mut self, mode: SelectMode) {
+        self.select_by(Query::region(self.engine.view().rect()).through(), mode);
+    }
+
+    fn select_by(&mut self, region: Query, mode: SelectMode) {
+        let level = self.elements.level();
+        let purpose = Purpose::Select {
+            level,
+            mode,
+            sets_pivot: false,
+        };
+        self.ask(region.level(level), purpose);
+    }
+
+    /// Whether the pointer stands for a point of a surface, whatever the mode.
+    fn aims_at_surface(&self) -> bool {
+        matches!(self.tool, Tool::Measure(_) | Tool::Align(_))
+    }
+
+    /// The query for what is under the pointer, for the tool and the mode in use.
     fn nearest(&self, at: Pixel) -> Query {
-        let measuring = (self.tool == Tool::Measure)
-            .then_some(MEASURE_RADIUS * self.mouse.gestures.scale_factor);
-        measuring
-            .or(self.radius)
-            .into_iter()
-            .fold(Query::pixel(at), Query::radius)
+        let query = Query::pixel(at);
+        let reach = SNAP_REACH * self.mouse.gestures.scale_factor;
+        match (self.elements.level(), self.radius) {
+            _ if self.aims_at_surface() => query,
+            (Level::Object, None) => query,
+            (Level::Object, Some(radius)) => query.radius(radius),
+            (Level::Element, _) => query.level(Level::Element),
+            (Level::Edge, _) => query.level(Level::Edge).snap(&[Snap::Edge], reach),
+            (Level::Vertex, _) => query.level(Level::Vertex).snap(&[Snap::Vertex], reach),
+        }
     }
 
-    /// What the chosen method cannot answer goes to the default one.
+    /// What the chosen method cannot answer goes to the default one, and so does all that must be exact.
     fn ask(&mut self, query: Query, purpose: Purpose) {
         let chosen = query.clone().method(self.method);
-        let query = if chosen.conflict().is_none() {
+        let query = if chosen.conflict().is_none() && !self.aims_at_surface() {
             chosen
         } else {
             query.method(Method::Ssbo)
+        };
+        // A snap that finds nothing becomes a plain pick, whose triangle the next frame would highlight.
+        let highlight = match purpose {
+            _ if matches!(query.level, Level::Edge | Level::Vertex) => Highlight::None,
+            Purpose::Hover if !self.aims_at_surface() => Highlight::Hover,
+            Purpose::Select { mode, .. } => Highlight::Select(mode),
+            _ => Highlight::None,
         };
         let (view, time, made) = (*self.engine.view(), self.scene().time(), Instant::now());
         self.picks.queue.push_back(Pick {
             purpose,
             query,
+            highlight,
             view,
             time,
             ticket: None,
@@ -138,18 +182,13 @@ impl Session {
             .position(|pick| pick.ticket.is_none())
         {
             let pick = &mut self.picks.queue[index];
-            let highlight = match pick.purpose {
-                Purpose::Hover => Highlight::Hover,
-                Purpose::Select { mode, .. } => Highlight::Select(mode),
-                Purpose::StepThrough | Purpose::Stack | Purpose::Measure => Highlight::None,
-            };
             let now = (*self.engine.view(), self.engine.scene().time());
             let pose = |engine: &mut crate::Engine, (view, time)| {
                 engine.set_view(view);
                 engine.scene_mut().set_time(time);
             };
             pose(&mut self.engine, (pick.view, pick.time));
-            let requested = self.engine.request(&pick.query, highlight);
+            let requested = self.engine.request(&pick.query, pick.highlight);
             pose(&mut self.engine, now);
             match requested {
                 Ok(ticket) => pick.ticket = Some(ticket),
@@ -203,13 +242,22 @@ impl Session {
             Some((at, ..)) if asked != self.picks.hover_asked => {
                 self.ask(self.nearest(at).hover(), Purpose::Hover)
             }
-            None if self.picks.hovered.take().is_some() => {
-                self.engine.set_hovered(None);
-                self.wishes.redraw = true;
+            None if self.picks.hovered.is_some() || self.ruler.pointed_at().is_some() => {
+                self.forget_hover()
             }
             _ => {}
         }
         self.picks.hover_asked = asked;
+    }
+
+    /// Takes away what the pointer highlights, until it has been asked again.
+    pub fn forget_hover(&mut self) {
+        self.picks.hovered = None;
+        self.picks.hovered_elements = ElementSet::default();
+        self.picks.look_again();
+        self.ruler.point_away();
+        self.engine.set_hovered(None);
+        self.wishes.redraw = true;
     }
 
     /// Waits for the clicks in flight, so that a key pressed right after a click acts on what was clicked.
@@ -267,13 +315,24 @@ impl Session {
         let hit = answer.hit().cloned();
         self.wishes.redraw |= purpose != Purpose::Hover;
         match purpose {
-            Purpose::Hover => {
-                let changed = hit.as_ref().map(|hit| hit.id)
-                    != self.picks.hovered.as_ref().map(|(_, hit)| hit.id);
-                self.wishes.redraw |= changed || (self.has_ui && self.tool == Tool::Measure);
-                self.picks.hovered = answer.at.zip(hit);
+            Purpose::Hover => self.hover(answer, view),
+            Purpose::Select {
+                level,
+                mode,
+                sets_pivot,
+            } if level != Level::Object => {
+                self.note_elements(mode, &answer.elements, hit.clone());
+                if level != Level::Element {
+                    self.engine.select_elements(mode, &answer.elements);
+                }
+                self.announce_selection(hit.as_ref());
+                if let Some(hit) = hit.filter(|_| sets_pivot) {
+                    self.control.pivot = Some(hit.position);
+                }
             }
-            Purpose::Select { mode, sets_pivot } => {
+            Purpose::Select {
+                mode, sets_pivot, ..
+            } => {
                 let objects = if answer.at.is_some() {
                     hit.iter().map(|hit| hit.id).collect()
                 } else {
@@ -307,11 +366,54 @@ impl Session {
                 self.stack = answer.hits;
             }
             Purpose::Stack => self.stack = answer.hits,
-            Purpose::Measure => {
-                if let Some(point) = hit.map(|hit| self.snapped(&hit, &view)) {
-                    self.ruler.add(point);
+            Purpose::Measure(gauge) => {
+                match self.probe(&answer, view, |ruler, probe| ruler.click(gauge, probe)) {
+                    Ok(Some(measurement)) => self.edit_measurements(|list| list.push(measurement)),
+                    Ok(None) => {}
+                    Err(refusal) => self.tell(refusal),
                 }
             }
+            Purpose::Align(plane) => match hit.filter(|hit| hit.normal.is_some()) {
+                Some(hit) => {
+                    self.edit_sections(|sections| sections.align(plane, &hit));
+                    self.use_tool(Tool::Select);
+                }
+                None => self.tell("No face is there"),
+            },
         }
+    }
+
+    fn hover(&mut self, answer: Answer, view: View) {
+        if let Tool::Measure(gauge) = self.tool {
+            self.probe(&answer, view, |ruler, probe| ruler.point_at(gauge, probe));
+            self.wishes.redraw |= self.has_ui && gauge.snaps();
+        }
+        let hit = answer.hit().cloned();
+        let was_on = self.picks.hovered.as_ref().map(|(_, hit)| hit.id);
+        self.wishes.redraw |= hit.as_ref().map(|hit| hit.id) != was_on;
+        self.wishes.redraw |= answer.elements != self.picks.hovered_elements;
+        self.picks.hovered = answer.at.zip(hit);
+        self.picks.hovered_elements = answer.elements;
+    }
+
+    /// Lets the ruler look around the pixel of an answer, in the view that it was asked in.
+    fn probe<T>(
+        &mut self,
+        answer: &Answer,
+        view: View,
+        look: impl FnOnce(&mut Ruler, &Probe) -> T,
+    ) -> T {
+        let now = *self.engine.view();
+        self.engine.set_view(view);
+        let probe = Probe {
+            caster: self.engine.ray_caster().ok(),
+            view,
+            at: answer.at.expect("the ruler asks about pixels"),
+            hit: answer.hit().cloned(),
+            scale: self.mouse.gestures.scale_factor,
+        };
+        let found = look(&mut self.ruler, &probe);
+        self.engine.set_view(now);
+        found
     }
 }

@@ -1,103 +1,64 @@
-//! The selection and what is hidden, with undo and redo.
+//! The changes that can be undone: to the selection, to what is hidden, and to the list of measurements.
 //!
 //! The GPU applies a click to its own copy of the selection at once. This copy follows in the order of the clicks.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
+use super::history::{Selection, Step};
+use super::measure::Measurement;
 use super::session::Session;
 use crate::scene::NodeId;
-use crate::{Hit, ObjectId, SelectMode};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Selection {
-    /// Sorted.
-    pub objects: Arc<[ObjectId]>,
-    /// The group that was selected as a whole, if one was.
-    pub node: Option<NodeId>,
-    /// The point that was clicked, if its object is among `objects`.
-    pub hit: Option<Hit>,
-}
-
-impl Selection {
-    pub fn contains(&self, id: ObjectId) -> bool {
-        self.objects.binary_search(&id).is_ok()
-    }
-
-    pub fn changed(&self, mode: SelectMode, mut given: Vec<ObjectId>, hit: Option<Hit>) -> Self {
-        given.sort_unstable();
-        let others = || {
-            self.objects
-                .iter()
-                .copied()
-                .filter(|id| given.binary_search(id).is_err())
-        };
-        let mut objects: Vec<_> = match mode {
-            SelectMode::Replace => given,
-            SelectMode::Add => others().chain(given.iter().copied()).collect(),
-            SelectMode::Remove => others().collect(),
-            SelectMode::Toggle => others()
-                .chain(given.iter().copied().filter(|&id| !self.contains(id)))
-                .collect(),
-        };
-        objects.sort();
-        let hit = hit.filter(|hit| objects.binary_search(&hit.id).is_ok());
-        Self {
-            objects: objects.into(),
-            node: None,
-            hit,
-        }
-    }
-}
-
-/// One undoable change. Applying it gives the step that takes it back.
-struct Step {
-    selection: Selection,
-    /// The objects to show if they are hidden, and to hide if they are shown.
-    flipped: Vec<ObjectId>,
-}
-
-#[derive(Default)]
-pub(super) struct History {
-    past: VecDeque<Step>,
-    future: Vec<Step>,
-}
-
-impl History {
-    const MAX_STEPS: usize = 1000;
-    /// 64 MB of IDs.
-    const MAX_IDS: usize = 1 << 24;
-
-    pub fn can_undo(&self) -> bool {
-        !self.past.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.future.is_empty()
-    }
-
-    fn record(&mut self, step: Step) {
-        self.future.clear();
-        self.past.push_back(step);
-        let ids = |past: &VecDeque<Step>| {
-            past.iter()
-                .map(|s| s.selection.objects.len() + s.flipped.len())
-                .sum::<usize>()
-        };
-        while self.past.len() > Self::MAX_STEPS
-            || (self.past.len() > 1 && ids(&self.past) > Self::MAX_IDS)
-        {
-            self.past.pop_front();
-        }
-    }
-}
+use crate::{ElementSet, Hit, Level, ObjectId, Patch, SelectMode};
 
 impl Session {
     /// Follows a pick that the engine has applied by itself.
     pub fn note_selection(&mut self, selection: Selection) {
         self.commit(Step {
             selection,
-            flipped: Vec::new(),
+            ..self.state()
+        });
+    }
+
+    /// Likewise below the object.
+    pub fn note_elements(&mut self, mode: SelectMode, given: &ElementSet, hit: Option<Hit>) {
+        let elements = self.elements.changed(mode, given, hit);
+        self.commit(Step {
+            elements,
+            ..self.state()
+        });
+    }
+
+    pub fn select_elements(&mut self, mode: SelectMode, given: &ElementSet) {
+        self.note_elements(
+            mode,
+            given,
+            self.elements
+                .hit
+                .clone()
+                .filter(|_| mode == SelectMode::Add),
+        );
+        self.send_selection();
+    }
+
+    pub fn grow_selection(&mut self, patch: Patch) {
+        let caster = self.engine.ray_caster();
+        match caster.map(|caster| caster.grow(self.elements.set(), patch)) {
+            Ok(grown) => self.select_elements(SelectMode::Add, &grown),
+            Err(error) => self.fail(error),
+        }
+    }
+
+    pub fn set_level(&mut self, level: Level) {
+        self.elements.set_level(level);
+        self.forget_hover();
+        self.revision += 1;
+        self.send_selection();
+    }
+
+    pub fn edit_measurements(&mut self, edit: impl FnOnce(&mut Vec<Measurement>)) {
+        let mut list = self.measurements.to_vec();
+        edit(&mut list);
+        self.commit(Step {
+            measurements: list.into(),
+            ..self.state()
         });
     }
 
@@ -110,6 +71,9 @@ impl Session {
         hit: Option<Hit>,
     ) {
         self.settle();
+        if self.elements.is_active() {
+            self.set_level(Level::Object);
+        }
         let node = node.filter(|_| mode == SelectMode::Replace);
         self.note_selection(Selection {
             node,
@@ -118,9 +82,16 @@ impl Session {
         self.send_selection();
     }
 
+    /// Only the current mode's selection is highlighted.
     pub fn send_selection(&mut self) {
+        let objects = if self.elements.is_active() {
+            &[]
+        } else {
+            &*self.selection.objects
+        };
+        self.engine.select(SelectMode::Replace, objects);
         self.engine
-            .select(SelectMode::Replace, &self.selection.objects);
+            .select_elements(SelectMode::Replace, self.elements.set());
         self.wishes.redraw = true;
     }
 
@@ -151,38 +122,63 @@ impl Session {
         if !going.is_empty() {
             selection = selection.changed(SelectMode::Remove, going, selection.hit.clone());
         }
-        self.commit(Step { selection, flipped });
+        let elements = self.elements.without(|id| wanted(id) == Some(false));
+        self.commit(Step {
+            selection,
+            elements,
+            flipped,
+            ..self.state()
+        });
         self.send_selection();
     }
 
     pub fn undo(&mut self) {
-        if let Some(step) = self.history.past.pop_back() {
-            let redo = self.apply(step);
-            self.history.future.push(redo);
-            self.stack.clear();
-            self.send_selection();
+        if let Some(step) = self.history.pop_undo() {
+            let redo = self.go_to(step);
+            self.history.push_redo(redo);
         }
     }
 
     pub fn redo(&mut self) {
-        if let Some(step) = self.history.future.pop() {
-            let undo = self.apply(step);
-            self.history.past.push_back(undo);
-            self.stack.clear();
-            self.send_selection();
+        if let Some(step) = self.history.pop_redo() {
+            let undo = self.go_to(step);
+            self.history.push_undo(undo, &self.state());
         }
     }
 
-    /// Another click on the same object is not worth a step of its own.
+    /// A step brings back its mode too, so that what it changes is seen.
+    fn go_to(&mut self, step: Step) -> Step {
+        let back = self.apply(step);
+        self.stack.clear();
+        self.set_level(self.elements.level());
+        back
+    }
+
+    /// The step that changes nothing.
+    fn state(&self) -> Step {
+        Step {
+            selection: self.selection.clone(),
+            elements: self.elements.clone(),
+            measurements: self.measurements.clone(),
+            flipped: Vec::new(),
+        }
+    }
+
     fn commit(&mut self, step: Step) {
-        let matters = !step.flipped.is_empty() || step.selection.objects != self.selection.objects;
         let undo = self.apply(step);
-        if matters {
-            self.history.record(undo);
+        let now = self.state();
+        if undo.differs_from(&now) {
+            self.history.record(undo, &now);
         }
     }
 
-    fn apply(&mut self, Step { selection, flipped }: Step) -> Step {
+    fn apply(&mut self, step: Step) -> Step {
+        let Step {
+            selection,
+            elements,
+            measurements,
+            flipped,
+        } = step;
         for &id in &flipped {
             let mut shown = false;
             let flip = self.engine.scene_mut().update(id, |object| {
@@ -202,33 +198,9 @@ impl Session {
         self.wishes.redraw = true;
         Step {
             selection: std::mem::replace(&mut self.selection, selection),
+            elements: std::mem::replace(&mut self.elements, elements),
+            measurements: std::mem::replace(&mut self.measurements, measurements),
             flipped,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_mode_leaves_a_sorted_set() {
-        let ids = |numbers: &[u32]| {
-            numbers
-                .iter()
-                .filter_map(|&number| ObjectId::new(number))
-                .collect::<Vec<_>>()
-        };
-        let selection = Selection::default().changed(SelectMode::Replace, ids(&[5, 2]), None);
-        let after = |mode| {
-            selection
-                .changed(mode, ids(&[5, 3, 1]), None)
-                .objects
-                .to_vec()
-        };
-        assert_eq!(after(SelectMode::Replace), ids(&[1, 3, 5]));
-        assert_eq!(after(SelectMode::Add), ids(&[1, 2, 3, 5]));
-        assert_eq!(after(SelectMode::Remove), ids(&[2]));
-        assert_eq!(after(SelectMode::Toggle), ids(&[1, 2, 3]));
     }
 }

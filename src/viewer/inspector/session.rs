@@ -1,18 +1,21 @@
 //! What the user works on: the scene, the camera, the selection and the state of every tool.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::bindings::Tool;
 use super::dialog::Dialogs;
+use super::elements::ElementSelection;
 use super::events::Events;
+use super::history::{History, Selection};
 use super::loading::Files;
-use super::measure::Ruler;
+use super::measure::{Measurement, Ruler};
 use super::mouse::Mouse;
 use super::outline::Outline;
 use super::pace::Pace;
 use super::picks::Picks;
 use super::playback::Player;
-use super::selection::{History, Selection};
+use super::sections::Sections;
 use super::{AnyError, ViewerOptions, Wake};
 use crate::interact::CameraControl;
 use crate::report::printable;
@@ -71,10 +74,13 @@ pub(super) struct Session {
     pub mouse: Mouse,
     pub picks: Picks,
     pub selection: Selection,
+    pub elements: ElementSelection,
+    pub measurements: Arc<[Measurement]>,
     pub history: History,
     /// Everything under the last click, near to far.
     pub stack: Vec<Hit>,
     pub ruler: Ruler,
+    pub sections: Sections,
     pub player: Player,
     pub pace: Pace,
 
@@ -119,6 +125,9 @@ impl Session {
             mouse: Mouse::default(),
             picks: Picks::default(),
             selection: Selection::default(),
+            elements: ElementSelection::default(),
+            measurements: Arc::default(),
+            sections: Sections::default(),
             history: History::default(),
             stack: Vec::new(),
             ruler: Ruler::default(),
@@ -165,8 +174,36 @@ impl Session {
         name.map(printable).or(numbered).unwrap_or("Group".into())
     }
 
+    /// The selected objects, or below the object, those with selected parts. They are sorted.
+    pub fn subjects(&self) -> Arc<[ObjectId]> {
+        if self.elements.is_active() {
+            self.elements.set().objects().collect()
+        } else {
+            self.selection.objects.clone()
+        }
+    }
+
+    /// Whether the current mode has anything selected.
+    pub fn has_selection(&self) -> bool {
+        if self.elements.is_active() {
+            !self.elements.set().is_empty()
+        } else {
+            !self.selection.objects.is_empty()
+        }
+    }
+
+    /// The point that was last clicked in the current mode.
+    pub fn clicked(&self) -> Option<&Hit> {
+        if self.elements.is_active() {
+            self.elements.hit.as_ref()
+        } else {
+            self.selection.hit.as_ref()
+        }
+    }
+
     pub fn title(&self) -> String {
         let selected = match *self.selection.objects {
+            _ if self.elements.is_active() => None,
             [] => None,
             [id] => Some(format!("{} (ID {id})", self.label(id))),
             ref many => Some(format!("{} objects", many.len())),

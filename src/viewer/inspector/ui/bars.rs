@@ -2,11 +2,13 @@
 
 use egui::{Align, Button, ComboBox, DragValue, Label, Layout, RichText, Slider, Ui, vec2};
 
+use super::properties::part_name;
 use super::theme;
-use super::widgets::{counted, shortcut, thousands};
+use super::widgets::shortcut;
 use crate::report::printable;
 use crate::scene::Scene;
 use crate::viewer::inspector::bindings::{Action, Tool};
+use crate::viewer::inspector::numbers::{counted, thousands};
 use crate::viewer::inspector::playback::loop_length;
 use crate::viewer::inspector::session::Session;
 
@@ -40,8 +42,16 @@ pub fn status(ui: &mut Ui, session: &mut Session) {
 fn hint(session: &Session) -> RichText {
     let leave = shortcut(Action::Cancel);
     let text = match (session.tool, &session.picks.hovered) {
+        (Tool::Select, _) if session.mouse.active_handle().is_some() => {
+            "Drag to move the cut".into()
+        }
         (Tool::Select, Some((_, hit))) => {
-            return RichText::new(format!("{}   ID {}", session.label(hit.id), hit.id));
+            let object = format!("{}   ID {}", session.label(hit.id), hit.id);
+            let part = part_name(hit).filter(|_| !session.picks.hovered_elements.is_empty());
+            return RichText::new(match part {
+                Some(part) => format!("{object}   {part}"),
+                None => object,
+            });
         }
         (Tool::Select, None) => {
             let help = shortcut(Action::Help);
@@ -50,10 +60,8 @@ fn hint(session: &Session) -> RichText {
             );
             return RichText::new(text).weak();
         }
-        (Tool::Measure, _) if session.ruler.points.len() == 1 => {
-            format!("Click the second point  ·  {leave} to stop")
-        }
-        (Tool::Measure, _) => format!("Click the first point  ·  {leave} to stop"),
+        (Tool::Measure(gauge), _) => format!("{}  ·  {leave} to stop", session.ruler.prompt(gauge)),
+        (Tool::Align(_), _) => format!("Click the face to lay the plane on  ·  {leave} to stop"),
         _ => format!("Drag to select  ·  Shift adds  ·  Ctrl removes  ·  {leave} to stop"),
     };
     RichText::new(text).color(theme::TOOL)

@@ -3,11 +3,13 @@
 use egui::{Align, Button, ComboBox, Layout, Ui};
 
 use super::widgets::{action_button, shortcut};
-use crate::Method;
 use crate::report::printable;
 use crate::viewer::inspector::bindings::{Action, Side, Tool};
+use crate::viewer::inspector::elements::MODES;
 use crate::viewer::inspector::loading::aimed_into;
+use crate::viewer::inspector::measure::Gauge;
 use crate::viewer::inspector::session::Session;
+use crate::{Level, Method, Patch};
 
 /// Each menu's runs of entries.
 const MENUS: &[(&str, &[&[Action]])] = {
@@ -16,12 +18,23 @@ const MENUS: &[(&str, &[&[Action]])] = {
     &[
         (
             "File",
-            &[&[Open, Reload], &[Screenshot, Export, CopyView], &[Quit]],
+            &[
+                &[Open, Reload],
+                &[Screenshot, Export, ExportMeasurements, CopyView],
+                &[Quit],
+            ],
         ),
         (
             "Edit",
             &[
                 &[Undo, Redo],
+                &[
+                    Mode(Level::Object),
+                    Mode(Level::Element),
+                    Mode(Level::Edge),
+                    Mode(Level::Vertex),
+                ],
+                &[Grow(Patch::Flat), Grow(Patch::Smooth)],
                 &[SelectAll, SelectNone, Invert, SelectParent, Search],
                 &[Hide, Isolate, ShowAll],
             ],
@@ -49,20 +62,46 @@ const MENUS: &[(&str, &[&[Action]])] = {
                 &[Tree, Sidebar],
             ],
         ),
+        (
+            "Tools",
+            &[
+                &[Section, AddPlane, AlignPlane, SectionBox, Caps],
+                &[
+                    Use(Tool::Measure(Gauge::Distance)),
+                    Use(Tool::Measure(Gauge::Angle)),
+                    Use(Tool::Measure(Gauge::Diameter)),
+                    Use(Tool::Measure(Gauge::Thickness)),
+                    Use(Tool::Measure(Gauge::Size)),
+                ],
+                &[ClearMeasurements],
+            ],
+        ),
     ]
 };
 
-const TOOLS: &[&[(&str, Action)]] = &[
-    &[
-        ("Select", Action::Use(Tool::Select)),
-        ("Box", Action::Use(Tool::Box)),
-        ("Circle", Action::Use(Tool::Circle)),
-        ("Lasso", Action::Use(Tool::Lasso)),
-        ("Measure", Action::Use(Tool::Measure)),
-    ],
-    &[("X-ray", Action::XRay), ("Enclosed", Action::Enclosed)],
-    &[("Section", Action::Section)],
-];
+/// The toolbar's runs of buttons. A narrow window drops them from the end.
+fn toolbar(session: &Session) -> [Vec<(&'static str, Action)>; 4] {
+    let measure = match session.tool {
+        Tool::Measure(gauge) => gauge,
+        _ => Gauge::Distance,
+    };
+    [
+        MODES
+            .map(|(level, name)| (name, Action::Mode(level)))
+            .into(),
+        vec![
+            ("Select", Action::Use(Tool::Select)),
+            ("Box", Action::Use(Tool::Box)),
+            ("Circle", Action::Use(Tool::Circle)),
+            ("Lasso", Action::Use(Tool::Lasso)),
+        ],
+        vec![
+            ("Measure", Action::Use(Tool::Measure(measure))),
+            ("Section", Action::Section),
+        ],
+        vec![("X-ray", Action::XRay), ("Enclosed", Action::Enclosed)],
+    ]
+}
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     egui::MenuBar::new().ui(ui, |ui| {
@@ -85,7 +124,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
             });
         }
         action_button(ui, session, "Help", Action::Help);
-        for run in TOOLS {
+        for run in toolbar(session) {
             if ui.available_width() < 70.0 * run.len() as f32 {
                 break;
             }

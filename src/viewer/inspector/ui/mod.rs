@@ -2,12 +2,13 @@
 
 mod bars;
 mod gizmo;
+mod measuring;
 mod menu;
 mod overlays;
 mod popups;
 mod properties;
+mod sections;
 mod sidebar;
-mod theme;
 mod tree;
 mod widgets;
 
@@ -19,10 +20,12 @@ use egui::{
 };
 use winit::dpi::PhysicalPosition;
 use winit::event::{DeviceId, WindowEvent};
-use winit::window::Window;
+use winit::window::{CursorIcon, Window};
 
 use super::bindings::Action;
+use super::drawing::Marks;
 use super::session::Session;
+use super::theme;
 use crate::gpu::UiFrame;
 use crate::interact::{Button, Input};
 use crate::render::Presentation;
@@ -40,12 +43,17 @@ pub(super) struct Panels {
     input: egui_winit::State,
     tree: tree::Tree,
     details: properties::Details,
+    marks: Marks,
+    /// The measurement whose row in the list the pointer is on.
+    pointed_row: Option<usize>,
     primitives: Vec<ClippedPrimitive>,
     textures: TexturesDelta,
     repaint_at: Option<Instant>,
     /// Where egui was last told that the pointer is.
     pointer: Option<Pixel>,
     held: Option<Button>,
+    /// The cursor that was last set for the scene; `None` while the pointer is on a panel.
+    scene_cursor: Option<CursorIcon>,
     /// How long the last frame took to record and hand over.
     frame_cost: Duration,
 }
@@ -67,11 +75,14 @@ impl Panels {
             context,
             tree: tree::Tree::default(),
             details: properties::Details::default(),
+            marks: Marks::default(),
+            pointed_row: None,
             primitives: Vec::new(),
             textures: TexturesDelta::default(),
             repaint_at: None,
             pointer: None,
             held: None,
+            scene_cursor: None,
             frame_cost: Duration::ZERO,
         }
     }
@@ -175,7 +186,21 @@ impl Panels {
                 (margins[0] / scale).to_pos2(),
                 vec2(width as f32, height as f32) / scale,
             );
-            overlays::show(ui, session, scene, self.frame_cost);
+            let is_playing = session.player.is_playing();
+            self.marks.update(
+                &mut session.engine,
+                session.elements.set(),
+                session.revision,
+                is_playing,
+            );
+            overlays::show(
+                ui,
+                session,
+                scene,
+                &self.marks,
+                self.pointed_row.take(),
+                self.frame_cost,
+            );
             if scene.size().min_elem() >= SMALLEST_WITH_BARS.y {
                 gizmo::show(ui, session, scene);
             }
@@ -185,6 +210,7 @@ impl Panels {
             }
         });
         session.wishes.focus_search = false;
+        self.set_scene_cursor(window, output.platform_output.cursor_icon);
         self.input
             .handle_platform_output(window, output.platform_output);
         self.primitives = self
@@ -204,6 +230,18 @@ impl Panels {
             .map(|viewport| viewport.repaint_delay);
         self.repaint_at = delay.and_then(|delay| Instant::now().checked_add(delay));
         placed
+    }
+
+    /// egui-winit sets the cursor only while the pointer is egui's own, which it is not over the scene.
+    fn set_scene_cursor(&mut self, window: &Window, wanted: egui::CursorIcon) {
+        let icon = self.pointer.is_none().then_some(match wanted {
+            egui::CursorIcon::Crosshair => CursorIcon::Crosshair,
+            _ => CursorIcon::Default,
+        });
+        if icon != self.scene_cursor && (icon.is_some() || wanted == egui::CursorIcon::Default) {
+            window.set_cursor(icon.unwrap_or_default());
+        }
+        self.scene_cursor = icon;
     }
 
     /// Shows the panels around the edges, and returns what is left.
@@ -233,8 +271,9 @@ impl Panels {
                 side(egui::Panel::left("tree"), 230.0).show(ui, |ui| self.tree.show(ui, session));
             }
             if session.shown.sidebar && size.x >= WIDTH_FOR_SIDEBAR {
-                side(egui::Panel::right("sidebar"), 290.0)
-                    .show(ui, |ui| sidebar::show(ui, session, &mut self.details));
+                side(egui::Panel::right("sidebar"), 290.0).show(ui, |ui| {
+                    self.pointed_row = sidebar::show(ui, session, &mut self.details, &self.marks)
+                });
             }
             if session.scene().is_animated() {
                 egui::Panel::bottom("animation")

@@ -1,38 +1,37 @@
-//! What is painted over the scene and takes no clicks: proxies, the region, the ruler, the pivot and the times.
+//! What is painted over the scene and takes no clicks: proxies, marks, handles, measurements, the region, the
+//! pivot and the times.
 
 use std::time::Duration;
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
-use glam::{DVec2, DVec3};
+use egui::{Align2, Color32, FontId, Rect, Shape, Stroke, StrokeKind, Ui, vec2};
+use glam::DVec2;
 
 use super::theme;
-use super::widgets::rounded;
-use crate::scene::View;
 use crate::viewer::inspector::bindings::Tool;
-use crate::viewer::inspector::measure::Point;
+use crate::viewer::inspector::drawing::{Canvas, Marks, SHADOW, dimensions, handles};
 use crate::viewer::inspector::session::Session;
-use crate::{Method, Pixel, Region};
+use crate::viewer::inspector::sight;
+use crate::{Hit, Method, Pixel, Region};
 
 /// In a larger scene, only the hovered and the selected objects show their proxies.
 const MOST_PROXIES: usize = 256;
 
-const SHADOW: Color32 = Color32::from_black_alpha(150);
-
-/// Paints in the scene's own coordinates.
-struct Canvas {
-    painter: Painter,
-    view: View,
-    corner: Pos2,
-}
-
-pub fn show(ui: &Ui, session: &Session, scene: Rect, frame_cost: Duration) {
+/// `pointed_row` is the measurement that the pointer is on in the list.
+pub fn show(
+    ui: &Ui,
+    session: &Session,
+    scene: Rect,
+    marks: &Marks,
+    pointed_row: Option<usize>,
+    frame_cost: Duration,
+) {
     let canvas = Canvas {
         painter: ui.painter().with_clip_rect(scene),
         view: *session.engine.view(),
         corner: scene.min,
     };
     if session.shown.proxies {
-        canvas.proxies(session);
+        proxies(&canvas, session);
     }
     if let Some(pivot) = session
         .control
@@ -53,9 +52,18 @@ pub fn show(ui: &Ui, session: &Session, scene: Rect, frame_cost: Duration) {
             }
         }
     }
-    canvas.ruler(session);
+    marks.show(&canvas);
+    Marks::show_hovered(&canvas, session.scene(), &session.picks.hovered_elements);
+    clicked_point(&canvas, session);
+    dimensions::measurements(&canvas, &session.measurements, pointed_row);
+    if let Tool::Measure(gauge) = session.tool {
+        dimensions::ruler(&canvas, &session.ruler, gauge);
+    }
+    if session.shows_handles() {
+        handles::show(&canvas, &session.sections, session.mouse.active_handle());
+    }
     if let Some(region) = session.mouse.region() {
-        canvas.region(&region);
+        self::region(&canvas, &region);
     }
     if session.shown.stats {
         let at = scene.min + vec2(20.0, 18.0);
@@ -68,6 +76,18 @@ pub fn show(ui: &Ui, session: &Session, scene: Rect, frame_cost: Duration) {
     }
     if session.tool != Tool::Select && session.mouse.hovering().is_some() {
         ui.set_cursor_icon(egui::CursorIcon::Crosshair);
+    }
+}
+
+/// The mark is left out where it would hang in the air: when the surface moves, or has been cut away.
+fn clicked_point(canvas: &Canvas, session: &Session) {
+    let is_moving = session.player.is_playing() && session.scene().is_animated();
+    let Some(&Hit { position, .. }) = session.clicked() else {
+        return;
+    };
+    let tolerance = sight::pixel_size(&canvas.view, position);
+    if !is_moving && !sight::is_cut_away(session.scene(), position, tolerance) {
+        canvas.dot(position, 3.0, Color32::WHITE);
     }
 }
 
@@ -91,155 +111,89 @@ fn stats(session: &Session, frame_cost: Duration) -> String {
     )
 }
 
-impl Canvas {
-    /// From pixels off the scene's corner to egui's points.
-    fn place(&self, pixels: DVec2) -> Pos2 {
-        self.corner + vec2(pixels.x as f32, pixels.y as f32) / self.painter.pixels_per_point()
-    }
-
-    fn project(&self, point: DVec3) -> Option<Pos2> {
-        self.view
-            .project(point)
-            .filter(|pixels| pixels.abs().max_element() < 1e6)
-            .map(|pixels| self.place(pixels))
-    }
-
-    fn tag(&self, at: Pos2, anchor: Align2, text: String, font: FontId) {
-        let text = self.painter.layout_no_wrap(text, font, theme::TEXT);
-        let rect = anchor.anchor_size(at, text.size());
-        self.painter.rect_filled(
-            rect.expand2(vec2(8.0, 5.0)),
-            5.0,
-            theme::WELL.gamma_multiply(0.92),
-        );
-        self.painter.galley(rect.min, text, theme::TEXT);
-    }
-
-    /// Those of the method in use, or else spheres.
-    fn proxies(&self, session: &Session) {
-        let method = if matches!(session.method, Method::Box | Method::Capsule) {
-            session.method
-        } else {
-            Method::Sphere
+/// Those of the method in use, or else spheres.
+fn proxies(canvas: &Canvas, session: &Session) {
+    let method = if matches!(session.method, Method::Box | Method::Capsule) {
+        session.method
+    } else {
+        Method::Sphere
+    };
+    let (scene, hovered) = (
+        session.scene(),
+        session.picks.hovered.as_ref().map(|(_, hit)| hit.id),
+    );
+    let objects: Vec<_> = if scene.object_count() <= MOST_PROXIES {
+        let pickable = |object: &crate::scene::Object| {
+            object.visible && object.picking == crate::scene::Picking::Pickable
         };
-        let (scene, hovered) = (
-            session.scene(),
-            session.picks.hovered.as_ref().map(|(_, hit)| hit.id),
-        );
-        let objects: Vec<_> = if scene.object_count() <= MOST_PROXIES {
-            let pickable = |object: &crate::scene::Object| {
-                object.visible && object.picking == crate::scene::Picking::Pickable
-            };
-            scene
-                .objects()
-                .filter(|(_, object)| pickable(object))
-                .map(|(id, _)| id)
-                .collect()
-        } else {
-            session
-                .selection
-                .objects
-                .iter()
-                .copied()
-                .take(MOST_PROXIES)
-                .chain(hovered)
-                .collect()
-        };
-        for id in objects.into_iter().filter(|&id| !session.walks(id)) {
-            let stroke = match (session.selection.contains(id), hovered == Some(id)) {
-                (true, _) => Stroke::new(1.5, theme::ACCENT),
-                (_, true) => Stroke::new(1.5, Color32::WHITE),
-                _ => Stroke::new(1.0, theme::TOOL.gamma_multiply(0.55)),
-            };
-            for outline in scene.proxy_outlines(id, method) {
-                let points: Vec<_> = outline
-                    .into_iter()
-                    .map(|point| self.project(point))
-                    .collect();
-                let in_front = points
-                    .split(Option::is_none)
-                    .map(|run| run.iter().flatten().copied().collect());
-                self.painter
-                    .extend(in_front.map(|run| Shape::line(run, stroke)));
-            }
-        }
-    }
-
-    fn ruler(&self, session: &Session) {
-        let hovered = session
-            .picks
-            .hovered
-            .as_ref()
-            .filter(|_| session.tool == Tool::Measure);
-        let next = hovered.map(|(_, hit)| session.snapped(hit, &self.view));
-        let points: Vec<Point> = session.ruler.points.iter().copied().chain(next).collect();
-        if let (1.., [from, to, ..]) = (session.ruler.points.len(), &points[..])
-            && let (Some(a), Some(b)) = (self.project(from.position), self.project(to.position))
-        {
-            self.painter.line_segment([a, b], (4.5, theme::WELL));
-            self.painter.line_segment([a, b], (1.8, Color32::WHITE));
-            let length = from.position.distance(to.position);
-            let beside = a.lerp(b, 0.5)
-                + (b - a).normalized().rot90() * 22.0 * if b.x < a.x { -1.0 } else { 1.0 };
-            self.tag(
-                beside,
-                Align2::CENTER_CENTER,
-                rounded(length, length),
-                FontId::proportional(14.0),
-            );
-        }
-        for (point, at) in points
+        scene
+            .objects()
+            .filter(|(_, object)| pickable(object))
+            .map(|(id, _)| id)
+            .collect()
+    } else {
+        session
+            .selection
+            .objects
             .iter()
-            .filter_map(|point| Some((point, self.project(point.position)?)))
-        {
-            // A square marks a vertex.
-            let (rect, rounding) = (
-                Rect::from_center_size(at, vec2(8.0, 8.0)),
-                if point.on_vertex { 0.0 } else { 4.0 },
-            );
-            self.painter.rect(
-                rect,
-                rounding,
-                Color32::WHITE,
-                (1.5, theme::WELL),
-                StrokeKind::Outside,
-            );
+            .copied()
+            .take(MOST_PROXIES)
+            .chain(hovered)
+            .collect()
+    };
+    for id in objects.into_iter().filter(|&id| !session.walks(id)) {
+        let stroke = match (session.selection.contains(id), hovered == Some(id)) {
+            (true, _) => Stroke::new(1.5, theme::ACCENT),
+            (_, true) => Stroke::new(1.5, Color32::WHITE),
+            _ => Stroke::new(1.0, theme::TOOL.gamma_multiply(0.55)),
+        };
+        for outline in scene.proxy_outlines(id, method) {
+            let points: Vec<_> = outline
+                .into_iter()
+                .map(|point| canvas.project(point))
+                .collect();
+            let in_front = points
+                .split(Option::is_none)
+                .map(|run| run.iter().flatten().copied().collect());
+            canvas
+                .painter
+                .extend(in_front.map(|run| Shape::line(run, stroke)));
         }
     }
+}
 
-    fn region(&self, region: &Region) {
-        let centre = |point: &DVec2| self.place(point + 0.5);
-        let fill = theme::TOOL.gamma_multiply(0.12);
-        for (fill, stroke) in [
-            (fill, Stroke::new(3.0, SHADOW)),
-            (Color32::TRANSPARENT, Stroke::new(1.2, theme::TOOL)),
-        ] {
-            self.painter.add(match region {
-                Region::Rect(rect) => {
-                    let corner = |pixel: Pixel| centre(&DVec2::new(pixel.x.into(), pixel.y.into()));
-                    let rect = Rect::from_min_max(corner(rect.min()), corner(rect.max()));
-                    egui::epaint::RectShape::new(rect, 0.0, fill, stroke, StrokeKind::Middle).into()
-                }
-                Region::Circle {
-                    centre: middle,
+fn region(canvas: &Canvas, region: &Region) {
+    let centre = |point: &DVec2| canvas.place(point + 0.5);
+    let fill = theme::TOOL.gamma_multiply(0.12);
+    for (fill, stroke) in [
+        (fill, Stroke::new(3.0, SHADOW)),
+        (Color32::TRANSPARENT, Stroke::new(1.2, theme::TOOL)),
+    ] {
+        canvas.painter.add(match region {
+            Region::Rect(rect) => {
+                let corner = |pixel: Pixel| centre(&DVec2::new(pixel.x.into(), pixel.y.into()));
+                let rect = Rect::from_min_max(corner(rect.min()), corner(rect.max()));
+                egui::epaint::RectShape::new(rect, 0.0, fill, stroke, StrokeKind::Middle).into()
+            }
+            Region::Circle {
+                centre: middle,
+                radius,
+            } => {
+                let radius = *radius as f32 / canvas.painter.pixels_per_point();
+                egui::epaint::CircleShape {
+                    center: centre(middle),
                     radius,
-                } => {
-                    let radius = *radius as f32 / self.painter.pixels_per_point();
-                    egui::epaint::CircleShape {
-                        center: centre(middle),
-                        radius,
-                        fill,
-                        stroke,
-                    }
-                    .into()
+                    fill,
+                    stroke,
                 }
-                Region::Lasso(points) => {
-                    let mut points: Vec<_> = points.iter().map(centre).collect();
-                    points.dedup();
-                    Shape::closed_line(points, stroke)
-                }
-                Region::Mask { .. } => Shape::Noop,
-            });
-        }
+                .into()
+            }
+            Region::Lasso(points) => {
+                let mut points: Vec<_> = points.iter().map(centre).collect();
+                points.dedup();
+                Shape::closed_line(points, stroke)
+            }
+            Region::Mask { .. } => Shape::Noop,
+        });
     }
 }

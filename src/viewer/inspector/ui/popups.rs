@@ -95,7 +95,7 @@ fn help(ui: &mut Ui) {
         ui.horizontal_top(|ui| {
             for column in GROUPS.chunks(GROUPS.len().div_ceil(columns)) {
                 let grid = Grid::new(column[0].0)
-                    .spacing([14.0, 3.0])
+                    .spacing([14.0, 1.5])
                     .min_row_height(17.0);
                 grid.show(ui, |ui| {
                     column
@@ -134,20 +134,20 @@ fn prompt(ui: &Ui, session: &mut Session) {
     let modal = Modal::new(Id::new("prompt"))
         .frame(theme::card().inner_margin(18))
         .show(ui, |ui| {
+            let is_taken = std::path::Path::new(typed.trim()).is_file();
+            let export = if is_taken { "Replace" } else { "Export" };
             let (title, hint, verb) = match errand {
                 Errand::Open => ("Open a model", "The file's path", "Open"),
-                Errand::Export => {
-                    let verb = if std::path::Path::new(typed.trim()).is_file() {
-                        "Replace"
-                    } else {
-                        "Export"
-                    };
-                    (
-                        "Export the selection",
-                        "A path that ends in .json or .csv",
-                        verb,
-                    )
-                }
+                Errand::Export => (
+                    "Export the selection",
+                    "A path that ends in .json, .csv or .glb",
+                    export,
+                ),
+                Errand::ExportMeasurements => (
+                    "Export the measurements",
+                    "A path that ends in .json or .csv",
+                    export,
+                ),
             };
             ui.heading(title);
             ui.add(

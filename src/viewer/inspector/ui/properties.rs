@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::widgets::{Field, counted};
-use crate::Hit;
+use super::widgets::Field;
 use crate::report::printable;
-use crate::scene::{Material, NodeId};
+use crate::scene::{Element, Material, NodeId, Scene};
+use crate::viewer::inspector::numbers::{counted, thousands};
 use crate::viewer::inspector::session::Session;
+use crate::{Hit, Snap};
 
 /// Worked out once for each selection and pose, as bounds can take millions of vertices.
 #[derive(Default)]
@@ -30,6 +31,9 @@ impl Details {
         let key = Some((session.revision, time, clip));
         if std::mem::replace(&mut self.key, key) == key {
             return;
+        }
+        if session.elements.is_active() {
+            return self.describe_elements(session);
         }
         let selection = session.selection.clone();
         self.has_parent = session.outline().group_above(&selection).is_some();
@@ -108,7 +112,36 @@ impl Details {
         self.point = selection
             .hit
             .as_ref()
-            .map_or(Vec::new(), |hit| point(hit, scale));
+            .map_or(Vec::new(), |hit| point(scene, hit, scale));
+    }
+
+    /// It looks at no more than one part, as millions may be selected.
+    fn describe_elements(&mut self, session: &Session) {
+        let scene = session.scene();
+        let set = session.elements.set();
+        let first = scene.elements(set).next().map(|(_, element)| element);
+        let [one, many] = first.as_ref().map_or(["part", "parts"], nouns);
+        self.title = format!(
+            "{} {}",
+            thousands(set.len() as u64),
+            if set.len() == 1 { one } else { many }
+        );
+        let owners = match *session.subjects() {
+            [id] => format!("{} (ID {id})", session.label(id)),
+            ref several => counted(several.len() as u64, "object"),
+        };
+        self.object = vec![Field::text("In", owners)];
+        let scale = session.bounds.size().max_element();
+        self.point = session
+            .clicked()
+            .map_or(Vec::new(), |hit| point(scene, hit, scale));
+        if let Some(hit) = session
+            .clicked()
+            .filter(|hit| *session.subjects() != [hit.id])
+        {
+            self.point
+                .insert(0, Field::text("Object", session.label(hit.id)));
+        }
     }
 
     pub fn as_text(&self) -> String {
@@ -148,25 +181,88 @@ fn extras(json: &str) -> String {
     entries.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-fn point(hit: &Hit, scale: f64) -> Vec<Field> {
-    let triangle =
-        hit.triangle.map(
-            |triangle| match hit.primitive.filter(|&primitive| primitive > 0) {
-                Some(primitive) => format!("{triangle} of primitive {primitive}"),
-                None => triangle.to_string(),
-            },
-        );
+/// What one part, and several, are called.
+fn nouns(element: &Element) -> [&'static str; 2] {
+    match (element.corners.len(), element.index) {
+        (3, _) => ["triangle", "triangles"],
+        (2, Some(_)) => ["line", "lines"],
+        (2, None) => ["edge", "edges"],
+        (_, Some(_)) => ["point", "points"],
+        (_, None) => ["vertex", "vertices"],
+    }
+}
+
+/// The kind and the number in the file of what a hit is on, or has snapped to.
+fn part(hit: &Hit) -> Option<(&'static str, String)> {
+    let (kind, number) = match (hit.snap, &*hit.vertices) {
+        (Some(Snap::Vertex), [vertex]) if hit.normal.is_some() => ("Vertex", vertex.to_string()),
+        (Some(Snap::Edge), [first, second]) => ("Edge", format!("{first} to {second}")),
+        (_, [_]) => ("Point", hit.element?.to_string()),
+        (_, [_, _]) => ("Line", hit.element?.to_string()),
+        _ => ("Triangle", hit.triangle?.to_string()),
+    };
+    Some(match hit.primitive.filter(|&primitive| primitive > 0) {
+        Some(primitive) => (kind, format!("{number} of primitive {primitive}")),
+        None => (kind, number),
+    })
+}
+
+pub fn part_name(hit: &Hit) -> Option<String> {
+    part(hit).map(|(kind, number)| format!("{kind} {number}"))
+}
+
+fn point(scene: &Scene, hit: &Hit, scale: f64) -> Vec<Field> {
+    let is_plain = hit.snap.is_none() && hit.vertices.len() > 1;
+    let vertices: Vec<_> = hit.vertices.iter().map(u32::to_string).collect();
     let fields = [
         Some(Field::vector("Position", hit.position, scale)),
         hit.normal
             .map(|normal| Field::vector("Normal", normal, 10.0)),
         hit.uv.map(|uv| Field::numbers("UV", &uv.to_array(), 1.0)),
-        triangle.map(|triangle| Field::text("Triangle", triangle)),
-        hit.face.map(|face| Field::text("Face", face)),
+        hit.cap.then(|| Field::text("On", "a cut face")),
+        part(hit).map(|(kind, number)| Field::text(kind, number)),
+        is_plain.then(|| Field::text("Vertices", vertices.join(", "))),
+        hit.face
+            .filter(|_| is_plain)
+            .map(|face| Field::text("Face", face)),
         hit.proxy
             .as_deref()
             .map(|proxy| Field::text("Proxy", printable(proxy))),
         Some(Field::numbers("Distance", &[hit.distance], hit.distance)),
     ];
-    fields.into_iter().flatten().collect()
+    let mut fields: Vec<_> = fields.into_iter().flatten().collect();
+    for (name, value) in values_at(scene, hit) {
+        fields.push(Field::numbers(
+            &printable(name),
+            &[value],
+            significant(value),
+        ));
+    }
+    fields
+}
+
+/// The scale at which a property shows about seven digits, as single precision holds.
+fn significant(value: f64) -> f64 {
+    value.abs() / 100.0
+}
+
+/// A point's or a vertex's own properties, or inside a triangle, the colour that its corners blend to.
+fn values_at<'a>(scene: &'a Scene, hit: &Hit) -> Vec<(&'a str, f64)> {
+    if hit.vertices.len() == 1 {
+        return scene.properties(hit);
+    }
+    let blended = |channel| {
+        let element = scene.element(hit)?;
+        let mesh = scene.mesh(element.mesh)?;
+        let mut sum = 0.0;
+        for (&vertex, weight) in element.vertices.iter().zip(hit.barycentric?.to_array()) {
+            let values = mesh.properties(element.primitive, vertex);
+            sum += weight * values.iter().find(|&&(name, _)| name == channel)?.1;
+        }
+        Some((channel, f64::round(sum)))
+    };
+    ["red", "green", "blue"]
+        .into_iter()
+        .filter_map(blended)
+        .collect()
 }

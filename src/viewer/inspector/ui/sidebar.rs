@@ -1,28 +1,45 @@
 //! The sidebar: the tools in use, the selection, what lies behind it, and the scene's warnings.
 
-use egui::{Button, Label, RichText, ScrollArea, Sense, Slider, Ui};
-use glam::DVec3;
+use egui::{Button, Label, RichText, ScrollArea, Sense, Ui};
 
 use super::properties::Details;
-use super::theme;
-use super::widgets::{Field, action_button, counted, fields, rounded, section};
-use crate::SelectMode;
+use super::widgets::{Field, action_button, fields, section};
+use super::{measuring, sections, theme};
 use crate::report::printable;
-use crate::scene::Section;
 use crate::viewer::inspector::bindings::{Action, Tool};
+use crate::viewer::inspector::drawing::Marks;
+use crate::viewer::inspector::numbers::{counted, rounded, thousands};
 use crate::viewer::inspector::session::Session;
+use crate::{Level, Patch, SelectMode};
 
 const MOST_WARNINGS_LISTED: usize = 100;
 
-pub fn show(ui: &mut Ui, session: &mut Session, details: &mut Details) {
+/// Returns the measurement whose row the pointer is on.
+pub fn show(
+    ui: &mut Ui,
+    session: &mut Session,
+    details: &mut Details,
+    marks: &Marks,
+) -> Option<usize> {
+    let mut pointed_row = None;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        if !session.scene().sections().is_empty() {
-            section(ui, "Section plane", |ui| section_plane(ui, session));
+        if !session.sections.is_empty() {
+            section(ui, "Sections", |ui| sections::show(ui, session));
         }
-        if session.tool == Tool::Measure || !session.ruler.points.is_empty() {
-            section(ui, "Measure", |ui| measure(ui, session));
+        if matches!(session.tool, Tool::Measure(_)) || !session.measurements.is_empty() {
+            section(ui, "Measurements", |ui| {
+                pointed_row = measuring::show(ui, session)
+            });
         }
-        if session.selection.objects.is_empty() {
+        if session.elements.is_active() {
+            details.refresh(session);
+            section(ui, "Selection", |ui| elements(ui, session, details, marks));
+            if !details.point.is_empty() {
+                section(ui, "Clicked point", |ui| {
+                    fields(ui, session, &details.point)
+                });
+            }
+        } else if session.selection.objects.is_empty() {
             section(ui, "Selection", |ui| {
                 _ = ui.weak("Click an object to inspect it.")
             });
@@ -54,6 +71,37 @@ pub fn show(ui: &mut Ui, session: &mut Session, details: &mut Details) {
                 }
             });
         }
+    });
+    pointed_row
+}
+
+fn elements(ui: &mut Ui, session: &mut Session, details: &Details, marks: &Marks) {
+    if !session.has_selection() {
+        ui.weak(match session.elements.level() {
+            Level::Edge => "Click an edge, or select with a box.",
+            Level::Vertex => "Click a vertex or a point, or select with a box.",
+            _ => "Click a face, or select with a box.",
+        });
+        return;
+    }
+    ui.label(RichText::new(&details.title).heading().color(theme::ACCENT));
+    fields(ui, session, &details.object);
+    if let Some(drawn) = marks.thinned_to() {
+        ui.weak(format!(
+            "Only {} of them are drawn.",
+            thousands(drawn as u64)
+        ));
+    }
+    ui.add_space(2.0);
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.spacing_mut().button_padding.x = 6.0;
+        if session.elements.level() == Level::Element {
+            action_button(ui, session, "Grow flat", Action::Grow(Patch::Flat));
+            action_button(ui, session, "Grow smooth", Action::Grow(Patch::Smooth));
+        }
+        action_button(ui, session, "Frame", Action::FrameSelection);
+        action_button(ui, session, "Export", Action::Export);
     });
 }
 
@@ -141,92 +189,4 @@ fn stack(ui: &mut Ui, session: &mut Session) {
                 }
             }
         });
-}
-
-fn measure(ui: &mut Ui, session: &mut Session) {
-    let span = session.ruler.span();
-    let scale = span.map_or(session.bounds.size().max_element(), DVec3::length);
-    let ends = ["From", "To"].into_iter().zip(&session.ruler.points);
-    let mut facts =
-        Vec::from_iter(span.map(|span| Field::numbers("Distance", &[span.length()], scale)));
-    facts.extend(span.map(|span| Field::vector("X, Y, Z", span.abs(), scale)));
-    facts.extend(ends.map(|(key, point)| Field::vector(key, point.position, scale)));
-    fields(ui, session, &facts);
-    ui.horizontal(|ui| {
-        ui.checkbox(&mut session.ruler.snaps, "Snap to vertices");
-        if !session.ruler.points.is_empty() && ui.button("Clear").clicked() {
-            session.ruler.points.clear();
-        }
-    });
-}
-
-/// Edits the first plane. Any others came from the command line, and stay.
-fn section_plane(ui: &mut Ui, session: &mut Session) {
-    let mut sections = session.scene().sections().to_vec();
-    let Some(&Section { normal, distance }) = sections.first() else {
-        return;
-    };
-    let (normal, distance) = (normal.normalize(), distance / normal.length());
-    let (bounds, toward_eye) = (session.bounds, -session.engine.view().forward);
-    let middle = if bounds.is_empty() {
-        DVec3::ZERO
-    } else {
-        bounds.centre()
-    };
-    let through_middle = |normal: DVec3| Section {
-        normal,
-        distance: normal.dot(middle),
-    };
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        for (name, axis) in ["X", "Y", "Z"].into_iter().zip(DVec3::AXES) {
-            if ui
-                .add(Button::new(name).selected(normal.abs() == axis))
-                .clicked()
-            {
-                sections[0] = through_middle(if axis.dot(toward_eye) < 0.0 {
-                    DVec3::ZERO - axis
-                } else {
-                    axis
-                });
-            }
-        }
-        if ui.button("View").on_hover_text("Face the camera").clicked() {
-            sections[0] = through_middle(toward_eye);
-        }
-        if ui
-            .button("Flip")
-            .on_hover_text("Keep the other side")
-            .clicked()
-        {
-            sections[0] = Section {
-                normal: DVec3::ZERO - normal,
-                distance: -distance,
-            };
-        }
-    });
-
-    // The slider shows a coordinate, so it runs the same way whichever side is kept.
-    let sign = normal[normal.abs().max_position()].signum();
-    let reach = if bounds.is_empty() {
-        1.0
-    } else {
-        normal.abs().dot(bounds.size()) / 2.0
-    };
-    let (centre, mut place) = (normal.dot(middle) * sign, distance * sign);
-    ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(20.0);
-    let slider = Slider::new(&mut place, centre - reach..=centre + reach)
-        .clamping(egui::SliderClamping::Never);
-    if ui
-        .add(slider.custom_formatter(|value, _| rounded(value, reach * 10.0)))
-        .changed()
-    {
-        sections[0] = Section {
-            normal,
-            distance: place * sign,
-        };
-    }
-    if sections != session.scene().sections() {
-        session.set_sections(&sections);
-    }
 }

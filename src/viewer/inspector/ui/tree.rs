@@ -8,11 +8,11 @@ use egui::{
 };
 
 use super::theme;
-use super::widgets::counted;
 use crate::SelectMode;
 use crate::viewer::inspector::bindings::Action;
+use crate::viewer::inspector::history::Selection;
+use crate::viewer::inspector::numbers::counted;
 use crate::viewer::inspector::outline::Item;
-use crate::viewer::inspector::selection::Selection;
 use crate::viewer::inspector::session::Session;
 
 const ROW_HEIGHT: f32 = 22.0;

@@ -1,10 +1,11 @@
-//! Small parts that several panels use, and numbers as they are shown.
+//! Small parts that several panels use.
 
 use egui::{Align, Button, Label, Layout, RichText, Sense, Ui, vec2};
 use glam::DVec3;
 
 use super::theme;
 use crate::viewer::inspector::bindings::Action;
+use crate::viewer::inspector::numbers::{rounded, thousands};
 use crate::viewer::inspector::session::Session;
 
 const KEY_WIDTH: f32 = 66.0;
@@ -22,6 +23,13 @@ pub fn action_button(ui: &mut Ui, session: &mut Session, text: &str, action: Act
     if response.clicked() {
         session.perform(action);
     }
+}
+
+/// A cross that takes a row out of a list. Returns whether it was clicked.
+pub fn remove_button(ui: &mut Ui) -> bool {
+    let cross = Button::new(RichText::new("×").size(17.0)).small();
+    let response = ui.add(cross.frame_when_inactive(false));
+    response.on_hover_text("Remove").clicked()
 }
 
 pub fn shortcut(action: Action) -> String {
@@ -46,14 +54,14 @@ pub fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 /// A fact about something.
 #[derive(Clone)]
 pub struct Field {
-    pub key: &'static str,
+    pub key: String,
     pub shown: String,
     /// Unrounded and unabridged.
     pub copied: String,
 }
 
 impl Field {
-    pub fn text(key: &'static str, value: impl ToString) -> Self {
+    pub fn text(key: &str, value: impl ToString) -> Self {
         const LONGEST_SHOWN: usize = 600;
         let copied = value.to_string();
         let cut = copied
@@ -61,32 +69,32 @@ impl Field {
             .nth(LONGEST_SHOWN)
             .map(|(at, _)| format!("{}…", &copied[..at]));
         Self {
-            key,
+            key: key.into(),
             shown: cut.unwrap_or(copied.clone()),
             copied,
         }
     }
 
-    pub fn count(key: &'static str, value: u64) -> Self {
+    pub fn count(key: &str, value: u64) -> Self {
         Self {
-            key,
+            key: key.into(),
             shown: thousands(value),
             copied: value.to_string(),
         }
     }
 
     /// Numbers, rounded to a few millionths of `scale`.
-    pub fn numbers(key: &'static str, values: &[f64], scale: f64) -> Self {
+    pub fn numbers(key: &str, values: &[f64], scale: f64) -> Self {
         let join =
             |text: &dyn Fn(&f64) -> String| values.iter().map(text).collect::<Vec<_>>().join(", ");
         Self {
-            key,
+            key: key.into(),
             shown: join(&|&value| rounded(value, scale)),
             copied: join(&f64::to_string),
         }
     }
 
-    pub fn vector(key: &'static str, value: DVec3, scale: f64) -> Self {
+    pub fn vector(key: &str, value: DVec3, scale: f64) -> Self {
         Self::numbers(key, &value.to_array(), scale)
     }
 }
@@ -97,7 +105,7 @@ pub fn fields(ui: &mut Ui, session: &mut Session, fields: &[Field]) {
         ui.horizontal_top(|ui| {
             ui.allocate_ui_with_layout(vec2(KEY_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
                 ui.set_width(KEY_WIDTH);
-                ui.weak(field.key);
+                ui.add(Label::new(RichText::new(&field.key).weak()).truncate());
             });
             let value = ui.add(Label::new(&field.shown).wrap().sense(Sense::click()));
             if value.on_hover_text("Click to copy").clicked() {
@@ -105,51 +113,5 @@ pub fn fields(ui: &mut Ui, session: &mut Session, fields: &[Field]) {
                 session.tell(format!("Copied: {}", field.key));
             }
         });
-    }
-}
-
-/// Five digits of something as large as `scale`, with no zeros at the end.
-pub fn rounded(value: f64, scale: f64) -> String {
-    let magnitude = if scale.is_normal() {
-        scale.abs().log10().floor()
-    } else {
-        0.0
-    };
-    let text = format!("{value:.*}", (4.0 - magnitude).clamp(0.0, 15.0) as usize);
-    let text = if text.contains('.') {
-        text.trim_end_matches('0').trim_end_matches('.')
-    } else {
-        &text
-    };
-    if text == "-0" { "0" } else { text }.into()
-}
-
-pub fn thousands(number: u64) -> String {
-    if number < 1000 {
-        number.to_string()
-    } else {
-        format!("{},{:03}", thousands(number / 1000), number % 1000)
-    }
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        thousands(count),
-        if count == 1 { "" } else { "s" }
-    )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_are_rounded_for_the_size_of_the_thing() {
-        assert_eq!(rounded(4_500_000.123_456, 12.0), "4500000.123");
-        assert_eq!(rounded(0.000_123_456, 0.001), "0.0001235");
-        assert_eq!(rounded(-1e-9, 1.0), "0");
-        assert_eq!(rounded(200_000.0, 1e6), "200000");
-        assert_eq!(thousands(1_002_030), "1,002,030");
     }
 }

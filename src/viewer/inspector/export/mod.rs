@@ -1,14 +1,19 @@
-//! What leaves the window: screenshots, the selection as JSON or CSV, and the view as a command.
+//! What leaves the window: screenshots, the selection, the measurements, and the view as a command.
 
-use std::io::{self, Write};
+mod geometry;
+mod lists;
+
+use std::io;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
+pub(super) use self::lists::MeasurementJson;
+use super::drawing::{self, Marks, dimensions};
 use super::session::Session;
-use crate::ObjectId;
-use crate::report::{Claims, Contents, Format, ObjectJson, Writer, write_json_line};
-use crate::scene::{Camera, Projection, Scene};
+use crate::formats::Saver;
+use crate::report::{Claims, Contents, Format, Writer, printable};
+use crate::scene::{Camera, Projection};
 
 impl Session {
     /// Saves the scene's part of the window in the working directory, under a name that is free.
@@ -17,10 +22,17 @@ impl Session {
         let path = names
             .find(|path| path.symlink_metadata().is_err())
             .expect("the numbers never end");
-        let image = match self.engine.render() {
+        let mut image = match self.engine.render() {
             Ok(image) => image,
             Err(error) => return self.fail(error),
         };
+        let mut marks = Marks::default();
+        marks.update(&mut self.engine, self.elements.set(), self.revision, false);
+        let scale = self.mouse.gestures.scale_factor as f32;
+        drawing::paint_onto(&mut image, *self.engine.view(), scale, |canvas| {
+            marks.show(canvas);
+            dimensions::measurements(canvas, &self.measurements, None);
+        });
         match self.save(&path, Format::Png, Box::new(|out| image.write_png(out))) {
             Ok(()) => self.tell(format!(
                 "Saved {}",
@@ -30,34 +42,78 @@ impl Session {
         }
     }
 
-    /// Writes CSV if the name ends in `.csv`, and otherwise JSON as `vkpick select` prints it.
+    /// Writes geometry if the name ends in `.glb`, CSV if in `.csv`, and otherwise JSON as `vkpick select` prints it.
     pub fn export_selection(&mut self, path: &Path) {
-        let is_csv = path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
         let scene = self.scene();
-        let objects = &self.selection.objects[..];
-        let written = if is_csv {
+        let objects = &*self.subjects();
+        let measurements = &*self.measurements;
+        let elements = self.elements.is_active().then(|| &**self.elements.set());
+        let written = if ends_in(path, "glb") {
+            self.save_geometry(path)
+        } else if ends_in(path, "csv") {
+            let contents: Contents = match elements {
+                Some(set) => Box::new(|out| lists::elements_csv(out, scene, set)),
+                None => Box::new(|out| lists::objects_csv(out, scene, objects)),
+            };
+            self.save(path, Format::Csv, contents)
+        } else {
+            let contents: Contents =
+                Box::new(|out| lists::selection_json(out, scene, objects, elements, measurements));
+            self.save(path, Format::Json, contents)
+        };
+        self.tell_of_export("selection", path, written);
+    }
+
+    /// Writes CSV if the name ends in `.csv`, and otherwise JSON.
+    pub fn export_measurements(&mut self, path: &Path) {
+        let list = &*self.measurements;
+        let written = if ends_in(path, "csv") {
             self.save(
                 path,
                 Format::Csv,
-                Box::new(|out| write_csv(out, scene, objects)),
+                Box::new(|out| lists::measurements_csv(out, list)),
             )
         } else {
             self.save(
                 path,
                 Format::Json,
-                Box::new(|out| write_json(out, scene, objects)),
+                Box::new(|out| lists::measurements_json(out, list)),
             )
         };
+        self.tell_of_export("measurements", path, written);
+    }
+
+    fn tell_of_export(&mut self, what: &str, path: &Path, written: anyhow::Result<()>) {
         match written {
-            Ok(()) => self.tell(format!("Exported the selection to {}", path.display())),
+            Ok(()) => self.tell(format!("Exported the {what} to {}", path.display())),
             Err(error) => self.complain(format!("{error:#}")),
         }
     }
 
+    fn save_geometry(&self, path: &Path) -> anyhow::Result<()> {
+        let extracted;
+        let (scene, saver) = if self.elements.is_active() {
+            extracted = geometry::extract(self.scene(), self.elements.set())?;
+            (&extracted, Saver::new())
+        } else {
+            (self.scene(), Saver::new().objects(&self.selection.objects))
+        };
+        let contents: Contents = Box::new(|out| {
+            let saved = saver.write(scene, out).map_err(io::Error::other)?;
+            for warning in saved.warnings {
+                log::warn!("{}", printable(&warning));
+            }
+            Ok(())
+        });
+        self.write(path, contents)
+    }
+
     fn save(&self, path: &Path, format: Format, contents: Contents) -> anyhow::Result<()> {
         format.check_name(path)?;
+        self.write(path, contents)
+    }
+
+    fn write(&self, path: &Path, contents: Contents) -> anyhow::Result<()> {
         let claims = Claims::reading(self.scene().inputs());
         Writer::new(claims).write(vec![(path.into(), contents)])
     }
@@ -118,6 +174,14 @@ impl Session {
                 .iter()
                 .map(|cut| format!("--section={},{}", vector(cut.normal), cut.distance)),
         );
+        if let Some(bounds) = scene.section_box() {
+            args.push(format!(
+                "--section-box={},{}",
+                vector(bounds.min),
+                vector(bounds.max)
+            ));
+        }
+        args.extend(scene.has_caps().then(|| "--cap".into()));
         args
     }
 
@@ -141,53 +205,9 @@ impl Session {
     }
 }
 
-fn write_json(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::Result<()> {
-    #[derive(serde::Serialize)]
-    struct Listing<'a> {
-        objects: Vec<ObjectJson<'a>>,
-    }
-    write_json_line(
-        out,
-        &Listing {
-            objects: objects
-                .iter()
-                .map(|&id| ObjectJson::new(scene, id))
-                .collect(),
-        },
-    )
-}
-
-fn write_csv(out: &mut dyn Write, scene: &Scene, objects: &[ObjectId]) -> io::Result<()> {
-    // The byte-order mark tells spreadsheets that this is UTF-8.
-    out.write_all("\u{feff}id,name,node,instance,label,file\r\n".as_bytes())?;
-    let number = |number: Option<u32>| number.map_or(String::new(), |number| number.to_string());
-    let text = |text: Option<&str>| text.map_or(String::new(), csv_text);
-    for &id in objects {
-        let object = ObjectJson::new(scene, id);
-        let fields = [
-            object.id.to_string(),
-            text(object.name),
-            number(object.node),
-            number(object.instance),
-            csv_text(&object.label),
-            text(object.file.as_deref()),
-        ];
-        write!(out, "{}\r\n", fields.join(","))?;
-    }
-    Ok(())
-}
-
-/// Quotes a name. One that a spreadsheet might take for a formula, a number or a date gets an apostrophe first.
-fn csv_text(name: &str) -> String {
-    let is_plain = name
-        .chars()
-        .next()
-        .is_none_or(|first| first.is_alphabetic() || first == '_');
-    format!(
-        "\"{}{}\"",
-        if is_plain { "" } else { "'" },
-        name.replace('"', "\"\"")
-    )
+fn ends_in(path: &Path, ending: &str) -> bool {
+    path.extension()
+        .is_some_and(|own| own.eq_ignore_ascii_case(ending))
 }
 
 fn shell_quoted(word: &str) -> String {
@@ -207,16 +227,6 @@ fn shell_quoted(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_stay_text_in_a_spreadsheet() {
-        assert_eq!(csv_text("Bolt, 1\""), "\"Bolt, 1\"\"\"");
-        for name in [
-            "=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "007", "1e5",
-        ] {
-            assert_eq!(csv_text(name), format!("\"'{name}\""));
-        }
-    }
 
     #[test]
     #[cfg(unix)]

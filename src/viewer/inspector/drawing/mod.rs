@@ -1,0 +1,12 @@
+//! Paints things of the scene over its picture, with egui's shapes. It knows nothing of panels or windows, so that a
+//! screenshot can use it too.
+
+mod canvas;
+pub mod dimensions;
+pub mod handles;
+mod marks;
+mod raster;
+
+pub(super) use canvas::{Canvas, SHADOW};
+pub(super) use marks::Marks;
+pub(super) use raster::paint_onto;
