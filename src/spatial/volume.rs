@@ -143,6 +143,13 @@ pub(super) struct Polygon {
 }
 
 impl Polygon {
+    pub fn new(corners: Vec<DVec3>) -> Self {
+        Self {
+            corners,
+            spare: Vec::new(),
+        }
+    }
+
     /// Cuts by each plane, and returns whether anything is left.
     pub fn clip(&mut self, planes: &[Section]) -> bool {
         for plane in planes {

@@ -8,6 +8,8 @@ use crate::spatial::clusters::ClusterIndex;
 
 /// The colour is the mean of that at about so many triangles.
 const COLOR_SAMPLES: usize = 8;
+/// Room for so many spares most cuts a reallocation.
+const USUAL_SEGMENTS: usize = 256;
 
 /// One plane's cut through one object.
 pub(super) struct Cut {
@@ -51,19 +53,23 @@ impl Cut {
             DVec2::new(from_origin.dot(across), from_origin.dot(up))
         };
 
-        let mut segments = Vec::new();
-        let mut crossed = Vec::new();
+        let mut segments = Vec::with_capacity(USUAL_SEGMENTS);
+        let mut crossed = Vec::with_capacity(USUAL_SEGMENTS);
         let visit = |cluster: u32| {
             let cluster = &posed.mesh.clusters[cluster as usize];
             let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
             if !is_solid(scene, object, primitive) {
                 return;
             }
-            for triangle in cluster.indices(&posed.mesh.mesh).as_chunks::<3>().0 {
-                let corners = triangle.map(|vertex| posed.vertex(primitive, vertex).as_dvec3());
-                if let Some(ends) = crossing(corners, &local) {
-                    segments.push(ends.map(on_plane));
-                    crossed.push((primitive, triangle[0]));
+            let is_still = posed.deformation.is_none() && primitive.keyframes.is_empty();
+            for &[a, b, c] in cluster.indices(&posed.mesh.mesh).as_chunks::<3>().0 {
+                let corner = |vertex: u32| match is_still {
+                    true => primitive.positions[vertex as usize].as_dvec3(),
+                    false => posed.vertex(primitive, vertex).as_dvec3(),
+                };
+                if let Some([from, to]) = crossing([corner(a), corner(b), corner(c)], &local) {
+                    segments.push([on_plane(from), on_plane(to)]);
+                    crossed.push((primitive, a));
                 }
             }
         };
@@ -97,11 +103,19 @@ fn is_solid(scene: &Scene, object: &Object, primitive: &Primitive) -> bool {
 }
 
 /// The segment in which a plane crosses a triangle. A corner on the plane counts as kept.
-#[inline]
+#[inline(always)]
 fn crossing(corners: [DVec3; 3], plane: &Section) -> Option<[DVec3; 2]> {
-    let heights = corners.map(|corner| plane.height(corner));
-    let alone = match heights.map(|height| height > 0.0) {
-        [a, b, c] if a == b && b == c => return None,
+    // Written out, as `map` is not inlined here, and most triangles end at the test.
+    let heights = [
+        plane.height(corners[0]),
+        plane.height(corners[1]),
+        plane.height(corners[2]),
+    ];
+    let goes = [heights[0] > 0.0, heights[1] > 0.0, heights[2] > 0.0];
+    if (goes[0] == goes[1]) & (goes[1] == goes[2]) {
+        return None;
+    }
+    let alone = match goes {
         [_, b, c] if b == c => 0,
         [a, _, c] if a == c => 1,
         _ => 2,

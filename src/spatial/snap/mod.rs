@@ -4,8 +4,10 @@
 //! part of an edge that a triangle hides is taken off exactly, and the rest is tried again, as in hidden-line removal.
 
 mod candidates;
+mod curtain;
 mod nearby;
 mod occluder;
+mod sides;
 mod span;
 
 use std::collections::BinaryHeap;

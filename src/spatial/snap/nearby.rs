@@ -4,7 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::Search;
 use super::candidates::Candidate;
+use super::curtain::Curtain;
 use super::occluder::Occluder;
+use super::sides::Sides;
 use super::span::Span;
 use crate::query::{Pixel, Rect};
 use crate::scene::{Alpha, Bounds, Topology};
@@ -53,7 +55,7 @@ impl<'a> Nearby<'a> {
         let mut slots = Vec::new();
         culler.objects(Some(search.filter), |slot| {
             let bounds = scene.lasting_bounds(&scene.objects.entries[slot as usize].object);
-            slots.push((nearest(bounds), slot, bounds));
+            slots.push((nearest(bounds), slot));
         });
         slots.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
 
@@ -63,16 +65,13 @@ impl<'a> Nearby<'a> {
             points: PointDepths::new(around(reach + SPRITE_REACH)?),
             occluders: Vec::new(),
         };
-        // Near things go first. Once one of their triangles covers the whole search, all behind it is left out.
-        let mut wall: Option<Occluder> = None;
-        let is_walled = |wall: &Option<Occluder>, bounds| {
-            wall.as_ref().is_some_and(|wall| wall.has_behind(bounds))
-        };
+        // Near things go first, so that they hide the far ones before those are looked at.
+        let mut curtain = Curtain::new(search);
         let mut clusters = Vec::new();
         let mut cluster_count = 0;
-        for (_, slot, bounds) in slots {
-            if is_walled(&wall, bounds) {
-                continue;
+        for (depth, slot) in slots {
+            if curtain.hides(depth) {
+                break;
             }
             let placed = Placed::new(scene, slot);
             clusters.clear();
@@ -83,25 +82,22 @@ impl<'a> Nearby<'a> {
             }
             clusters.sort_unstable();
             nearby.objects.push(placed);
+            let sides = Sides::new(search, &placed.posed);
             for &cluster in &clusters {
                 let local = placed.posed.cluster_bounds(cluster).to_f64();
-                if !is_walled(&wall, local.transformed(&placed.posed.world_from_local)) {
-                    for shape in placed.shapes_in(cluster) {
-                        nearby.add(search, &placed, shape, &mut wall);
-                    }
+                if curtain.hides(nearest(local.transformed(&placed.posed.world_from_local))) {
+                    continue;
                 }
+                sides.for_elements_inside(cluster, |element_index| {
+                    nearby.add(search, &placed, placed.shape(element_index), &mut curtain);
+                });
             }
+            curtain.draw();
         }
         Some(nearby)
     }
 
-    fn add(
-        &mut self,
-        search: Search,
-        placed: &Placed,
-        shape: Shape<'a>,
-        wall: &mut Option<Occluder>,
-    ) {
+    fn add(&mut self, search: Search, placed: &Placed, shape: Shape<'a>, curtain: &mut Curtain) {
         let view = search.view;
         let (low, high) = match shape.corners.map(|corner| view.project(corner)) {
             [Some(a), Some(b), Some(c)] => (a.min(b).min(c), a.max(b).max(c)),
@@ -125,14 +121,13 @@ impl<'a> Nearby<'a> {
         let is_shown = placed.shows(&shape, view);
         if is_shown && shape.is_triangle() {
             self.occluders.push(self.elements.len());
-            let may_be_wall = wall.is_none()
-                && low.cmplt(first).all()
-                && high.cmpgt(last).all()
+            // Small triangles would take too many to cover the search.
+            let is_large = (high - low).min_element() > search.reach;
+            if is_large
                 && placed.material(&shape).alpha == Alpha::Opaque
-                && !shape.corners.into_iter().any(is_cut);
-            if may_be_wall {
-                *wall =
-                    Occluder::new(&shape, view).filter(|occluder| covers_search(occluder, search));
+                && !shape.corners.into_iter().any(is_cut)
+            {
+                curtain.add(&shape);
             }
         }
         let object = self.objects.len() - 1;
@@ -200,20 +195,6 @@ impl<'a> Nearby<'a> {
         }
         None
     }
-}
-
-/// Whether an occluder is in front of the eye at all four corners of the search's square.
-fn covers_search(occluder: &Occluder, search: Search) -> bool {
-    let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
-    corners.into_iter().all(|corner| {
-        let ray = search
-            .view
-            .ray_through(search.centre + DVec2::from(corner) * search.reach);
-        let crossing = occluder.crossing(ray.origin + ray.direction, search.view);
-        let depth = search.view.depth_of(crossing);
-        let beyond = ray.origin + ray.direction * (2.0 * depth);
-        depth > 0.0 && !occluder.hidden_part([beyond; 2], 0.0).is_empty()
-    })
 }
 
 /// The weights of a point on a triangle's plane.

@@ -3,12 +3,12 @@
 use glam::DVec3;
 
 use super::span::Span;
-use crate::scene::{Bounds, View};
+use crate::scene::{Section, View};
 use crate::spatial::shape::Shape;
 
 /// A point is hidden only if it lies this share of its distance behind the triangle. Faces that touch, and vertices in
 /// single precision, are that far off.
-const DEPTH_TOLERANCE: f64 = 1e-5;
+pub(super) const DEPTH_TOLERANCE: f64 = 1e-5;
 /// Neighbouring triangles overlap by this share of the distance, so that nothing shows between them.
 const OVERLAP: f64 = 1e-10;
 
@@ -18,7 +18,6 @@ type Side = (DVec3, DVec3);
 pub(super) struct Occluder {
     sides: [Side; 3],
     back: Side,
-    eye: DVec3,
 }
 
 impl Occluder {
@@ -39,7 +38,6 @@ impl Occluder {
         Some(Self {
             sides: [side(0)?, side(1)?, side(2)?],
             back: (normal * facing.signum(), corners[0]),
-            eye: view.camera().eye,
         })
     }
 
@@ -54,12 +52,12 @@ impl Occluder {
         })
     }
 
-    /// Whether all of a box is well behind the triangle's plane.
-    pub fn has_behind(&self, bounds: Bounds) -> bool {
-        let (normal, on) = self.back;
-        let least = normal.dot(bounds.centre() - on) - normal.abs().dot(bounds.size()) / 2.0;
-        least
-            > 2.0 * DEPTH_TOLERANCE * (bounds.centre().distance(self.eye) + bounds.size().length())
+    /// Planes that cut away all that is beside it on screen, from points at a depth of about 1.
+    pub fn sides(&self) -> [Section; 3] {
+        self.sides.map(|(inward, on)| Section {
+            normal: -inward,
+            distance: OVERLAP - inward.dot(on),
+        })
     }
 
     /// Where the line of sight to a point meets the triangle's plane.
