@@ -49,7 +49,8 @@ pub mod viewer;
 pub use ash;
 #[cfg(feature = "engine")]
 pub use engine::{
-    Engine, Error, Highlight, Image, Masks, Pointer, RayCaster, Reply, Status, Ticket, ViewportId,
+    BatchView, Coverage, Engine, Error, Highlight, Image, Masks, Pointer, RayCaster, Rendered,
+    Reply, Status, Ticket, ViewportId,
 };
 #[cfg(feature = "engine")]
 pub use glam;
@@ -62,7 +63,7 @@ pub use query::{
 };
 pub use query::{Pixel, Rect};
 #[cfg(feature = "engine")]
-pub use render::{Look, Options};
+pub use render::{Background, Look, Options, Outputs};
 #[cfg(feature = "engine")]
 pub use spatial::{Patch, Volume};
 

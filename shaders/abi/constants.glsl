@@ -57,11 +57,13 @@ const uint FEATURE_ONLY_BACKDROP = 1u << 19;
 const uint FEATURE_TO_LAYERS = 1u << 20;
 const uint FEATURE_TO_SILHOUETTES = 1u << 21;
 const uint FEATURE_ELEMENT_HIGHLIGHTS = 1u << 22;
+const uint FEATURE_SURFACES = 1u << 23;
 
 // Frame.flags
 const uint FRAME_POSED = 1u;
 const uint FRAME_QUERY = 2u;
 const uint FRAME_HOVER = 4u;
+const uint FRAME_GRADIENT = 8u;
 
 // Object.flags. Blocking and passing are for clicks; shifted left, they are for hovers.
 const uint OBJECT_HIDDEN = 1u;
@@ -144,10 +146,23 @@ const uint ELEMENT_MARKS = 4u;
 
 // ReadConstants.detail: what is written for each pixel.
 const uint READ_IDS = 0u;      // The ID.
-const uint READ_MASKS = 1u;    // Five words: the ID, the depth along the view axis, and the normal.
-const uint READ_HITS = 2u;     // A HitRecord.
-const uint READ_SURFACES = 3u; // Three words: the ID, the element index, and the rule's depth.
-const uint READ_ELEMENTS = 4u; // Three words: the ID, the element index, and the mesh's index.
+const uint READ_HITS = 1u;     // A HitRecord.
+const uint READ_SURFACES = 2u; // Three words: the ID, the element index, and the rule's depth.
+const uint READ_ELEMENTS = 3u; // Three words: the ID, the element index, and the mesh's index.
+
+// What a batch reads back, each into a buffer of its own. masks.comp and coverage.comp describe them.
+const uint PLANE_IDS = 0u;
+const uint PLANE_DEPTH = 1u;
+const uint PLANE_NORMALS = 2u;
+const uint PLANE_POSITIONS = 3u;
+const uint PLANE_BARYCENTRICS = 4u;
+const uint PLANE_ELEMENTS = 5u;
+const uint PLANE_MESHES = 6u;
+const uint PLANE_COVERAGE = 7u;
+const uint PLANE_COLOR = 8u;
+const uint PLANE_COUNT = 9u;
+const uint COVERAGE_WORDS = 6u;
+const uint COVERAGE_RUN = 16u; // How many pixels of a row one thread counts.
 
 // RegionConstants.wanted
 const uint FIND_TOUCHING = 1u;

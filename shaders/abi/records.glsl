@@ -94,9 +94,12 @@ struct Camera {
     vec4 screen_x;
     vec4 screen_y;
     vec3 eye_high;
+    uint alone; // The slot plus one of the only object that this view shows, or 0.
     vec3 eye_low;
     vec3 right;
+    float roll_cos; // Turning `right` toward `down` by this angle makes it level with the horizon.
     vec3 down;
+    float roll_sin;
     vec3 forward;
     vec2 pixel_size; // In perspective, at depth 1.
     vec2 centre;     // Where the view axis meets the image, in pixels.
@@ -146,6 +149,7 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     WritableWords silhouettes; // The slot plus one.
     WritableWords counters;
     uint section_count;
+    uint background; // Premultiplied, as packUnorm4x8 gives it. FRAME_GRADIENT overrides it.
 
     Camera cameras[MAX_VIEWS];
 } frame;

@@ -27,6 +27,7 @@ bool is_excluded(uint slot) {
 bool is_drawn(uint slot) {
     uint flags = frame.objects.at[slot].flags;
     if (has(flags, OBJECT_HIDDEN)) return false;
+    if (dynamic(CAMERA.alone) != 0u && owner_of(slot) + 1u != CAMERA.alone) return false;
     if (!frame_is(FRAME_QUERY)) return true;
     if (has(response_of(flags), OBJECT_PASSES)) return false;
     return has(frame.objects.at[slot].layers, frame.layers) && !is_excluded(owner_of(slot));

@@ -33,13 +33,15 @@ void blend(ivec2 pixel) {
     // The surfaces behind the last layer were only counted. Each is taken to look like that layer.
     float rest = 1.0 - pow(max(1.0 - layer.a, 1e-6), float(remaining));
     front += layer * (rest / max(layer.a, 1e-6) * (1.0 - front.a));
-    vec3 behind = unpackUnorm4x8(imageLoad(shaded, pixel).x).rgb;
-    imageStore(shaded, pixel, uvec4(packUnorm4x8(vec4(front.rgb + behind * (1.0 - front.a), 1.0))));
+    vec4 behind = unpackUnorm4x8(imageLoad(shaded, stacked(pixel)).x);
+    imageStore(shaded, stacked(pixel), uvec4(packUnorm4x8(front + behind * (1.0 - front.a))));
 }
 
 void main() {
     for (uint entry = gl_WorkGroupID.x; entry < listed_block_count(); entry += gl_NumWorkGroups.x) {
         ivec2 pixel = pixel_in_block(listed_block(entry), gl_LocalInvocationID.xy);
-        if (pixel.x < frame.size.x && uint(pixel.y) < row_count) blend(pixel);
+        if (pixel.x >= frame.size.x || uint(pixel.y) >= row_count) continue;
+        if (MANY_VIEWS) current_view = uint(pixel.y / frame.size.y);
+        blend(pixel - stacked(ivec2(0)));
     }
 }

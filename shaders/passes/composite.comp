@@ -11,25 +11,26 @@ layout(push_constant) uniform CompositeConstants {
 
 const vec3 SELECTED = vec3(1.0, 0.6, 0.1), HOVERED = vec3(0.75, 0.9, 1.0), HOVERED_ELEMENT = vec3(0.3, 0.7, 1.0);
 
-vec3 color_at(ivec2 pixel) {
-    return unpackUnorm4x8(imageLoad(shaded, in_image(pixel)).x).rgb;
+vec4 color_at(ivec2 pixel) {
+    return unpackUnorm4x8(imageLoad(shaded, stacked(in_image(pixel))).x);
 }
 
-float luma(vec3 color) {
-    return dot(color, vec3(0.3, 0.55, 0.15));
+// A transparent background counts as darker than black, so that every outline on it is an edge.
+float luma(vec4 color) {
+    return dot(color.rgb, vec3(0.3, 0.55, 0.15)) + (color.a - 1.0);
 }
 
 // Morphological anti-aliasing: follows a contrast edge to the ends of its stair step, and blends across the edge
 // by how much of this pixel the straight line between them would cover.
-vec3 smoothed(ivec2 pixel) {
+vec4 smoothed(ivec2 pixel) {
     const int SEARCH = 8;
-    vec3 centre = color_at(pixel);
+    vec4 centre = color_at(pixel);
     float own = luma(centre), strongest = 0.0, faintest = 0.0;
     ivec2 across = ivec2(0);
-    vec3 beyond = centre;
+    vec4 beyond = centre;
     for (int i = 0; i < 4; i++) {
         ivec2 side = (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 * 2 - 1);
-        vec3 neighbour = color_at(pixel + side);
+        vec4 neighbour = color_at(pixel + side);
         float contrast = abs(luma(neighbour) - own);
         faintest += contrast * 0.25;
         // Favouring the horizontal edge settles the ties at a step's corner.
@@ -88,14 +89,17 @@ vec3 highlighted(ivec2 pixel, vec3 color) {
 }
 
 void main() {
+    current_view = gl_WorkGroupID.z;
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, frame.size))) return;
-    vec3 color = smoothed(pixel);
+    vec4 premultiplied = smoothed(pixel);
+    vec3 plain = premultiplied.rgb / max(premultiplied.a, 1e-3), color = plain;
     if (ELEMENT_HIGHLIGHTS) {
         // Strong, since an element may be only a few pixels.
         uint emphasis = element_emphasis(highlights, texelFetch(visibility, pixel, 0).xy);
         if (emphasis != 0u) color = mix(color, emphasis == 2u ? SELECTED : HOVERED_ELEMENT, 0.7);
     }
     if (HIGHLIGHTS) color = highlighted(pixel, color);
-    imageStore(picture, pixel, vec4(color, 1.0));
+    // An outline is opaque, also over a transparent background.
+    imageStore(picture, stacked(pixel), vec4(color, color == plain ? premultiplied.a : 1.0));
 }

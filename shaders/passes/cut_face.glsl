@@ -14,7 +14,7 @@ vec3 shade_cut_face(Surface surface, ivec2 pixel) {
     bool is_border = false;
     for (int i = 0; i < 4; i++) {
         ivec2 beside = clamp(pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 * 2 - 1), ivec2(0), frame.size - 1);
-        is_border = is_border || texelFetch(visibility, beside, 0).x != surface.slot + 1u;
+        is_border = is_border || texelFetch(visibility, stacked(beside), 0).x != surface.slot + 1u;
     }
     // Parts that touch mostly have neighbouring IDs, and so differ in their hatching's direction or spacing.
     int diagonal = cap.id % 2u == 0u ? pixel.x + pixel.y : pixel.x - pixel.y + frame.size.y;

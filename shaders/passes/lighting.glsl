@@ -24,8 +24,14 @@ vec3 tone_mapped(vec3 color) {
     return mix(color * (fitted / peak), vec3(fitted), excess / (excess + 4.0));
 }
 
+// The lights follow the camera, but not its roll.
+vec3 level_right() {
+    return CAMERA.roll_cos * CAMERA.right + CAMERA.roll_sin * CAMERA.down;
+}
+
 vec3 key_direction() {
-    return normalize(-0.5 * CAMERA.right + 0.55 * frame.up - 0.25 * CAMERA.down - 0.6 * CAMERA.forward);
+    vec3 level_down = CAMERA.roll_cos * CAMERA.down - CAMERA.roll_sin * CAMERA.right;
+    return normalize(-0.5 * level_right() + 0.55 * frame.up - 0.25 * level_down - 0.6 * CAMERA.forward);
 }
 
 // The light that arrives from around a direction, blurred as a surface of this roughness would.
@@ -33,7 +39,7 @@ vec3 environment(vec3 direction, float roughness) {
     float blur = 0.04 + roughness * roughness * 1.1, height = dot(direction, frame.up);
     vec3 sky = mix(vec3(0.56, 0.57, 0.6), vec3(0.42, 0.5, 0.66), max(height, 0.0));
     vec3 light = mix(vec3(0.13, 0.12, 0.11), sky, smoothstep(-blur, blur, height));
-    vec3 rim = normalize(0.8 * CAMERA.right + 0.45 * frame.up + 0.3 * CAMERA.forward);
+    vec3 rim = normalize(0.8 * level_right() + 0.45 * frame.up + 0.3 * CAMERA.forward);
     vec2 softboxes = vec2(dot(direction, key_direction()), dot(direction, rim));
     softboxes = smoothstep(0.9 - blur, 0.9 + blur * 0.5, softboxes) / (1.0 + 7.0 * blur);
     return light + softboxes.x * vec3(2.2, 2.1, 1.9) + softboxes.y * vec3(1.3, 1.45, 1.7);

@@ -1,4 +1,4 @@
-// Shades each pixel of the visibility buffer once, with the backdrop and the ground grid behind it.
+// Shades each pixel of the visibility buffer once, with the background and the ground grid behind it.
 #version 460
 #include "passes/cut_face.glsl"
 #include "visibility/rule.glsl"
@@ -63,11 +63,13 @@ float grid_coverage(vec2 point, float nearest) {
 }
 
 void main() {
+    current_view = gl_WorkGroupID.z;
     ivec2 pixel = area.xy + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThan(pixel, area.zw))) return;
     vec2 point = vec2(pixel) + 0.5;
-    uvec2 visible = texelFetch(visibility, pixel, 0).xy;
-    vec3 color = mix(vec3(0.25, 0.275, 0.32), vec3(0.115, 0.125, 0.15), point.y / float(frame.size.y));
+    uvec2 visible = texelFetch(visibility, stacked(pixel), 0).xy;
+    vec3 gradient = mix(vec3(0.25, 0.275, 0.32), vec3(0.115, 0.125, 0.15), point.y / float(frame.size.y));
+    vec4 color = frame_is(FRAME_GRADIENT) ? vec4(gradient, 1.0) : unpackUnorm4x8(frame.background);
     float nearest = 3e38;
     if (!ONLY_BACKDROP && visible.x != 0u) {
         Surface surface = load_surface(visible.x - 1u, visible.y);
@@ -78,8 +80,8 @@ void main() {
             if (SSAO) ambient = openness(pixel, position, surface.normal);
         }
         bool is_cap = SECTIONS && surface.posed.instance.is_cap;
-        color = is_cap ? shade_cut_face(surface, pixel) : shade(surface, point, ambient).rgb;
+        color = vec4(is_cap ? shade_cut_face(surface, pixel) : shade(surface, point, ambient).rgb, 1.0);
     }
-    if (GRID) color = mix(color, vec3(0.7, 0.73, 0.8), grid_coverage(point, nearest));
-    imageStore(shaded, pixel, uvec4(packUnorm4x8(vec4(color, 1.0))));
+    if (GRID) color = mix(color, vec4(0.7, 0.73, 0.8, 1.0), grid_coverage(point, nearest));
+    imageStore(shaded, stacked(pixel), uvec4(packUnorm4x8(color)));
 }

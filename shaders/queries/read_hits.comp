@@ -1,4 +1,4 @@
-// Copies what the visibility buffer shows into host memory: a rectangle of each view, or a list of pixels.
+// Copies what the visibility buffer shows into host memory: a rectangle, or a list of pixels.
 #version 460
 #include "passes/surface.glsl"
 #include "passes/targets.glsl"
@@ -16,11 +16,11 @@ layout(push_constant) uniform ReadConstants {
 };
 
 void main() {
-    current_view = gl_WorkGroupID.z;
+    
     ivec2 within = ivec2(gl_GlobalInvocationID.xy);
     ivec2 pixel = area.xy + within;
     ivec2 size = area.zw - area.xy + 1;
-    uint index = uint((int(VIEW) * size.y + within.y) * size.x + within.x);
+    uint index = uint(within.y * size.x + within.x);
     if (dynamic(pixel_count) != 0u) {
         index = (gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x) * 64u + gl_LocalInvocationIndex;
         if (index >= pixel_count) return;
@@ -28,7 +28,7 @@ void main() {
     } else if (any(greaterThan(pixel, area.zw))) {
         return;
     }
-    uvec2 visible = texelFetch(visibility, stacked(pixel), 0).xy;
+    uvec2 visible = texelFetch(visibility, pixel, 0).xy;
     uint id = visible.x == 0u ? 0u : reported_id(visible.x - 1u);
     if (dynamic(detail) == READ_IDS) {
         words.at[index] = id;
@@ -48,20 +48,13 @@ void main() {
     }
     HitRecord hit = HitRecord(0u, 0u, vec2(0.0), vec3(0.0), 0u, vec3(0.0), 0u);
     if (visible.x != 0u) hit = hit_record(visible.x - 1u, visible.y, pixel);
-    if (dynamic(detail) == READ_HITS) {
-        // Member by member: glslang 11 makes invalid SPIR-V of a whole struct stored by address.
-        HitRecords records = HitRecords(words);
-        records.at[index].slot = hit.slot;
-        records.at[index].element_index = hit.element_index;
-        records.at[index].barycentric = hit.barycentric;
-        records.at[index].position = hit.position;
-        records.at[index].mesh = hit.mesh;
-        records.at[index].normal = hit.normal;
-        records.at[index].id = hit.id;
-        return;
-    }
-    const uint INFINITY = 0x7f800000u;
-    words.at[index * 5u] = hit.id;
-    words.at[index * 5u + 1u] = visible.x == 0u ? INFINITY : floatBitsToUint(exact_dot(hit.position, CAMERA.forward));
-    for (uint i = 0u; i < 3u; i++) words.at[index * 5u + 2u + i] = floatBitsToUint(hit.normal[i]);
+    // Member by member: glslang 11 makes invalid SPIR-V of a whole struct stored by address.
+    HitRecords records = HitRecords(words);
+    records.at[index].slot = hit.slot;
+    records.at[index].element_index = hit.element_index;
+    records.at[index].barycentric = hit.barycentric;
+    records.at[index].position = hit.position;
+    records.at[index].mesh = hit.mesh;
+    records.at[index].normal = hit.normal;
+    records.at[index].id = hit.id;
 }

@@ -1,6 +1,6 @@
 //! The options that say which scene to open.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -86,8 +86,9 @@ impl Source {
     }
 
     /// The files that these options name, and those that loading `scene` led to.
-    pub fn inputs<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a PathBuf> {
-        self.files.iter().chain(&self.skin).chain(scene.inputs())
+    pub fn inputs<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a Path> {
+        let named = self.files.iter().chain(&self.skin);
+        named.map(PathBuf::as_path).chain(scene.inputs())
     }
 
     pub fn loader(&self) -> Loader {

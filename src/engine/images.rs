@@ -6,11 +6,10 @@ use std::path::Path;
 
 use bytemuck::Pod;
 use image::ImageEncoder;
-use rayon::prelude::*;
 
 use super::state::Gpu;
-use super::{Engine, Error};
-use crate::render::{self, Readback};
+use super::{BatchView, Engine, Error};
+use crate::render::{self, Outputs, Readback};
 use crate::scene::View;
 
 /// A finished picture.
@@ -19,7 +18,7 @@ use crate::scene::View;
 pub struct Image {
     /// Its width and height.
     pub size: [u32; 2],
-    /// sRGB, four bytes a pixel, row by row from the top. It is opaque.
+    /// sRGB, four bytes a pixel, row by row from the top. It is opaque, unless the look's background is not.
     pub rgba: Vec<u8>,
 }
 
@@ -85,18 +84,6 @@ pub struct Masks {
     pub normals: Vec<[f32; 3]>,
 }
 
-impl Masks {
-    /// From each pixel's ID, then the bits of its depth and of its normal.
-    fn of(size: [u32; 2], pixels: &[[u32; 5]]) -> Result<Self, Error> {
-        Ok(Self {
-            size,
-            ids: mapped(pixels, |[id, ..]| id)?,
-            depth: mapped(pixels, |[_, depth, ..]| f32::from_bits(depth))?,
-            normals: mapped(pixels, |[_, _, x, y, z]| [x, y, z].map(f32::from_bits))?,
-        })
-    }
-}
-
 /// A value for each pixel.
 pub(super) fn mapped<T: Copy, R>(pixels: &[T], value: impl Fn(T) -> R) -> Result<Vec<R>, Error> {
     Error::check_room("an image", pixels.len() * size_of::<R>())?;
@@ -123,30 +110,31 @@ impl Engine {
 
     /// The frame's IDs, depths and normals.
     pub fn masks(&mut self) -> Result<Masks, Error> {
-        let size = self.viewport.view.size();
-        self.read(
-            |gpu| gpu.renderer.read_all(gpu.inputs),
-            |pixels| Masks::of(size, pixels),
-        )
+        Ok(self.masks_of(&[self.viewport.view])?.remove(0))
     }
 
-    /// The [`masks`](Self::masks) of other views, in order. Neighbours with one size and one kind of projection are
-    /// drawn together, which makes small views many times cheaper. The engine's own view stays as it is.
-    pub fn masks_of(&mut self, mut views: &[View]) -> Result<Vec<Masks>, Error> {
+    /// The [`masks`](Self::masks) of other views, in order. [`render_batch`](Self::render_batch) has more to choose
+    /// from, and reuses its memory.
+    pub fn masks_of(&mut self, views: &[View]) -> Result<Vec<Masks>, Error> {
+        let views: Vec<_> = views.iter().copied().map(BatchView::from).collect();
+        let outputs = Outputs {
+            ids: true,
+            depth: true,
+            normals: true,
+            ..Outputs::default()
+        };
         let mut masks = Vec::with_capacity(views.len());
-        while let [first, ..] = views {
-            let count = self.on_gpu(|gpu| Ok(gpu.renderer.views_at_once(views)))?;
-            let together;
-            (together, views) = views.split_at(count);
-            masks.extend(self.read(
-                |gpu| gpu.renderer.read_views(gpu.inputs, together),
-                |pixels| {
-                    let each = pixels.par_chunks(first.rect().pixel_count());
-                    each.map(|pixels| Masks::of(first.size(), pixels))
-                        .collect::<Result<Vec<_>, _>>()
-                },
-            )?);
-        }
+        self.render_batch(&views, outputs, |rendered| {
+            for view in rendered {
+                masks.push(Masks {
+                    size: view.size,
+                    ids: mapped(view.ids, identity)?,
+                    depth: mapped(view.depth, identity)?,
+                    normals: mapped(view.normals, identity)?,
+                });
+            }
+            Ok::<_, Error>(())
+        })?;
         Ok(masks)
     }
 

@@ -1,5 +1,6 @@
 //! The safe front door: holds a scene and a view, and sends each query to its method.
 
+mod batch;
 mod cpu;
 mod decode;
 mod error;
@@ -9,6 +10,7 @@ mod pointer;
 #[cfg(feature = "cli")]
 mod proof;
 mod queries;
+mod rendered;
 mod selection;
 mod state;
 mod tickets;
@@ -16,10 +18,12 @@ mod viewports;
 #[cfg(feature = "viewer")]
 mod window;
 
+pub use batch::BatchView;
 pub use cpu::RayCaster;
 pub use error::Error;
 pub use images::{Image, Masks};
 pub use pointer::Pointer;
+pub use rendered::{Coverage, Rendered};
 pub use state::Engine;
 pub use tickets::{Highlight, Reply, Status, Ticket};
 pub use viewports::ViewportId;

@@ -82,6 +82,7 @@ impl<'a> Frame<'a> {
             scene: self.scene,
             targets,
             views: slice::from_ref(self.inputs.view),
+            alone: &[],
             filter,
             area,
             culled: self.visibility.culls,
@@ -105,7 +106,7 @@ impl<'a> Frame<'a> {
             encoder.commands.barrier();
         } else {
             self.visibility.draw_opaque(encoder, &request)?;
-            passes::shade(encoder, self.inputs, self.scene.bounds(self.inputs))?;
+            passes::shade(encoder, &request)?;
             self.visibility
                 .draw_transparent(encoder, &request, passes::blend)?;
             self.view.cache.shaded = Some((*view, *look));
@@ -114,7 +115,7 @@ impl<'a> Frame<'a> {
         if let Some(shown) = shown {
             passes::prepare_outlines(encoder, &mut self.visibility.rasterizer, self.inputs, shown)?;
         }
-        passes::composite(encoder, view.rect(), shown)
+        passes::composite(encoder, &request, shown)
     }
 
     /// Binds the targets and a query's uniforms, and makes the visibility buffer show at least `area`.

@@ -2,6 +2,19 @@
 
 use glam::DVec3;
 
+/// What the picture shows where there is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Background {
+    /// Shades of grey.
+    #[default]
+    Gradient,
+    /// One sRGB colour.
+    Color([u8; 3]),
+    /// Nothing. Smoothed edges and glass get their own colour and an alpha, so they fit on any image.
+    Transparent,
+}
+
 /// How the picture looks. None of it changes a pick or a mask.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -18,6 +31,8 @@ pub struct Look {
     pub grid: bool,
     /// Where the sky is, for the light and the grid.
     pub up: DVec3,
+    /// What is behind the scene.
+    pub background: Background,
 }
 
 impl Default for Look {
@@ -29,6 +44,7 @@ impl Default for Look {
             ssao: false,
             grid: false,
             up: DVec3::Y,
+            background: Background::Gradient,
         }
     }
 }

@@ -4,6 +4,7 @@
 //! declares its shaders, and records through an [`Encoder`](encoder::Encoder).
 
 mod abi;
+mod batch;
 mod context;
 mod crowd;
 mod encoder;
@@ -23,9 +24,11 @@ mod visibility;
 mod window;
 
 pub(crate) use abi::HitRecord;
+pub use batch::Outputs;
+pub(crate) use batch::{BatchRequest, PlaneValues, Planes};
 pub(crate) use context::MAX_TICKETS;
 pub(crate) use inputs::FrameInputs;
-pub use look::Look;
+pub use look::{Background, Look};
 pub use options::Options;
 pub(crate) use passes::{ElementHighlights, Highlights, Source};
 #[cfg(feature = "cli")]

@@ -4,24 +4,22 @@ use std::collections::HashMap;
 use std::slice;
 use std::sync::Arc;
 
-use super::abi;
+use super::batch::{BatchPass, BatchRequest, Planes};
+
 use super::context::Context;
 use super::crowd::{self, FlockSimulation};
 use super::encoder::Encoder;
 use super::frame::Frame;
 use super::gpu_scene::GpuScene;
 use super::passes::HighlightPass;
-use super::queries::{self, Detail, PickPass, Pixels};
-use super::view::{FrameCache, Needs, RenderView};
-use super::visibility::{History, Visibility, VisibilityRequest};
+use super::queries::{self, Detail, PickPass};
+use super::view::{FrameCache, RenderView};
+use super::visibility::{History, Visibility};
 use super::{Extent, FrameInputs, Highlights, KeyWindows, Options, Readback, Result};
 use crate::gpu::{Device, DeviceOptions, GpuError, Instance, Validation};
 use crate::pick::{Request, Status, Ticket};
 use crate::query::{Filter, PixelSet, Query, Rect};
 use crate::scene::{Changes, ClusteredMesh, Scene, Stamp, View};
-
-/// How many pixels the views of one dispatch may have in all. It bounds their memory.
-const MOST_PIXELS_IN_VIEWS: u64 = 1 << 23;
 
 pub(crate) struct Renderer {
     /// First, so that it waits for the GPU before the rest goes.
@@ -35,6 +33,7 @@ pub(crate) struct Renderer {
     visibility: Visibility,
     highlights: HighlightPass,
     picks: PickPass,
+    batches: BatchPass,
     #[cfg(feature = "viewer")]
     window: Option<super::window::WindowOutput>,
     /// The fields above are the current viewport's.
@@ -102,6 +101,7 @@ impl Renderer {
             side_view: RenderView::default(),
             highlights: HighlightPass::default(),
             picks: PickPass::default(),
+            batches: BatchPass::default(),
             #[cfg(feature = "viewer")]
             window: None,
             other_viewports: HashMap::new(),
@@ -321,7 +321,7 @@ impl Renderer {
         let image = inputs.view.rect();
         let (mut encoder, mut frame, _) = self.begin(inputs)?;
         frame.show(&mut encoder, &Filter::default(), image, Extent::Image)?;
-        queries::read_pixels(encoder, Pixels::Views(image, 1))
+        queries::read_pixels(encoder, &[image])
     }
 
     /// Submits a read of what some areas of the image show, each row by row.
@@ -334,7 +334,7 @@ impl Renderer {
     ) -> Result<Readback<T>> {
         let (mut encoder, mut frame, _) = self.begin(inputs)?;
         frame.show(&mut encoder, filter, union(areas), extent)?;
-        queries::read_pixels(encoder, Pixels::Areas(areas))
+        queries::read_pixels(encoder, areas)
     }
 
     /// Submits the drawing and copying of windows that lie inside the image of a view of its own.
@@ -352,62 +352,31 @@ impl Renderer {
         };
         let mut encoder = Encoder::begin(&mut self.context)?;
         frame.show(&mut encoder, filter, union(windows), Extent::Area)?;
-        let keys = queries::read_pixels(encoder, Pixels::Areas(windows))?;
+        let keys = queries::read_pixels(encoder, windows)?;
         Ok(KeyWindows {
             keys,
             is_orthographic: inputs.view.is_orthographic(),
         })
     }
 
-    /// How many of these views, from the first on, [`read_views`](Self::read_views) can take at once.
-    pub fn views_at_once(&self, views: &[View]) -> usize {
-        let kind = |view: &View| (view.size(), view.is_orthographic());
-        let alike = views
-            .iter()
-            .take_while(|view| kind(view) == kind(&views[0]))
-            .count();
-        let [_, height] = views[0].size();
-        let stacked = self.device().physical.limits.max_image_dimension2_d / height;
-        let affordable = MOST_PIXELS_IN_VIEWS / views[0].rect().pixel_count() as u64;
-        let most = if self.visibility.is_native() {
-            1
-        } else {
-            abi::MAX_VIEWS.min(stacked)
-        };
-        alike.min(affordable.min(most.into()).max(1) as usize)
+    /// How many views of this size [`submit_batch`](Self::submit_batch) can take at once.
+    pub fn views_at_once(&self, size: [u32; 2]) -> usize {
+        match self.visibility.is_native() {
+            true => 1,
+            false => BatchPass::views_at_once(self.device(), size),
+        }
     }
 
-    /// Submits a read of what a default pick sees at every pixel of several views, which share every dispatch.
-    pub fn read_views<T: Detail>(
-        &mut self,
-        inputs: FrameInputs,
-        views: &[View],
-    ) -> Result<Readback<T>> {
-        let mut encoder = Encoder::begin(&mut self.context)?;
-        let view_count = views.len() as u32;
-        let needs = Needs {
-            size: views[0].size(),
-            view_count,
-            features: self.scene.features,
-            picture: false,
-            debug: None,
-        };
-        let targets = self.side_view.bind(&mut encoder, needs)?;
-        self.side_view.cache = FrameCache::default();
-        let request = VisibilityRequest {
-            inputs,
-            scene: &self.scene,
-            targets: &targets,
-            views,
-            filter: Some(&Filter::default()),
-            area: views[0].rect(),
-            culled: self.visibility.culls,
-        };
-        self.visibility.bind_uniforms(&mut encoder, &request)?;
-        self.visibility.draw_opaque(&mut encoder, &request)?;
-        self.visibility
-            .draw_transparent(&mut encoder, &request, |_, _| Ok(()))?;
-        queries::read_pixels(encoder, Pixels::Views(request.area, view_count))
+    /// Submits the drawing and the reading of several views, which share every dispatch.
+    pub fn submit_batch(&mut self, inputs: FrameInputs, request: BatchRequest) -> Result<Planes> {
+        let encoder = Encoder::begin(&mut self.context)?;
+        self.batches
+            .submit(encoder, &mut self.visibility, &self.scene, inputs, request)
+    }
+
+    /// Takes back planes that have been read, for a later batch.
+    pub fn recycle(&mut self, planes: Planes) {
+        self.batches.recycle(planes);
     }
 
     /// Submits a region query.

@@ -6,13 +6,13 @@ use ash::vk;
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2};
 
-use super::FrameInputs;
 use super::abi::{self, CameraRecord, FrameRecord, flags, split};
+use super::{Background, FrameInputs};
 use crate::gpu::{
     Buffer, Commands, DescriptorSet, Device, MemoryLocation, Queue, Resource, Result, SetLayout,
 };
 use crate::query::Filter;
-use crate::scene::{Scene, View, keyframe_time};
+use crate::scene::{Camera, Scene, View, keyframe_time};
 
 /// A multiple of every device's alignment, with room for a frame and one camera.
 const CELL_BYTES: usize = 512;
@@ -66,8 +66,13 @@ impl FrameUniforms {
             flags: flags([
                 (abi::FRAME_POSED, scene.time().is_some()),
                 (abi::FRAME_QUERY, filter.is_some()),
+                (abi::FRAME_GRADIENT, look.background == Background::Gradient),
                 (abi::FRAME_HOVER, filter.is_some_and(|filter| filter.hover)),
             ]),
+            background: match look.background {
+                Background::Color([red, green, blue]) => [red, green, blue, 255],
+                _ => [0; 4],
+            },
             min_alpha: scene.min_alpha(),
             layers: filter.map_or(u32::MAX, |filter| filter.layers),
             excluded: excluded.as_ref().map_or(0, |buffer| buffer.address),
@@ -82,10 +87,19 @@ impl FrameUniforms {
             (abi::FEATURE_SSAO, look.ssao),
             (abi::FEATURE_GRID, look.grid),
         ]);
-        let cameras = views
-            .iter()
-            .map(|view| camera_record(scene, view))
-            .collect();
+        let lit_camera = |view: &View| {
+            let level = Camera {
+                up: look.up,
+                ..*view.camera()
+            };
+            let [level_right, ..] = level.axes();
+            CameraRecord {
+                roll_cos: level_right.dot(view.right) as f32,
+                roll_sin: level_right.dot(view.down) as f32,
+                ..camera_record(scene, view)
+            }
+        };
+        let cameras = views.iter().map(lit_camera).collect();
         Ok(Self {
             record,
             cameras,

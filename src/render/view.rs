@@ -22,6 +22,7 @@ const MOST_LAYER_KEYS: u64 = 1 << 26;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Needs {
     pub size: [u32; 2],
+    /// There may be room for more.
     pub view_count: u32,
     /// The scene's, of which points and transparency need buffers.
     pub features: u32,
@@ -70,7 +71,7 @@ impl Targets {
             Usage::SAMPLED | Usage::STORAGE | Usage::TRANSFER_DST,
         )?;
         // Every binding needs an image, even one that no shader in use reads.
-        let picture_size = if needs.picture { needs.size } else { [1, 1] };
+        let picture_size = if needs.picture { stacked_size } else { [1, 1] };
         let shaded = image(picture_size, vk::Format::R32_UINT, Usage::STORAGE)?;
         let picture = image(picture_size, vk::Format::R8G8B8A8_UNORM, Usage::STORAGE)?;
         let debug = match needs.debug {
@@ -176,6 +177,9 @@ impl RenderView {
         if let Some(kept) = self.targets.as_ref().map(|targets| targets.needs) {
             needs.picture |= kept.picture && kept.size == needs.size;
             needs.debug = needs.debug.or(kept.debug);
+            if kept.size == needs.size {
+                needs.view_count = needs.view_count.max(kept.view_count);
+            }
         }
         needs.debug = needs.debug.or(Some(false));
         let targets = match self.targets.take().filter(|targets| targets.needs == needs) {
@@ -198,4 +202,19 @@ pub(super) fn workgroups(area: Rect, each: [u32; 2], view_count: u32) -> [u32; 3
         area.height().div_ceil(each[1]),
         view_count,
     ]
+}
+
+/// The rest of an image: above, below, left and right of a part of it.
+pub(super) fn strips_around(inner: Rect, image: Rect) -> impl Iterator<Item = Rect> {
+    let (low, high, last) = (inner.min(), inner.max(), image.max());
+    let strips = [
+        ((0, 0), (last.x, low.y - 1)),
+        ((0, high.y + 1), (last.x, last.y)),
+        ((0, low.y), (low.x - 1, high.y)),
+        ((high.x + 1, low.y), (last.x, high.y)),
+    ];
+    strips
+        .into_iter()
+        .filter(|(first, last)| first.0 <= last.0 && first.1 <= last.1)
+        .map(|(a, b)| Rect::new(a, b))
 }

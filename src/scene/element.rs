@@ -1,8 +1,7 @@
 //! The way from a hit, or from a set of elements, to geometry and to the file's numbers.
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
-use super::posed::interpolated_uv;
 use super::{ClusteredMesh, MeshId, Posed, Primitive, Scene, Topology};
 use crate::query::{ElementSet, Hit, HitSource, ObjectId, Part, Vertices};
 
@@ -228,19 +227,6 @@ fn describe_triangle(hit: &mut Hit, primitive: &Primitive, element: usize, baryc
     } else {
         primitive.faces.get(element).copied()
     };
-    let DVec3 { x, y, z } = barycentric;
-    hit.barycentric = Some(if primitive.corners_swapped {
-        DVec3::new(x, z, y)
-    } else {
-        barycentric
-    });
-    let corners = primitive.element(element);
-    let uv = interpolated_uv(&primitive.uvs, corners, barycentric.as_vec3());
-    hit.uv = uv.map(|uv| uv.as_dvec2()).map(|uv| {
-        if primitive.v_flipped {
-            DVec2::new(uv.x, 1.0 - uv.y)
-        } else {
-            uv
-        }
-    });
+    hit.barycentric = Some(primitive.in_file_order(barycentric.to_array()).into());
+    hit.uv = primitive.uv_as_in_file(element, barycentric.as_vec3());
 }

@@ -1,6 +1,6 @@
 //! Geometry as callers and loaders give it.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::{MaterialId, Properties};
 use crate::query::Vertices;
@@ -145,6 +145,25 @@ impl Primitive {
         }
     }
 
+    /// Values for a triangle's stored corners, in the order of the file's.
+    pub(crate) fn in_file_order<T>(&self, [a, b, c]: [T; 3]) -> [T; 3] {
+        if self.corners_swapped {
+            [a, c, b]
+        } else {
+            [a, b, c]
+        }
+    }
+
+    /// The texture coordinates at a point of a triangle, given the weights of its stored corners.
+    pub(crate) fn uv_as_in_file(&self, element: usize, barycentric: Vec3) -> Option<DVec2> {
+        let uv = interpolated_uv(&self.uvs, self.element(element), barycentric)?.as_dvec2();
+        Some(if self.v_flipped {
+            uv.with_y(1.0 - uv.y)
+        } else {
+            uv
+        })
+    }
+
     /// A vertex's number in the file.
     pub(crate) fn vertex_number(&self, vertex: u32) -> u32 {
         self.vertex_numbers
@@ -239,4 +258,12 @@ impl From<Primitive> for Mesh {
     fn from(primitive: Primitive) -> Self {
         Self::new(vec![primitive])
     }
+}
+
+pub(super) fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
+    let weighted = corners
+        .iter()
+        .zip(barycentric.to_array())
+        .map(|(&index, weight)| uvs[index as usize] * weight);
+    (!uvs.is_empty()).then(|| weighted.sum())
 }

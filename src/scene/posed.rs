@@ -1,10 +1,11 @@
 //! An object as it is drawn now, on the CPU. Mirrors `pose.glsl`, and the alpha test of `footprint.glsl`.
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::cluster::Cluster;
 use super::keyframes::{keyframe_at, keyframe_time};
+use super::mesh::interpolated_uv;
 use super::{Aabb, Alpha, Bounds, ClusteredMesh, Material, Object, Pose, Primitive, Scene, exact};
 use crate::query::{Hit, ObjectId};
 
@@ -241,11 +242,3 @@ impl Scene {
 
 /// Interpolating equal alphas can fall a rounding error short of them, which must not punch holes.
 const ALPHA_TOLERANCE: f32 = 1e-6;
-
-pub(super) fn interpolated_uv(uvs: &[Vec2], corners: &[u32], barycentric: Vec3) -> Option<Vec2> {
-    let weighted = corners
-        .iter()
-        .zip(barycentric.to_array())
-        .map(|(&index, weight)| uvs[index as usize] * weight);
-    (!uvs.is_empty()).then(|| weighted.sum())
-}

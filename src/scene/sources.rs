@@ -88,9 +88,8 @@ impl Scene {
         self.sources.inputs.extend(files);
     }
 
-    /// The files that no output may replace.
-    #[cfg(feature = "cli")]
-    pub(crate) fn inputs(&self) -> &BTreeSet<PathBuf> {
-        &self.sources.inputs
+    /// Every file that loading read or looked for: the models, and their buffers, materials and textures.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.sources.inputs.iter().map(PathBuf::as_path)
     }
 }

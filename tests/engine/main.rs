@@ -1,6 +1,7 @@
 //! The engine on a real Vulkan device, under synchronisation validation. Any error or leak fails a test.
 
 mod animated;
+mod batches;
 mod brute;
 mod cameras;
 mod caps;

@@ -74,11 +74,11 @@ records! {
     }
     CameraRecord = "Camera" {
         screen_x: [f32; 4], screen_y: [f32; 4],
-        eye_high: Vec3, unused_0: u32,
+        eye_high: Vec3, alone: u32,
         eye_low: Vec3, unused_1: u32,
-        right: Vec3, unused_2: u32,
-        down: Vec3, unused_3: u32,
-        forward: Vec3, unused_4: u32,
+        right: Vec3, roll_cos: f32,
+        down: Vec3, roll_sin: f32,
+        forward: Vec3, unused_2: u32,
         pixel_size: Vec2, centre: Vec2,
         section_offsets: [f32; 12],
     }
@@ -92,7 +92,7 @@ records! {
         poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
         transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
-        counters: Address, section_count: u32, unused: u32,
+        counters: Address, section_count: u32, background: [u8; 4],
         cameras: [CameraRecord; 0],
     }
     WorkRecord = "Work" {
@@ -152,6 +152,12 @@ records! {
     }
     ReadConstants = "ReadConstants" {
         area: [i32; 4], words: Address, pixels: Address, pixel_count: u32, detail: u32,
+    }
+    MaskConstants = "MaskConstants" {
+        area: [i32; 4], planes: [Address; 7], wanted: u32, unused: u32,
+    }
+    CoverageConstants = "CoverageConstants" {
+        table: Address, capacity: u32, unused: u32,
     }
     RegionConstants = "RegionConstants" {
         corner: [i32; 2], size: [u32; 2],

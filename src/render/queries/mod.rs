@@ -12,7 +12,7 @@ pub(crate) use color_key::KeyWindows;
 pub(super) use pick::PickPass;
 pub(crate) use readback::ShownElement;
 pub(crate) use readback::{Detail, Extent, Readback, SurfaceKey};
-pub(super) use readback::{Pixels, read_image, read_pixels};
+pub(super) use readback::{read_image, read_pixels};
 pub(super) use region::find_in_region;
 
 use crate::gpu::Device;

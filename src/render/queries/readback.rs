@@ -92,11 +92,6 @@ impl Detail for u32 {
     const DETAIL: u32 = abi::READ_IDS;
 }
 
-/// The ID, then the bits of the depth and of the normal.
-impl Detail for [u32; 5] {
-    const DETAIL: u32 = abi::READ_MASKS;
-}
-
 impl Detail for HitRecord {
     const DETAIL: u32 = abi::READ_HITS;
 }
@@ -105,34 +100,21 @@ impl Detail for SurfaceKey {
     const DETAIL: u32 = abi::READ_SURFACES;
 }
 
-/// The pixels to read, all inside the image.
-#[derive(Clone, Copy)]
-pub(in crate::render) enum Pixels<'a> {
-    /// Each row by row.
-    Areas(&'a [Rect]),
-    /// One area of each of so many views.
-    Views(Rect, u32),
-}
-
-/// Submits the encoder, with a read of the bound visibility buffer.
+/// Submits the encoder, with a read of some areas of the bound visibility buffer, each row by row.
 pub(in crate::render) fn read_pixels<T: Detail>(
     mut encoder: Encoder,
-    pixels: Pixels,
+    areas: &[Rect],
 ) -> Result<Readback<T>> {
     let mut constants = ReadConstants {
         detail: T::DETAIL,
         ..ReadConstants::default()
     };
-    let (count, workgroups) = match pixels {
-        Pixels::Areas(&[area]) => return read_pixels(encoder, Pixels::Views(area, 1)),
-        Pixels::Views(area, views) => {
+    let (count, workgroups) = match *areas {
+        [area] => {
             constants.area = area_record(area);
-            (
-                area.pixel_count() * views as usize,
-                workgroups(area, [8, 8], views),
-            )
+            (area.pixel_count(), workgroups(area, [8, 8], 1))
         }
-        Pixels::Areas(areas) => {
+        _ => {
             let pack = |pixel: Pixel| (pixel.x | pixel.y << 16) as u32;
             let list: Vec<u32> = areas
                 .iter()

@@ -106,6 +106,9 @@ impl Visibility {
         request
             .targets
             .write_addresses(&mut uniforms.record, request.filter.is_none());
+        for (camera, slot) in uniforms.cameras.iter_mut().zip(request.alone) {
+            camera.alone = slot + 1;
+        }
         self.counters.add_to(encoder, &mut uniforms)?;
         encoder.bind_uniforms(uniforms)
     }

@@ -108,6 +108,10 @@ impl History {
         if !request.culled {
             return Ok(vec![Phase::everything(false)]);
         }
+        // One object hides little of itself.
+        if !request.alone.is_empty() {
+            return Ok(Phase::without_depth());
+        }
         let view = match request.views {
             [view] if request.area == view.rect() => view,
             [_] if request.area.pixel_count() <= FEW_PIXELS => return Ok(Phase::without_depth()),

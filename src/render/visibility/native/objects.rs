@@ -20,8 +20,13 @@ pub(super) fn draw_all(request: &VisibilityRequest, camera: &Camera, tile: &mut 
     let culler = AreaCuller::new(request.inputs.spatial, scene, &request.views[0], tile.area);
     let mut objects = Vec::new();
     culler.objects(request.filter, |slot| {
-        let object = &scene.objects.entries[slot as usize].object;
-        if !request.scene.holds(object.mesh) {
+        let entry = &scene.objects.entries[slot as usize];
+        let object = &entry.object;
+        let is_left_out = request
+            .alone
+            .iter()
+            .any(|&alone| alone != entry.owner.unwrap_or(slot));
+        if is_left_out || !request.scene.holds(object.mesh) {
             return;
         }
         let eye_from_local = eye_from_local(scene, camera, slot);
