@@ -1,7 +1,6 @@
 //! How a command ends: its last words and its exit status.
 
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use crate::report::{Refusal, is_closed_pipe, printable};
 
@@ -14,18 +13,18 @@ pub(super) fn usage(message: impl ToString) -> anyhow::Error {
     Usage(message.to_string()).into()
 }
 
-pub(super) fn status(result: anyhow::Result<()>) -> ExitCode {
+pub(super) fn status(result: anyhow::Result<()>) -> u8 {
     let Err(error) = result else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     if is_closed_pipe(&error) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     // With standard error closed too, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "error: {}", printable(&sentence(&error)));
     let refused = matches!(error.downcast_ref(), Some(crate::Error::Unsupported(_)));
     let is_usage = refused || error.is::<Usage>() || error.is::<Refusal>();
-    ExitCode::from(if is_usage { 2 } else { 1 })
+    if is_usage { 2 } else { 1 }
 }
 
 /// An error followed by those of its causes that it does not already quote.

@@ -91,9 +91,22 @@ impl Lines {
         self.rest().contains(['\r', '\n'])
     }
 
+    /// The same for a line that is not blank.
+    pub fn has_line_with_text(&self) -> bool {
+        let whole_lines = self
+            .rest()
+            .rsplit_once(['\r', '\n'])
+            .map_or("", |(lines, _)| lines);
+        whole_lines.contains(|letter: char| !letter.is_whitespace() && letter != '\u{feff}')
+    }
+
     /// Names the last line read.
     pub fn place(&self) -> String {
-        format!("{}, line {}", self.name, self.count)
+        self.place_of(self.count)
+    }
+
+    pub fn place_of(&self, number: usize) -> String {
+        format!("{}, line {number}", self.name)
     }
 
     fn rest(&self) -> &str {

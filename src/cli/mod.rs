@@ -2,16 +2,18 @@
 
 mod bad_lines;
 mod bench;
+mod cast;
 mod devices;
 mod exit;
 mod info;
 mod lines;
-mod masks;
+
 mod output;
 mod pick;
-mod pixels;
+
 mod progress;
 mod render;
+mod rows;
 mod select;
 mod setup;
 mod shot;
@@ -19,9 +21,9 @@ mod source;
 mod values;
 mod verify;
 mod view;
-mod views;
 
 use std::error::Error;
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -29,6 +31,7 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::printable;
+use crate::scene::Scene;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,6 +58,7 @@ enum Command {
     Pick(pick::Pick),
     Select(select::Select),
     Render(render::Render),
+    Cast(cast::Cast),
     Info(info::Info),
     Devices(devices::Devices),
     Bench(bench::Bench),
@@ -69,9 +73,17 @@ enum Command {
 
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    main_with(std::env::args_os(), None).into()
+}
+
+/// Runs the command for a program that wraps it, and returns the exit status. The first argument is the program's name.
+/// If the viewer opens, it shows `scene`, where there is one.
+///
+/// It takes over the process as `main` would: it sets the logger and signal handlers, and may exit. Call it once.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>, scene: Option<Scene>) -> u8 {
+    let cli = Cli::parse_from(arguments);
     start_logging();
-    exit::status(start_threads().and_then(|()| run(cli)))
+    exit::status(start_threads().and_then(|()| run(cli, scene)))
 }
 
 /// Rayon would otherwise start its threads when they are first needed, and panic if the system has none to give.
@@ -85,12 +97,13 @@ fn start_threads() -> anyhow::Result<()> {
     }
 }
 
-fn run(cli: Cli) -> anyhow::Result<()> {
+fn run(cli: Cli, scene: Option<Scene>) -> anyhow::Result<()> {
     match cli.command {
-        None => cli.view.run(),
+        None => cli.view.run(scene),
         Some(Command::Pick(pick)) => pick.run(),
         Some(Command::Select(select)) => select.run(),
         Some(Command::Render(render)) => render.run(),
+        Some(Command::Cast(cast)) => cast.run(),
         Some(Command::Info(info)) => info.run(),
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Bench(bench)) => bench.run(),

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use super::bad_lines::BadLines;
 use super::output::{self, List};
-use super::pixels::{Pause, PixelList};
+
 use super::progress;
+use super::rows::{Pause, Rows};
 use super::setup::Setup;
 use super::values::{self, At};
 use crate::report::{HitJson, write_json_line};
@@ -70,7 +71,7 @@ impl Pick {
     pub fn run(self) -> Result<()> {
         self.setup.check_query(&self.query([0, 0]))?;
         self.setup.check()?;
-        let list = self.pixels.as_deref().map(PixelList::open).transpose()?;
+        let list = self.pixels.as_deref().map(Rows::open).transpose()?;
         let mut engine = self.setup.engine(self.method)?;
         progress::simulate_flock(&mut engine)?;
         let mut bad_lines = BadLines::new(self.keep_going);
@@ -85,7 +86,7 @@ impl Pick {
     fn answer_list(
         &self,
         engine: &mut Engine,
-        mut list: PixelList,
+        mut list: Rows<At>,
         bad_lines: &mut BadLines,
     ) -> Result<()> {
         // Whoever is feeding a pipe learns of a missing driver now, and does not wait for the upload later.

@@ -79,6 +79,10 @@ impl Bar {
         }
     }
 
+    pub fn step(&self) {
+        self.bar.inc(1);
+    }
+
     pub fn set(&self, done: u64) {
         self.bar.set_position(done);
     }

@@ -1,7 +1,7 @@
 //! The camera and pose options, which are also the keys of a line of `--views`.
 
 use anyhow::{Context, Result, ensure};
-use glam::{DVec2, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use serde::{Deserialize, Deserializer};
 
 use super::values;
@@ -38,6 +38,9 @@ pub(super) struct Shot {
     /// Use an OpenCV pinhole camera
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = values::numbers::<4>, allow_hyphen_values = true)]
     intrinsics: Option<[f64; 4]>,
+    /// With --intrinsics: OpenCV's camera-from-world rotation, row by row, and translation; --up then only sets the sky
+    #[arg(long, value_name = "R11,...,R33,TX,TY,TZ", value_parser = values::numbers::<12>, allow_hyphen_values = true)]
+    extrinsics: Option<[f64; 12]>,
     /// Use one of the scene's cameras, counted from 0 [default: its first, else a view of everything]
     #[arg(long, value_name = "N")]
     camera: Option<usize>,
@@ -97,10 +100,14 @@ impl Shot {
         if self.lens().is_some() {
             (base.fov, base.ortho, base.intrinsics) = (None, None, None);
         }
-        if self.camera.is_some() {
+        if self.camera.is_some() || self.extrinsics.is_some() {
             (base.eye, base.target) = (None, None);
-        } else if self.eye.is_some() {
+        }
+        if self.eye.is_some() || self.extrinsics.is_some() {
             base.camera = None;
+        }
+        if self.eye.is_some() || self.camera.is_some() {
+            base.extrinsics = None;
         }
         Self {
             size: self.size.or(base.size),
@@ -110,6 +117,7 @@ impl Shot {
             fov: self.fov.or(base.fov),
             ortho: self.ortho.or(base.ortho),
             intrinsics: self.intrinsics.or(base.intrinsics),
+            extrinsics: self.extrinsics.or(base.extrinsics),
             camera: self.camera.or(base.camera),
             time: self.time.or(base.time),
             animation: self.animation.or(base.animation),
@@ -138,10 +146,16 @@ impl Shot {
             self.eye.is_none() || self.camera.is_none(),
             "choose either --camera, or --eye and --target"
         );
-        View::new(
-            self.adjusted(self.placed().unwrap_or_default()),
-            self.size(),
-        )?;
+        ensure!(
+            self.extrinsics.is_none() || (self.eye.is_none() && self.camera.is_none()),
+            "--extrinsics places the camera, so leave out --eye, --target and --camera"
+        );
+        ensure!(
+            self.up().try_normalize().is_some() || self.extrinsics.is_none(),
+            "--up must not be zero"
+        );
+        let placed = self.adjusted(self.placed().unwrap_or_default());
+        View::new(self.calibrated()?.unwrap_or(placed), self.size())?;
         self.cut(&mut Scene::new())
     }
 
@@ -160,6 +174,15 @@ impl Shot {
 
     pub fn up(&self) -> DVec3 {
         self.up.map_or(DVec3::Y, DVec3::from)
+    }
+
+    /// Whether two shots differ only in their camera and size.
+    pub fn has_pose_and_sky_of(&self, other: &Self) -> bool {
+        let has_same_pose = self.time == other.time && self.animation == other.animation;
+        let has_same_cuts = self.section == other.section
+            && self.section_box == other.section_box
+            && self.cap == other.cap;
+        has_same_pose && has_same_cuts && self.up == other.up
     }
 
     /// Sets the scene's clip, time and section planes.
@@ -185,6 +208,9 @@ impl Shot {
 
     /// The camera for a posed scene, in an image of `size`.
     pub fn camera(&self, scene: &Scene, size: [u32; 2]) -> Result<Camera> {
+        if let Some(camera) = self.calibrated()? {
+            return Ok(camera);
+        }
         let own = self.own_camera(scene)?;
         let overview = || {
             let bounds = scene.bounds();
@@ -226,6 +252,21 @@ impl Shot {
             .as_deref()
             .map(|clip| scene.find_clip(clip))
             .transpose()?)
+    }
+
+    /// The camera of `--extrinsics`.
+    fn calibrated(&self) -> Result<Option<Camera>> {
+        let Some([rotation @ .., x, y, z]) = self.extrinsics else {
+            return Ok(None);
+        };
+        let [fx, fy, cx, cy] = self.intrinsics.context("--extrinsics needs --intrinsics")?;
+        let from_rows = |rows| DMat3::from_cols_array(&rows).transpose();
+        let intrinsics = from_rows([fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]);
+        Ok(Some(Camera::from_opencv(
+            intrinsics,
+            from_rows(rotation),
+            DVec3::new(x, y, z),
+        )?))
     }
 
     fn placed(&self) -> Option<Camera> {

@@ -37,6 +37,13 @@ pub(super) fn number(text: &str) -> Parsed<f64> {
         .ok_or_else(|| "expected a finite number".into())
 }
 
+pub(super) fn positive(text: &str) -> Parsed<f64> {
+    number(text)
+        .ok()
+        .filter(|&number| number > 0.0)
+        .ok_or_else(|| "expected a number above 0".into())
+}
+
 pub(super) fn fraction(text: &str) -> Parsed<f32> {
     text.parse()
         .ok()

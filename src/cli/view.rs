@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::setup::{Setup, Style};
 use super::values;
 use crate::demo::Demo;
+use crate::scene::Scene;
 use crate::viewer::{self, ViewerOptions};
 use crate::{Method, Query};
 
@@ -32,7 +33,8 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn run(self) -> Result<()> {
+    /// A scene that is `given` stands in for the gallery.
+    pub fn run(self, given: Option<Scene>) -> Result<()> {
         let Self {
             no_ui,
             print_events,
@@ -51,14 +53,20 @@ impl View {
         let (source, shot) = (&setup.source, setup.shot.clone());
         // The viewer shows an error without its causes, so they are joined to it.
         let flattened = |error: anyhow::Error| super::exit::sentence(&error).into();
+        let scene_args = if given.is_some() {
+            Vec::new()
+        } else {
+            source.arguments()
+        };
+        let scene = match given {
+            None if source.demo().is_some() => Some(source.load(source.loader())?),
+            given => given,
+        };
         Ok(viewer::run(ViewerOptions {
-            scene: source
-                .demo()
-                .map(|_| source.load(source.loader()))
-                .transpose()?,
+            scene,
             files: source.files.clone(),
             loader: source.loader(),
-            scene_args: source.arguments(),
+            scene_args,
             size: shot.size(),
             is_size_chosen: shot.has_size(),
             engine: setup.options(),

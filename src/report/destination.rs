@@ -73,6 +73,8 @@ impl Format {
 pub(crate) struct Claims {
     inputs: HashSet<PathBuf>,
     outputs: HashSet<PathBuf>,
+    /// Remembered, since thousands of views a second may go to one.
+    streams: HashSet<PathBuf>,
 }
 
 impl Claims {
@@ -89,12 +91,22 @@ impl Claims {
         Self {
             inputs: inputs.collect(),
             outputs: HashSet::new(),
+            streams: HashSet::new(),
         }
+    }
+
+    /// Whether a path that has been claimed is a stream.
+    pub(super) fn is_stream(&self, output: &Path) -> bool {
+        self.streams.contains(output)
     }
 
     /// Reserves a file for one output. Any number of outputs may share a stream.
     pub fn claim(&mut self, output: &Path) -> Result<(), Refusal> {
+        if self.is_stream(output) {
+            return Ok(());
+        }
         if is_stream(output) {
+            self.streams.insert(output.into());
             return Ok(());
         }
         let file = resolved(output);

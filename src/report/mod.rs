@@ -9,4 +9,4 @@ mod writer;
 pub(crate) use destination::{Claims, Format, Refusal, check_place, is_stream};
 pub(crate) use json::{HitJson, ObjectJson, PartsJson, write_json_line};
 pub(crate) use text::printable;
-pub(crate) use writer::{Contents, Writer, is_closed_pipe, print};
+pub(crate) use writer::{Contents, Group, Writer, is_closed_pipe, print};

@@ -9,13 +9,18 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
-use super::destination::{Claims, check_place, folder_of, is_stream, resolved};
+use super::destination::{Claims, check_place, folder_of, resolved};
 use super::signals::DeferredSignals;
 
 const BUFFER: usize = 1 << 16;
+/// Enough to keep the cores busy, and few enough for the limit on open files.
+const GROUPS_AT_ONCE: usize = 16;
 
 /// Writes one output's contents.
 pub(crate) type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'a>;
+
+/// Outputs that belong together. Their files appear all at once, and before anything goes to their streams.
+pub(crate) type Group<'a> = Vec<(PathBuf, Contents<'a>)>;
 
 /// The outputs of one run. None of them replaces an input, or another of them.
 pub(crate) struct Writer {
@@ -36,14 +41,48 @@ impl Writer {
         self.closed_streams.contains(path)
     }
 
-    /// Writes outputs that belong together. Streams come last, so whoever reads one finds the files in place.
-    pub fn write(&mut self, outputs: Vec<(PathBuf, Contents)>) -> Result<()> {
-        for (path, _) in &outputs {
+    pub fn write(&mut self, group: Group) -> Result<()> {
+        self.write_each([Ok(group)].into_iter(), || {})
+    }
+
+    /// Writes groups in order, up to the first that is an error or fails. Their files are encoded in parallel.
+    pub fn write_each<'a>(
+        &mut self,
+        groups: impl Iterator<Item = Result<Group<'a>>>,
+        mut on_written: impl FnMut(),
+    ) -> Result<()> {
+        let mut groups = groups.peekable();
+        while groups.peek().is_some() {
+            let mut files = Vec::new();
+            let mut streams = Vec::new();
+            let claimed = groups.by_ref().take(GROUPS_AT_ONCE).try_for_each(|group| {
+                let (own_streams, own_files) = self.claim(group?)?;
+                files.push(own_files);
+                streams.push(own_streams);
+                anyhow::Ok(())
+            });
+            let mut replaced_count = 0;
+            let replaced = replace_files(files, || replaced_count += 1);
+            for group in streams.into_iter().take(replaced_count) {
+                self.write_streams(group)?;
+                on_written();
+            }
+            replaced.and(claimed)?;
+        }
+        Ok(())
+    }
+
+    /// Returns a group's streams, and its files.
+    fn claim<'a>(&mut self, group: Group<'a>) -> Result<(Group<'a>, Group<'a>)> {
+        for (path, _) in &group {
             self.claims.claim(path)?;
         }
-        let (streams, files): (Vec<_>, Vec<_>) =
-            outputs.into_iter().partition(|(path, _)| is_stream(path));
-        replace_files(files)?;
+        Ok(group
+            .into_iter()
+            .partition(|(path, _)| self.claims.is_stream(path)))
+    }
+
+    fn write_streams(&mut self, streams: Group) -> Result<()> {
         for (path, contents) in streams {
             if self.is_closed(&path) {
                 continue;
@@ -91,21 +130,30 @@ fn write_stream(path: &Path, contents: Contents) -> Result<()> {
         .with_context(|| cannot_write(path))
 }
 
-/// Writes files beside their places, then moves them in together. An error or a signal leaves the old ones.
-fn replace_files(files: Vec<(PathBuf, Contents)>) -> Result<()> {
+/// Writes files beside their places, then moves them in, a group at a time. An error or a signal leaves the old ones.
+fn replace_files(groups: Vec<Group>, mut on_replaced: impl FnMut()) -> Result<()> {
+    // Waking other threads for nothing would slow down a run that has only streams.
+    if groups.iter().all(Vec::is_empty) {
+        groups.iter().for_each(|_| on_replaced());
+        return Ok(());
+    }
     let signals = DeferredSignals::new();
     let stage = |(path, contents): (PathBuf, Contents)| {
         check_place(&path)?;
         let staged = stage(&resolved(&path), contents).with_context(|| cannot_write(&path))?;
         Ok((path, staged))
     };
-    let staged: Vec<_> = files.into_par_iter().map(stage).collect::<Result<_>>()?;
+    let stage_group = |files: Group| files.into_par_iter().map(stage).collect();
+    let groups: Vec<Result<Vec<_>>> = groups.into_par_iter().map(stage_group).collect();
     ensure!(!signals.is_pending(), "interrupted");
-    for (path, staged) in staged {
-        staged
-            .persist(resolved(&path))
-            .map_err(|failure| failure.error)
-            .with_context(|| cannot_write(&path))?;
+    for group in groups {
+        for (path, staged) in group? {
+            staged
+                .persist(resolved(&path))
+                .map_err(|failure| failure.error)
+                .with_context(|| cannot_write(&path))?;
+        }
+        on_replaced();
     }
     Ok(())
 }
@@ -141,7 +189,7 @@ mod tests {
             out.write_all(b"new")?;
             Err(io::ErrorKind::StorageFull.into())
         });
-        replace_files(vec![(path.clone(), failing)]).unwrap_err();
+        replace_files(vec![vec![(path.clone(), failing)]], || {}).unwrap_err();
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

@@ -1,6 +1,7 @@
 //! The `vkpick` command, run as its users run it.
 
 mod bench;
+mod cast;
 mod demos;
 mod elements;
 mod failures;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{FRONT, Folder, failure, text};
+use crate::support::{FRONT, Folder, assert_near, failure, text};
 
 fn expected_id(x: usize, y: usize) -> usize {
     let within =
@@ -175,4 +175,134 @@ fn an_output_is_written_through_a_link_and_has_the_usual_permissions() {
     assert_eq!(folder.array::<u32>("real.npy").0, [60, 80]);
     let permissions = |name: &str| folder.path(name).metadata().unwrap().permissions();
     assert_eq!(permissions("new.npy"), permissions("squares.obj"));
+}
+
+#[test]
+fn the_further_masks_equal_the_picks() {
+    let folder = Folder::new();
+    folder.write("sail.obj", "v -2 -2 0\nv 2 -2 0\nv 2 2 1\nv -2 2 1\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
+    let scene = FRONT.replace("squares", "sail");
+    folder.run(&format!(
+        "render {scene} --elements e.npy --barycentrics b.npy --uvs u.npy --positions p.npy"
+    ));
+    let (shape, elements) = folder.array::<u32>("e.npy");
+    assert_eq!((shape, elements[0]), (vec![60, 80], u32::MAX));
+    let picks = folder.run(&format!("pick {scene} --at 25,15 --at 55,40"));
+    for (pick, pixel) in picks.iter().zip([15 * 80 + 25, 40 * 80 + 55]) {
+        let hit = &pick["hits"][0];
+        assert_eq!(hit["element"], elements[pixel]);
+        for (key, name, channels) in [
+            ("barycentric", "b.npy", 3),
+            ("uv", "u.npy", 2),
+            ("position", "p.npy", 3),
+        ] {
+            let (shape, values) = folder.array::<f32>(name);
+            assert_eq!(shape, [60, 80, channels as u64]);
+            assert_eq!(values[..channels], vec![0.0; channels]);
+            let own: Vec<_> = values[pixel * channels..][..channels]
+                .iter()
+                .map(|&value| value.into())
+                .collect();
+            assert_near(&hit[key], &own);
+        }
+    }
+    assert_ne!(
+        picks[0]["hits"][0]["element"],
+        picks[1]["hits"][0]["element"]
+    );
+}
+
+#[test]
+fn a_16_bit_png_holds_ids_or_depths_and_refuses_what_does_not_fit() {
+    let folder = Folder::new();
+    folder.run(&format!(
+        "render {FRONT} --ids i.png --depth d.png --depth-scale 1000"
+    ));
+    let values = |name| {
+        image::open(folder.path(name))
+            .unwrap()
+            .as_luma16()
+            .unwrap()
+            .to_vec()
+    };
+    let (ids, depths) = (values("i.png"), values("d.png"));
+    for pixel in 0..80 * 60 {
+        let id = expected_id(pixel % 80, pixel / 80);
+        assert_eq!(
+            (ids[pixel], depths[pixel]),
+            (id as u16, [0, 4000, 5000][id])
+        );
+    }
+
+    for scale in ["14000", "0.01"] {
+        let message = folder.fail(
+            1,
+            &format!("render {FRONT} --depth d.png --depth-scale {scale}"),
+        );
+        assert!(
+            message.contains("d.png") && message.contains("does not fit"),
+            "{message}"
+        );
+        assert_eq!(values("d.png"), depths);
+    }
+    assert!(
+        folder
+            .fail(2, &format!("render {FRONT} --depth d.png"))
+            .contains("--depth-scale")
+    );
+    assert!(
+        folder
+            .fail(2, &format!("render {FRONT} --depth d.npy --depth-scale 1"))
+            .contains("end it in .png")
+    );
+    let many = folder.fail(
+        1,
+        "render squares.obj --count 40000 --size 200x200 --up 0,0,1 --ids many.png",
+    );
+    assert!(many.contains("65535"), "{many}");
+}
+
+#[test]
+fn extrinsics_place_an_opencv_camera() {
+    let folder = Folder::new();
+    let lens = "squares.obj --size 61x61 --intrinsics 50,50,30,30";
+    let (upright, rolled) = (
+        [1, 0, 0, 0, -1, 0, 0, 0, -1, 0, 0, 5],
+        [-1, 0, 0, 0, 1, 0, 0, 0, -1, 0, 0, 5],
+    );
+    let option = |numbers: [i32; 12]| {
+        format!(
+            "--extrinsics {}",
+            numbers.map(|number| number.to_string()).join(",")
+        )
+    };
+    // K (R p + t) for p = (2, 1, 0) is (50, 20).
+    let hit = &folder.run(&format!("pick {lens} {} --at 50,20", option(upright)))[0]["hits"][0];
+    assert_near(&hit["position"], &[2.0, 1.0, 0.0]);
+
+    let line = |numbers| json!({"extrinsics": numbers}).to_string();
+    folder.write("views.jsonl", [line(upright), line(rolled)].join("\n"));
+    folder.run(&format!(
+        "render {lens} --eye 9,9,9 --target 0,0,0 --views views.jsonl --positions {{view}}.npy"
+    ));
+    assert_near(
+        &json!(folder.array::<f32>("1.npy").1[(20 * 61 + 50) * 3..][..3]),
+        &[-2.0, -1.0, 0.0],
+    );
+
+    let without_lens = folder.fail(2, &format!("pick squares.obj {} --at 0,0", option(upright)));
+    assert!(without_lens.contains("--intrinsics"));
+    let with_eye = folder.fail(
+        2,
+        &format!(
+            "pick {lens} {} --eye 1,1,1 --target 0,0,0 --at 0,0",
+            option(upright)
+        ),
+    );
+    assert!(with_eye.contains("--eye"));
+    assert!(
+        folder
+            .fail(2, &format!("pick {lens} {} --at 0,0", option([2; 12])))
+            .contains("rotation")
+    );
 }

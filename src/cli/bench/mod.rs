@@ -13,7 +13,7 @@ use serde_json::json;
 use self::figures::Figures;
 use self::timing::{Limit, Plan};
 use super::exit::usage;
-use super::pixels::PixelList;
+use super::rows::Rows;
 use super::setup::{Setup, Style};
 use super::{output, progress, values};
 use crate::report::{Claims, Format, Writer, check_place};
@@ -143,7 +143,7 @@ impl Bench {
                 .map(|_| Pixel::new(rng.u32(..width) as i32, rng.u32(..height) as i32))
                 .collect());
         };
-        let pixels = PixelList::open(path)?.read_all()?;
+        let pixels = Rows::open(path)?.read_all()?;
         ensure!(!pixels.is_empty(), "{} holds no pixels", path.display());
         Ok(pixels.into_iter().map(values::pixel).collect())
     }
@@ -175,7 +175,12 @@ impl Bench {
 
     /// Every file that this run reads.
     fn claims(&self, scene: &Scene) -> Claims {
-        Claims::reading(self.setup.source.inputs(scene).chain(&self.pixels))
+        Claims::reading(
+            self.setup
+                .source
+                .inputs(scene)
+                .chain(self.pixels.as_deref()),
+        )
     }
 
     fn sweep(&self, chart: &Path) -> Result<()> {

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::bad_lines::BadLine;
-use super::lines::Lines;
-use super::shot::Shot;
+use crate::cli::bad_lines::BadLine;
+use crate::cli::lines::Lines;
+use crate::cli::shot::Shot;
 use crate::scene::Scene;
 
 pub(super) struct View {
@@ -49,6 +49,16 @@ impl<'a> Views<'a> {
     /// Blames the view that was read last.
     pub fn reject(&self, number: usize, error: anyhow::Error) -> BadLine {
         BadLine::new(&self.lines, number + 1, error)
+    }
+
+    /// Whether the next view has arrived, so that [`Self::read`] will not wait.
+    pub fn has_line(&self) -> bool {
+        self.lines.has_line_with_text()
+    }
+
+    /// Names a view's line.
+    pub fn place_of(&self, number: usize) -> String {
+        self.lines.place_of(number + 1)
     }
 
     /// Names the line that was read last.
