@@ -21,7 +21,8 @@ fn a_hit_has_every_field_and_a_miss_is_an_empty_list() {
         .collect();
     assert_eq!(
         keys.join(" "),
-        "id name node instance label file primitive triangle face barycentric position normal uv distance"
+        "id name node instance label file primitive triangle face barycentric position normal uv distance \
+         element vertices cap snap"
     );
     assert_eq!(
         [&hit["id"], &hit["name"], &hit["face"], &hit["uv"]],

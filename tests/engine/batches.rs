@@ -106,10 +106,10 @@ fn every_mask_equals_the_picks() {
                     view.positions[pixel],
                     hit.map(|hit| hit.position).unwrap_or_default().into(),
                 );
-                assert_close(
-                    view.normals[pixel],
-                    hit.and_then(|hit| hit.normal).unwrap_or_default().into(),
-                );
+                // A point or a line has no normal of its own.
+                if let Some(normal) = hit.map_or(Some(DVec3::ZERO), |hit| hit.normal) {
+                    assert_close(view.normals[pixel], normal.into());
+                }
                 assert_close(
                     view.barycentrics[pixel],
                     hit.and_then(|hit| hit.barycentric)
@@ -237,7 +237,7 @@ fn a_refused_view_takes_nothing_from_those_before_it() {
 }
 
 #[test]
-fn pictures_equal_frames_and_a_transparent_one_fits_on_any_colour() {
+fn pictures_equal_frames() {
     let scene = scenes::random(7, Contents::Everything, DVec3::ZERO);
     let views = cameras(DVec3::ZERO).map(view_of);
     let color = only(|outputs| outputs.color = true);
@@ -253,29 +253,45 @@ fn pictures_equal_frames_and_a_transparent_one_fits_on_any_colour() {
         }
         engine.finish().unwrap();
     }
+}
 
+#[test]
+fn glass_on_a_transparent_background_fits_on_any_colour() {
+    let mut scene = Scene::new();
+    let glass = scenes::glass(&mut scene, 0.4);
+    let pane = scene.add_mesh(scenes::quad().with_material(glass)).unwrap();
+    scene
+        .add(scenes::placed(pane, [-1.0, 0.0, 0.0], 2.0))
+        .unwrap();
+    scene
+        .add(scenes::placed(pane, [1.0, 0.0, 0.5], 2.0))
+        .unwrap();
     let mut engine = engine(scene, front());
-    let mut picture_on = |background| {
+    let mut row_on = |background| {
         engine.look_mut().background = background;
-        each(&mut engine, &views[..1], color, |view| view.color.to_vec()).remove(0)
+        let picture = engine.render().unwrap();
+        // Nothing, one pane, and both.
+        [2, 20, 32].map(|x| picture.rgba.as_chunks::<4>().0[24 * SIZE[0] as usize + x])
     };
-    let clear = picture_on(Background::Transparent);
-    let alphas = distinct(clear.iter().map(|pixel| u32::from(pixel[3]) + 1));
-    assert!(alphas.len() > 10 && alphas.contains(&1) && alphas.contains(&256));
+    let clear = row_on(Background::Transparent);
+    assert!(
+        clear[0][3] == 0 && clear[1][3] >= 102 && clear[2][3] > clear[1][3] && clear[2][3] < 255,
+        "{clear:?}"
+    );
     for backdrop in [[255, 0, 255], [0, 90, 0]] {
-        let solid = picture_on(Background::Color(backdrop));
-        let mut off = 0;
-        for (front, solid) in clear.iter().zip(solid) {
+        for (front, solid) in clear.iter().zip(row_on(Background::Color(backdrop))) {
             let alpha = f32::from(front[3]) / 255.0;
-            let mixed = |channel: usize| {
-                f32::from(front[channel]) * alpha + f32::from(backdrop[channel]) * (1.0 - alpha)
-            };
-            assert_eq!(solid[3], 255);
-            off += usize::from(
-                (0..3).any(|channel| (mixed(channel) - f32::from(solid[channel])).abs() > 2.5),
-            );
+            let behind = [backdrop[0], backdrop[1], backdrop[2], 255];
+            let front = [front[0], front[1], front[2], 255];
+            for channel in 0..4 {
+                let mixed =
+                    f32::from(front[channel]) * alpha + f32::from(behind[channel]) * (1.0 - alpha);
+                assert!(
+                    (mixed - f32::from(solid[channel])).abs() < 2.5,
+                    "{front:?} on {backdrop:?} is {solid:?}"
+                );
+            }
         }
-        assert_eq!(off, 0, "on {backdrop:?}");
     }
     engine.finish().unwrap();
 }

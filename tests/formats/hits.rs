@@ -13,12 +13,12 @@ fn hit_along(scene: Scene, point: [f64; 3], towards_eye: DVec3) -> Hit {
     engine.set_view(
         View::new(
             Camera::look_at(DVec3::from(point) + towards_eye, point),
-            [1, 1],
+            [101, 101],
         )
         .unwrap(),
     );
     engine
-        .pick(&Query::pixel((0, 0)).method(Method::Ray))
+        .pick(&Query::pixel((50, 50)).method(Method::Ray))
         .unwrap()
         .hits
         .remove(0)

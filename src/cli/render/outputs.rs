@@ -148,7 +148,7 @@ impl Files {
         }
         if self.depth.as_deref().is_some_and(is_png) && self.depth_scale.is_none() {
             return Err(usage(
-                "a PNG holds whole numbers, so --depth needs --depth-scale, such as 1000 for millimetres from metres",
+                "a PNG holds whole numbers: give --depth-scale, such as 1000 for millimetres from metres, or end the name in .npy",
             ));
         }
         for (pattern, kind) in self.wanted() {
