@@ -6,12 +6,16 @@
 //! - **The engine**, `Engine`, loads or builds a scene, draws it to an image or a window, and picks in it by any of
 //!   eight methods, in safe Rust.
 //!
+//! # Features
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | `gpu-allocator` | lets the core take its memory from your `gpu_allocator::vulkan::Allocator` |
 //! | `engine` | `Engine`, scenes, loaders and demos |
 //! | `viewer` | drawing to windows, and a ready window with pointer handlers |
 //! | `cli` (default) | the `vkpick` command and its inspector |
+//! | `fbx`, `3mf`, `scans` (default) | readers for FBX, for 3MF, and for LAS, LAZ, E57, PCD, XYZ and PTS |
+//! | `ifc` | the reader for IFC |
 //! | `compile-shaders` | compiles the GLSL with shaderc, for contributors; otherwise the committed SPIR-V is used |
 
 #[cfg(feature = "cli")]

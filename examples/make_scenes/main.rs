@@ -1,4 +1,4 @@
-//! Writes the scenes that `scripts/bench` measures, each as a GLB file with a camera.
+//! Writes the scenes that `scripts/bench` measures. Each is a GLB file with a camera, but for the last two.
 //!
 //! ```sh
 //! cargo run --release --example make_scenes -- FOLDER figures-50000 parts-50000 terrain-10000000
@@ -12,11 +12,14 @@
 //! | `cloud-N` | About N points of that terrain, in scan-line order |
 //! | `skinned-N` | One figure of about N triangles, which a skin bends |
 //! | `building-N` | N floors of furnished rooms, with glass. Its second camera stands in a room |
+//! | `products-N` | An IFC file of N columns and walls |
+//! | `survey-N` | A LAS file of about N points of the terrain |
 
 mod building;
 #[path = "../make_assets/container.rs"]
 mod container;
 mod sheet;
+mod surveys;
 
 use std::f32::consts::{PI, TAU};
 use std::path::Path;
@@ -39,20 +42,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .ok_or("give a folder, and names such as figures-5000")?;
     std::fs::create_dir_all(folder)?;
     for name in names {
-        let file = scene(name).ok_or(format!(
+        let (extension, file) = file(name).ok_or(format!(
             "{name} is not a scene, such as figures-5000 or building-40"
         ))?;
-        std::fs::write(Path::new(folder).join(format!("{name}.glb")), file)?;
+        std::fs::write(Path::new(folder).join(format!("{name}.{extension}")), file)?;
     }
     Ok(())
 }
 
-fn scene(name: &str) -> Option<Vec<u8>> {
+/// Its extension, and its contents.
+fn file(name: &str) -> Option<(&'static str, Vec<u8>)> {
     let (kind, count) = name.split_once('-')?;
-    let (count, mut buffer) = (
-        count.parse().ok().filter(|&count| count > 0)?,
-        Buffer::default(),
-    );
+    let count = count.parse().ok().filter(|&count| count > 0)?;
+    Some(match kind {
+        "products" => ("ifc", surveys::products(count)),
+        "survey" => ("las", surveys::survey(count)),
+        _ => ("glb", scene(kind, count)?),
+    })
+}
+
+fn scene(kind: &str, count: u32) -> Option<Vec<u8>> {
+    let mut buffer = Buffer::default();
     // From above the near edge, so that the scene fills most of the image and recedes.
     let over = |width: f32| {
         vec![camera(
@@ -206,6 +216,10 @@ fn each_scene_loads_with_the_size_in_its_name() {
         ("terrain-200", 1, 200),
         ("cloud-100", 1, 0),
         ("skinned-200", 1, 200),
+        #[cfg(feature = "ifc")]
+        ("products-1", 1, 12),
+        #[cfg(feature = "scans")]
+        ("survey-100", 1, 0),
         (
             "building-1",
             1 + 312 + 48 + 2880 + 1,
@@ -213,7 +227,7 @@ fn each_scene_loads_with_the_size_in_its_name() {
         ),
     ] {
         let path = folder.path().join("scene.glb");
-        std::fs::write(&path, scene(name).unwrap()).unwrap();
+        std::fs::write(&path, file(name).unwrap().1).unwrap();
         let loaded = vkpick::formats::load(&path).unwrap();
         assert_eq!(
             (loaded.object_count(), loaded.triangle_count()),
@@ -221,5 +235,5 @@ fn each_scene_loads_with_the_size_in_its_name() {
             "{name}"
         );
     }
-    assert!(scene("figures-0").is_none() && scene("trees-3").is_none());
+    assert!(file("figures-0").is_none() && file("trees-3").is_none());
 }

@@ -33,9 +33,14 @@ fn devices(py: Python) -> Result<Vec<Device>> {
 
 /// Runs the `vkpick` command, and returns its exit status.
 #[pyfunction]
-fn command(py: Python, arguments: Vec<OsString>, scene: Option<&Scene>) -> Result<u8> {
+fn command(
+    py: Python,
+    own_command: Vec<OsString>,
+    arguments: Vec<OsString>,
+    scene: Option<&Scene>,
+) -> Result<u8> {
     let scene = scene.map(|scene| scene.snapshot(py)).transpose()?;
-    Ok(py.detach(|| vkpick::cli::main_with(arguments, scene)))
+    Ok(py.detach(|| vkpick::cli::main_with(own_command, arguments, scene)))
 }
 
 #[pymodule]

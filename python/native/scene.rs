@@ -1,21 +1,24 @@
 //! The native `Scene`.
 
+use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use numpy::{PyArray1, PyReadonlyArray3};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use vkpick::ObjectId;
 use vkpick::formats::{self, Loader};
 use vkpick::glam::{DVec3, Vec4};
 use vkpick::scene::{
-    self, Alpha, Material, Node, Object, PreparedMesh, Section, Texture, TextureMap,
+    self, Alpha, Material, Node, Object, PreparedMesh, PropertyValue, Section, Texture, TextureMap,
 };
 
 use crate::camera::{Camera, Matrix4, affine, rows_of};
 use crate::contents::Contents;
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::mesh::Arrays;
 use crate::threads::{Shared, run};
 
@@ -41,6 +44,16 @@ struct Appearance<'py> {
     /// Linear RGBA.
     color: [f32; 4],
     texture: Option<PyReadonlyArray3<'py, u8>>,
+}
+
+/// The fields of `LoadOptions`, in `_sources.py`.
+#[derive(FromPyObject)]
+struct LoadOptions {
+    strict: bool,
+    encoding: Option<String>,
+    align: bool,
+    time_limit: Option<f64>,
+    helper: Vec<OsString>,
 }
 
 /// An object of a pickle: the one that it is a copy of, and its own ID, transform, visibility and class.
@@ -77,23 +90,32 @@ impl Scene {
     }
 
     #[staticmethod]
-    fn load(
-        py: Python,
-        paths: Vec<PathBuf>,
-        strict: bool,
-        encoding: Option<String>,
-    ) -> Result<Self> {
+    fn load(py: Python, paths: Vec<PathBuf>, options: LoadOptions) -> Result<Self> {
         let scene = run(py, |stop| {
             let stop = stop.clone();
-            let mut loader =
-                Loader::new()
-                    .strict(strict)
-                    .on_progress(move |_| match stop.check() {
-                        Ok(()) => ControlFlow::Continue(()),
-                        Err(_) => ControlFlow::Break(()),
-                    });
+            let LoadOptions {
+                strict,
+                encoding,
+                align,
+                time_limit,
+                helper,
+            } = options;
+            let mut loader = Loader::new()
+                .strict(strict)
+                .align(align)
+                .helper(helper)
+                .on_progress(move |_| match stop.check() {
+                    Ok(()) => ControlFlow::Continue(()),
+                    Err(_) => ControlFlow::Break(()),
+                });
             if let Some(label) = encoding {
                 loader = loader.encoding(label);
+            }
+            if let Some(seconds) = time_limit {
+                loader = loader.time_limit(
+                    Duration::try_from_secs_f64(seconds)
+                        .map_err(|_| invalid("time_limit must be a number of seconds"))?,
+                );
             }
             Ok(loader.load(&paths)?)
         })?;
@@ -267,6 +289,32 @@ impl Scene {
             object.visible,
             contents.class(id.0.get()),
         ))
+    }
+
+    fn properties<'py>(&self, py: Python<'py>, id: Id) -> Result<Bound<'py, PyDict>> {
+        let contents = self.contents.lock(py)?;
+        contents.object(id.0)?;
+        let properties = PyDict::new(py);
+        for (key, value) in contents.scene.object_properties(id.0) {
+            match value {
+                PropertyValue::Number(number) => properties.set_item(key, number),
+                PropertyValue::Bool(truth) => properties.set_item(key, truth),
+                text => properties.set_item(key, text.to_string()),
+            }?;
+        }
+        Ok(properties)
+    }
+
+    /// The unit in metres, and the up axis.
+    fn axes(&self, py: Python) -> Result<(Option<f64>, Option<[f64; 3]>)> {
+        let scene = &self.contents.lock(py)?.scene;
+        Ok((scene.unit(), scene.up().map(Into::into)))
+    }
+
+    fn set_axes(&self, py: Python, unit: Option<f64>, up: Option<[f64; 3]>) -> Result<()> {
+        let scene = &mut self.contents.lock(py)?.scene;
+        scene.set_unit(unit)?;
+        Ok(scene.set_up(up.map(Into::into))?)
     }
 
     fn set_transform(&self, py: Python, id: Id, transform: Matrix4) -> Result<()> {

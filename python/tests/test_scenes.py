@@ -120,3 +120,38 @@ def test_a_pickle_holds_its_files_and_gives_the_same_images_and_ids(scene: Scene
     assert copy.append(models) == scene.append(models)
     with pytest.raises(vkpick.LoadError, match="changed or gone"):
         pickle.dumps(scene)
+
+
+def test_a_scan_in_a_folder_knows_its_up_axis_and_file_also_after_a_pickle(tmp_path: Path) -> None:
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/points.xyz").write_text("0 0 0\n1 1 1\n")
+    loaded = vkpick.load(tmp_path / "site")
+    for scene in (loaded, pickle.loads(pickle.dumps(loaded))):
+        assert (scene.unit, scene.up, scene.overview(SIZE).up) == (None, (0, 0, 1), (0, 0, 1))
+        assert scene.file(1) == tmp_path / "site/points.xyz"
+
+
+def test_an_ifc_is_read_in_a_child_process_with_its_properties(tmp_path: Path) -> None:
+    records = [
+        "IFCCARTESIANPOINT((0.,0.,0.))",
+        "IFCAXIS2PLACEMENT3D(#1,$,$)",
+        "IFCDIRECTION((0.,0.,1.))",
+        "IFCRECTANGLEPROFILEDEF(.AREA.,$,$,2.,1.)",
+        "IFCEXTRUDEDAREASOLID(#4,#2,#3,3.)",
+        "IFCSHAPEREPRESENTATION($,'Body','SweptSolid',(#5))",
+        "IFCPRODUCTDEFINITIONSHAPE($,$,(#6))",
+        "IFCWALL('guid',$,'North',$,$,$,#7,$,$)",
+    ]
+    data = "".join(f"#{number}={record};\n" for number, record in enumerate(records, 1))
+    path = tmp_path / "wall.ifc"
+    path.write_text(f"ISO-10303-21;HEADER;FILE_SCHEMA(('IFC4'));ENDSEC;DATA;\n{data}ENDSEC;END-ISO-10303-21;")
+    scene = vkpick.load(path)
+    assert (scene.name(1), scene.properties(1)) == ("North", {"class": "IfcWall", "guid": "guid"})
+    with pytest.raises(vkpick.TooLargeError, match="stopped at its limit"):
+        vkpick.load(path, time_limit=0)
+
+
+def test_a_pickle_of_the_first_version_still_opens() -> None:
+    scene, camera = pickle.loads(Path(__file__).with_name("version-1.pickle").read_bytes())
+    assert (scene.ids, scene.class_id(2), scene.file(3)) == ([2, 3], 7, Path("far.obj"))
+    assert (Renderer(scene).render(camera, SIZE).ids == painted((3, *FAR[1:]), (2, *NEAR[1:]))).all()

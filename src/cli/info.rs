@@ -3,17 +3,20 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
-use super::output;
+use super::output::{self, List, Objects};
 use super::setup::Setup;
-use crate::report::printable;
-use crate::scene::Scene;
+use crate::ObjectId;
+use crate::report::{ObjectJson, printable};
+use crate::scene::{PropertyValue, Scene};
 
 const EXAMPLES: &str = "\
 Examples:
   vkpick info model.glb
   vkpick info model.glb --time 1.5 --json                The bounds of one pose
+  vkpick info house.ifc --objects                        Every part, with its properties
   vkpick info model.obj --strict                         Fail if a texture is missing";
 
 /// Print a scene's counts, bounds, clips, cameras and warnings; needs no GPU
@@ -23,6 +26,9 @@ pub(super) struct Info {
     /// Print JSON instead of text
     #[arg(long)]
     json: bool,
+    /// List the objects and their properties instead
+    #[arg(long)]
+    objects: bool,
     #[command(flatten)]
     setup: Setup,
 }
@@ -30,12 +36,69 @@ pub(super) struct Info {
 impl Info {
     pub fn run(self) -> Result<()> {
         let scene = self.setup.scene(self.setup.source.loader())?;
-        if self.json {
-            output::print_json(&summary(&scene))
-        } else {
-            output::print(|out| describe(out, &scene))
+        match (self.objects, self.json) {
+            (false, true) => output::print_json(&summary(&scene)),
+            (false, false) => output::print(|out| describe(out, &scene)),
+            (true, true) => {
+                let ids: Vec<_> = scene.objects().map(|(id, _)| id).collect();
+                let objects = List(ids.iter().map(|&id| Row::of(&scene, id)));
+                output::print_json(&Objects { objects })
+            }
+            (true, false) => output::print(|out| list_objects(out, &scene)),
         }
     }
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    #[serde(flatten)]
+    object: ObjectJson<'a>,
+    path: Vec<&'a str>,
+    properties: Map<String, Value>,
+}
+
+impl<'a> Row<'a> {
+    fn of(scene: &'a Scene, id: ObjectId) -> Self {
+        let json = |value| match value {
+            PropertyValue::Text(text) => Value::from(text),
+            // Whole numbers are printed without a point, as the file has them.
+            PropertyValue::Number(number) if (number as i64) as f64 == number => {
+                (number as i64).into()
+            }
+            PropertyValue::Number(number) => number.into(),
+            PropertyValue::Bool(truth) => truth.into(),
+        };
+        let properties = scene
+            .object_properties(id)
+            .into_iter()
+            .map(|(key, value)| (key, json(value)));
+        Self {
+            object: ObjectJson::new(scene, id),
+            path: path(scene, id),
+            properties: properties.collect(),
+        }
+    }
+}
+
+/// The names of the nodes above an object's own, from the top down.
+fn path(scene: &Scene, id: ObjectId) -> Vec<&str> {
+    let own = scene.object(id).and_then(|object| scene.node(object.node?));
+    let upward = std::iter::successors(own, |node| scene.node(node.parent?)).skip(1);
+    let mut names: Vec<_> = upward.filter_map(|node| node.name.as_deref()).collect();
+    names.reverse();
+    names
+}
+
+fn list_objects(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
+    for (id, _) in scene.objects() {
+        let mut names = path(scene, id);
+        names.extend(scene.label(id));
+        writeln!(out, "{id} {}", printable(&names.join(" / ")))?;
+        for (key, value) in scene.object_properties(id) {
+            writeln!(out, "    {}", printable(&format!("{key}: {value}")))?;
+        }
+    }
+    Ok(())
 }
 
 fn summary(scene: &Scene) -> Value {
@@ -53,6 +116,9 @@ fn summary(scene: &Scene) -> Value {
         "animations": clips.collect::<Value>(),
         "cameras": scene.cameras().iter().map(|camera| json!({"name": camera.name})).collect::<Value>(),
         "warnings": scene.warnings(),
+        "points": scene.point_count(),
+        "unit": scene.unit(),
+        "up": scene.up().map(|up| up.to_array()),
     })
 }
 
@@ -60,8 +126,15 @@ fn describe(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
     let mut line = |label: &str, text: String| writeln!(out, "{label:<13} {}", printable(&text));
     line("objects", scene.object_count().to_string())?;
     line("triangles", scene.triangle_count().to_string())?;
+    line("points", scene.point_count().to_string())?;
     line("meshes", scene.meshes.len().to_string())?;
     line("textures", scene.textures.len().to_string())?;
+    if let Some(metres) = scene.unit() {
+        line("unit", format!("{metres} m"))?;
+    }
+    if let Some(up) = scene.up() {
+        line("up", format!("{},{},{}", up.x, up.y, up.z))?;
+    }
     let bounds = scene.bounds();
     if !bounds.is_empty() {
         for (label, corner) in [("bounds min", bounds.min), ("bounds max", bounds.max)] {

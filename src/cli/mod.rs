@@ -25,11 +25,13 @@ mod view;
 use std::error::Error;
 use std::ffi::OsString;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::formats::{self, HELPER_COMMAND};
 use crate::report::printable;
 use crate::scene::Scene;
 
@@ -63,6 +65,12 @@ enum Command {
     Devices(devices::Devices),
     Bench(bench::Bench),
     Verify(verify::Verify),
+    /// Runs a reader for a loader in another process
+    #[command(name = HELPER_COMMAND, hide = true)]
+    Helper {
+        reader: String,
+        file: PathBuf,
+    },
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(vkpick completions bash)")]
     Completions {
@@ -73,15 +81,21 @@ enum Command {
 
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
-    main_with(std::env::args_os(), None).into()
+    let own_command = std::env::current_exe().into_iter().map(Into::into);
+    main_with(own_command.collect(), std::env::args_os(), None).into()
 }
 
-/// Runs the command for a program that wraps it, and returns the exit status. The first argument is the program's name.
-/// If the viewer opens, it shows `scene`, where there is one.
+/// Runs the command for a program that wraps it, and returns the exit status. `own_command` starts that program
+/// again. The first argument is its name. If the viewer opens, it shows `scene`, where there is one.
 ///
 /// It takes over the process as `main` would: it sets the logger and signal handlers, and may exit. Call it once.
-pub fn main_with(arguments: impl IntoIterator<Item = OsString>, scene: Option<Scene>) -> u8 {
+pub fn main_with(
+    own_command: Vec<OsString>,
+    arguments: impl IntoIterator<Item = OsString>,
+    scene: Option<Scene>,
+) -> u8 {
     let cli = Cli::parse_from(arguments);
+    source::OWN_COMMAND.get_or_init(|| own_command);
     start_logging();
     exit::status(start_threads().and_then(|()| run(cli, scene)))
 }
@@ -108,6 +122,9 @@ fn run(cli: Cli, scene: Option<Scene>) -> anyhow::Result<()> {
         Some(Command::Devices(devices)) => devices.run(),
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::Verify(verify)) => verify.run(),
+        Some(Command::Helper { reader, file }) => {
+            formats::run_task(&reader, &file).map_err(anyhow::Error::msg)
+        }
         Some(Command::Completions { shell }) => print_completions(shell),
     }
 }
@@ -144,7 +161,7 @@ mod tests {
         for command in root
             .get_subcommands()
             .chain([&root])
-            .filter(|command| command.get_name() != "completions")
+            .filter(|command| command.get_name() != "completions" && !command.is_hide_set())
         {
             let help = command
                 .get_after_help()

@@ -68,7 +68,7 @@ pub(super) struct Style {
 }
 
 impl Style {
-    pub fn look(&self, shot: &Shot) -> Look {
+    pub fn look(&self, shot: &Shot, scene: &Scene) -> Look {
         let Self {
             debug_view,
             wireframe,
@@ -80,7 +80,7 @@ impl Style {
             wireframe,
             ssao,
             grid,
-            up: shot.up().normalize(),
+            up: shot.up(scene).normalize(),
             ..Look::default()
         }
     }

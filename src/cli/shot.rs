@@ -26,7 +26,7 @@ pub(super) struct Shot {
     /// A point that the camera looks at
     #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     target: Option<[f64; 3]>,
-    /// Which way is up; 0,0,1 alone frames a Z-up model [default: 0,1,0]
+    /// Which way is up; 0,0,1 alone frames a Z-up model [default: the file's, else 0,1,0]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::numbers::<3>, allow_hyphen_values = true)]
     up: Option<[f64; 3]>,
     /// The vertical field of view [default: 45]
@@ -151,7 +151,9 @@ impl Shot {
             "--extrinsics places the camera, so leave out --eye, --target and --camera"
         );
         ensure!(
-            self.up().try_normalize().is_some() || self.extrinsics.is_none(),
+            self.given_up()
+                .is_none_or(|up| up.try_normalize().is_some())
+                || self.extrinsics.is_none(),
             "--up must not be zero"
         );
         let placed = self.adjusted(self.placed().unwrap_or_default());
@@ -172,8 +174,13 @@ impl Shot {
         self.size.unwrap_or(DEFAULT_SIZE)
     }
 
-    pub fn up(&self) -> DVec3 {
-        self.up.map_or(DVec3::Y, DVec3::from)
+    /// Which way is up, if the options say.
+    pub fn given_up(&self) -> Option<DVec3> {
+        self.up.map(DVec3::from)
+    }
+
+    pub fn up(&self, scene: &Scene) -> DVec3 {
+        self.given_up().or(scene.up()).unwrap_or(DVec3::Y)
     }
 
     /// Whether two shots differ only in their camera and size.
@@ -214,10 +221,14 @@ impl Shot {
         let own = self.own_camera(scene)?;
         let overview = || {
             let bounds = scene.bounds();
-            self.adjusted(Camera::overview(bounds, self.up(), size))
+            self.adjusted(Camera::overview(bounds, self.up(scene), size))
                 .framing(bounds, size)
         };
-        Ok(self.adjusted(self.placed().or(own).unwrap_or_else(overview)))
+        let placed = self.placed().map(|camera| Camera {
+            up: self.up(scene),
+            ..camera
+        });
+        Ok(self.adjusted(placed.or(own).unwrap_or_else(overview)))
     }
 
     pub fn view(&self, scene: &Scene) -> Result<View> {

@@ -1,6 +1,10 @@
 //! The options that say which scene to open.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -10,10 +14,18 @@ use crate::demo::{self, Demo};
 use crate::formats::Loader;
 use crate::scene::{MAX_OBJECTS, Scene};
 
+/// How to start this program again, for the readers that run in a child process.
+pub(super) static OWN_COMMAND: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// A loader without any of the options.
+pub(super) fn plain_loader() -> Loader {
+    Loader::new().helper(OWN_COMMAND.get().into_iter().flatten())
+}
+
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Scene")]
 pub(super) struct Source {
-    /// glTF, GLB, OBJ, STL, PLY or MD2 files, which make one scene
+    /// Files that make one scene: glTF, OBJ, STL, PLY, MD2, IFC, STEP, FBX, 3MF, LAS, E57, PCD or XYZ, or a zip or folder with one
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// A built-in scene instead of files [default: gallery]
@@ -37,6 +49,12 @@ pub(super) struct Source {
     /// Glass is hit where its alpha is at least this [default: 0.01]
     #[arg(long, value_name = "A", value_parser = values::fraction, allow_negative_numbers = true)]
     min_alpha: Option<f32>,
+    /// Convert the files to the unit and the up axis of the first
+    #[arg(long, requires = "files")]
+    align: bool,
+    /// The processor time that reading an IFC, STEP or LAZ file may take [default: 3, and 100 for each MiB]
+    #[arg(long, value_name = "SECONDS", value_parser = values::duration, allow_negative_numbers = true, requires = "files")]
+    time_limit: Option<Duration>,
     /// Fail on any loading warning
     #[arg(long)]
     strict: bool,
@@ -92,7 +110,10 @@ impl Source {
     }
 
     pub fn loader(&self) -> Loader {
-        let mut loader = Loader::new().strict(self.strict);
+        let mut loader = plain_loader().strict(self.strict).align(self.align);
+        if let Some(limit) = self.time_limit {
+            loader = loader.time_limit(limit);
+        }
         if let Some(scene) = self.scene {
             loader = loader.scene(scene);
         }
@@ -142,6 +163,10 @@ impl Source {
                 self.skin.as_ref().map(|skin| skin.display().to_string()),
             ),
             ("--encoding", self.encoding.clone()),
+            (
+                "--time-limit",
+                self.time_limit.map(|limit| limit.as_secs_f64().to_string()),
+            ),
             ("--min-alpha", self.min_alpha.map(|alpha| alpha.to_string())),
         ];
         let valued = valued
@@ -150,6 +175,7 @@ impl Source {
             .flatten();
         valued
             .chain(self.flock.then(|| "--flock".to_owned()))
+            .chain(self.align.then(|| "--align".to_owned()))
             .collect()
     }
 }

@@ -44,6 +44,12 @@ pub(super) fn positive(text: &str) -> Parsed<f64> {
         .ok_or_else(|| "expected a number above 0".into())
 }
 
+pub(super) fn duration(text: &str) -> Parsed<std::time::Duration> {
+    /// Far past any use, and far short of an overflow.
+    const LONGEST: f64 = 1e9;
+    positive(text).map(|seconds| std::time::Duration::from_secs_f64(seconds.min(LONGEST)))
+}
+
 pub(super) fn fraction(text: &str) -> Parsed<f32> {
     text.parse()
         .ok()

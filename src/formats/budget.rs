@@ -50,16 +50,22 @@ impl Budget {
 
     /// Fails if a claim of `bytes` would.
     pub fn foresee(&self, bytes: usize) -> Result<()> {
+        self.check_limit(bytes)?;
+        check_memory(bytes)
+    }
+
+    /// The same for bytes that go to disk.
+    pub fn check_limit(&self, bytes: usize) -> Result<()> {
         let (total, limit) = (
             self.spent.get().saturating_add(bytes) / MIB,
             self.limit.get() / MIB,
         );
         ensure!(
-            bytes <= self.remaining(),
-            TooLarge: "the {} would unpack to {total} MiB, and the limit for a file of this size is {limit} MiB",
-            self.what
+                    bytes <= self.remaining(),
+                    TooLarge: "the {} would unpack to {total} MiB, and the limit for a file of this size is {limit} MiB",
+                    self.what
         );
-        check_memory(bytes)
+        Ok(())
     }
 
     /// Takes `count` items of `size` bytes.

@@ -2,22 +2,14 @@
 
 use std::path::Path;
 
-use super::EXTENSIONS;
 use super::encoding::Decoder;
 use super::error::{Fault, Result, ensure};
+use super::kinds::{EXTENSIONS, Format, foreign_format};
 use super::source::Span;
 use super::text::{Keyword, Lines};
 
-pub(super) enum Format {
-    Gltf,
-    Obj,
-    Stl,
-    Ply,
-    Md2,
-}
-
 /// What people are often left with in place of a model.
-const IMPOSTORS: [(&[u8], &str); 4] = [
+const IMPOSTORS: [(&[u8], &str); 3] = [
     (
         b"version https://git-lfs",
         "a Git LFS pointer, not the model; fetch the model with `git lfs pull`",
@@ -27,7 +19,6 @@ const IMPOSTORS: [(&[u8], &str); 4] = [
         "a web page, not a model; download the raw file",
     ),
     (b"<html", "a web page, not a model; download the raw file"),
-    (b"PK\x03\x04", "a ZIP archive; unpack it first"),
 ];
 
 pub(super) fn detect(path: &Path, decoder: Decoder, file: Span) -> Result<Format> {
@@ -46,26 +37,55 @@ pub(super) fn detect(path: &Path, decoder: Decoder, file: Span) -> Result<Format
             .filter_map(|mut line| line.next())
             .map(Keyword::new)
     };
-    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    Ok(
-        match (extension.to_str(), first_words().next().as_deref()) {
-            _ if head.starts_with(b"glTF\x02\0\0\0") => Format::Gltf,
-            _ if head.starts_with(b"IDP2\x08\0\0\0") => Format::Md2,
-            (_, Some(b"ply")) if first_words().any(|word| &*word == b"format") => Format::Ply,
-            (Some("gltf" | "glb"), _) => Format::Gltf,
-            (Some("obj"), _) => Format::Obj,
-            (Some("stl"), _) => Format::Stl,
-            (Some("ply"), _) => Format::Ply,
-            (Some("md2"), _) => Format::Md2,
-            _ if text.starts_with(b"{") => Format::Gltf,
-            (_, Some(b"solid")) => Format::Stl,
-            _ if first_words().any(|word| &*word == b"v") && !text.contains(&0) => Format::Obj,
-            _ => {
-                return Err(Fault::Unsupported(format!(
-                    "the format is not one of {}",
-                    EXTENSIONS.join(", ")
-                )));
-            }
-        },
-    )
+    let signatures = [
+        (&b"glTF\x02\0\0\0"[..], Format::Gltf),
+        (b"IDP2\x08\0\0\0", Format::Md2),
+        (b"Kaydara FBX Binary", Format::Fbx),
+        (b"LASF", Format::Las),
+        (b"ASTM-E57", Format::E57),
+    ];
+    if let Some(&(_, format)) = signatures.iter().find(|(start, _)| head.starts_with(start)) {
+        return Ok(format);
+    }
+    let first_word = first_words().next();
+    if first_word.as_deref() == Some(b"ply") && first_words().any(|word| &*word == b"format") {
+        return Ok(Format::Ply);
+    }
+    let named = Format::of_name(path);
+    if text.starts_with(b"ISO-10303-21") {
+        return Ok(exchange_format(text)
+            .or(named.filter(|&named| named == Format::Ifc))
+            .unwrap_or(Format::Step));
+    }
+    if let Some(format) = named {
+        return Ok(format);
+    }
+    if text.starts_with(b"{") {
+        Ok(Format::Gltf)
+    } else if first_word.as_deref() == Some(b"solid") {
+        Ok(Format::Stl)
+    } else if text.starts_with(b"; FBX") {
+        Ok(Format::Fbx)
+    } else if text.starts_with(b"# .PCD") {
+        Ok(Format::Pcd)
+    } else if first_words().any(|word| &*word == b"v") && !text.contains(&0) {
+        Ok(Format::Obj)
+    } else {
+        Err(Fault::Unsupported(match foreign_format(path) {
+            Some(advice) => format!("it is {advice}"),
+            None => format!("the format is not one of {}", EXTENSIONS.join(", ")),
+        }))
+    }
+}
+
+/// IFC and STEP share their syntax, and the schema in the header tells them apart.
+fn exchange_format(head: &[u8]) -> Option<Format> {
+    let head = String::from_utf8_lossy(head);
+    let (_, schemas) = head.split_once("FILE_SCHEMA")?;
+    let schema = schemas.split('\'').nth(1)?.to_ascii_uppercase();
+    Some(if schema.starts_with("IFC") {
+        Format::Ifc
+    } else {
+        Format::Step
+    })
 }

@@ -133,7 +133,7 @@ impl<T, E: Into<Fault>> Within<T> for Result<T, E> {
 /// Runs another crate's decoder, whose bugs on damaged data must not end the program.
 pub(super) fn contained<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
-        .unwrap_or_else(|_| Err(invalid!("the compressed data is damaged")))
+        .unwrap_or_else(|_| Err(invalid!("the data is damaged: its decoder failed on it")))
 }
 
 /// A [`Fault::Invalid`] with a formatted message.

@@ -100,7 +100,8 @@ pub(super) fn repair<P: Display>(
     mend_normals(primitive);
 }
 
-fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
+/// Returns how many. The others keep their numbers.
+pub(super) fn drop_unusable_elements(primitive: &mut Primitive) -> usize {
     let usable = mapped(&primitive.positions, |position| {
         is_usable(position.as_dvec3())
     });

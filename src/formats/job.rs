@@ -6,16 +6,22 @@ use std::fmt::Display;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
+use glam::DVec3;
+
+use super::axes::Axes;
 use super::budget::Budget;
 use super::capacity::Capacity;
 use super::encoding::Decoder;
 use super::error::{Fault, Result, shown};
 use super::gzip;
+use super::isolated::Isolation;
 use super::memory::{reserve, reserve_mesh};
 use super::side_files::SideFiles;
-use super::source::Source;
+use super::source::{Source, Span};
 use super::text::printable;
-use crate::scene::{Material, MaterialId, Mesh, Node, NodeId, Object, Scene, Texture, TextureMap};
+use crate::scene::{
+    Material, MaterialId, Mesh, MeshId, Node, NodeId, Object, Scene, Texture, TextureMap,
+};
 
 const MAX_WARNINGS: usize = 100;
 
@@ -33,6 +39,12 @@ pub(super) struct Job<'a> {
     pub geometry: Budget,
     pub textures: Budget,
     pub capacity: &'a Capacity,
+    pub isolation: Isolation,
+    /// The model's file on disk, and what has been opened of it.
+    pub opened: Option<(&'a Path, &'a Source<'a>)>,
+    /// Whether its files came out of an archive. Their bytes then earn no budget, or two layers of packing would multiply it.
+    pub is_unpacked: bool,
+    axes: Cell<Axes>,
     warnings: RefCell<Vec<String>>,
     /// The materials of surfaces that name none: without vertex colours, and with.
     plain_materials: [Cell<Option<MaterialId>>; 2],
@@ -56,6 +68,10 @@ impl<'a> Job<'a> {
             geometry: Budget::for_geometry(),
             textures: Budget::for_textures(),
             capacity,
+            isolation: Isolation::default(),
+            opened: None,
+            is_unpacked: false,
+            axes: Cell::default(),
             warnings: RefCell::default(),
             plain_materials: Default::default(),
             report,
@@ -70,8 +86,26 @@ impl<'a> Job<'a> {
 
     /// Counts bytes that are really there towards what the file may unpack to.
     pub fn credit(&self, bytes: usize) {
+        if self.is_unpacked {
+            return;
+        }
         self.geometry.credit(bytes);
         self.textures.credit(bytes);
+    }
+
+    /// The file on disk whose contents are exactly these bytes.
+    pub fn file_holding(&self, bytes: Span) -> Option<&Path> {
+        let (path, source) = self.opened?;
+        bytes.is_all_of(source).then_some(path)
+    }
+
+    pub fn axes(&self) -> Axes {
+        self.axes.get()
+    }
+
+    /// `unit` is in metres.
+    pub fn set_axes(&self, unit: Option<f64>, up: Option<DVec3>) {
+        self.axes.set(Axes { unit, up });
     }
 
     /// Opens a side file, and counts its size once however often it is named.
@@ -136,6 +170,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Lets the load be cancelled during a step that shows no progress.
+    pub fn check_cancelled(&self) -> Result<()> {
+        self.report(self.reported.get().max(0.0))
+    }
+
     pub fn finish(&self) -> Result<()> {
         self.capacity.wait_for_gpu()?;
         self.report(1.0)
@@ -183,7 +222,43 @@ impl<'a> Job<'a> {
         })?)
     }
 
-    /// Adds a mesh with one object, as every format but glTF does.
+    /// Adds a mesh from a format that has no primitives of its own.
+    pub fn add_mesh(&self, scene: &mut Scene, mesh: Mesh) -> Result<MeshId> {
+        reserve_mesh(scene, &mesh)?;
+        Ok(scene.add_mesh(Mesh {
+            lacks_primitive_numbers: true,
+            ..mesh
+        })?)
+    }
+
+    /// Adds a node, with its object if it has one. Instances let a small file ask for any number, so they are claimed.
+    pub fn add_node(
+        &self,
+        scene: &mut Scene,
+        node: Node,
+        object: Option<Object>,
+    ) -> Result<NodeId> {
+        /// A node, an object, and their entries in the scene's lists.
+        const PER_NODE: usize = 512;
+        let texts = [node.name.as_deref(), node.extras.as_deref()];
+        self.geometry.claim(
+            1,
+            PER_NODE + texts.into_iter().flatten().map(str::len).sum::<usize>(),
+        )?;
+        self.insert_node(scene, node, object)
+    }
+
+    fn insert_node(&self, scene: &mut Scene, node: Node, object: Option<Object>) -> Result<NodeId> {
+        reserve(&mut scene.nodes.cells, 1)?;
+        reserve(&mut scene.objects.entries, 1)?;
+        let node = scene.add_node(node)?;
+        if let Some(object) = object {
+            scene.add(object.with_node(node))?;
+        }
+        Ok(node)
+    }
+
+    /// Adds a mesh with one object.
     pub fn add_object(&self, scene: &mut Scene, name: Option<&str>, mesh: Mesh) -> Result<()> {
         self.add_object_under(scene, self.root, name, mesh)
     }
@@ -195,24 +270,23 @@ impl<'a> Job<'a> {
         name: Option<&str>,
         mesh: Mesh,
     ) -> Result<()> {
-        reserve_mesh(scene, &mesh)?;
-        reserve(&mut scene.nodes.cells, 1)?;
-        reserve(&mut scene.objects.entries, 1)?;
         let mesh_name = name
             .map(str::to_owned)
             .or_else(|| mesh.name.clone())
             .or_else(|| Some(self.file_name().file_stem()?.to_string_lossy().into_owned()));
-        let mesh = scene.add_mesh(Mesh {
-            name: mesh_name,
-            lacks_primitive_numbers: true,
-            ..mesh
-        })?;
-        let node = scene.add_node(Node {
+        let mesh = self.add_mesh(
+            scene,
+            Mesh {
+                name: mesh_name,
+                ..mesh
+            },
+        )?;
+        let node = Node {
             name: name.map(Into::into),
             parent,
             ..Node::default()
-        })?;
-        scene.add(Object::new(mesh).with_node(node))?;
-        Ok(())
+        };
+        self.insert_node(scene, node, Some(Object::new(mesh)))
+            .map(drop)
     }
 }

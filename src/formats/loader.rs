@@ -1,17 +1,25 @@
-//! The loader's options, and the way from each file to its format's reader.
+//! The loader's options, and the steps that every file goes through.
 
+use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
+use super::archive::{self, Archive, UNPACKING_SHARE, find_model};
+use super::axes::{Axes, FirstOfFile, SharedAxes};
 use super::capacity::{AskGpu, Capacity};
-use super::detect::{Format, detect};
+use super::detect::detect;
 use super::encoding::Decoder;
-use super::error::{LoadError, Result, shown};
+use super::error::{Fault, LoadError, Result, Within, ensure, shown};
+use super::isolated::Isolation;
 use super::job::Job;
+use super::kinds::{Format, foreign_format};
+use super::readers::{self, Choices};
 use super::side_files::SideFiles;
 use super::source::{Source, Span};
-use super::{gltf, gzip, md2, obj, ply, stl};
+use super::text::printable;
+use super::{gzip, md2};
 use crate::scene::{MeshId, Node, Scene};
 
 /// Loads model files, with options.
@@ -35,6 +43,8 @@ pub struct Loader {
     skin: Option<PathBuf>,
     encoding: Option<String>,
     strict: bool,
+    align: bool,
+    isolation: Isolation,
     gpu_memory: Option<u64>,
     ask_gpu: Option<Arc<AskGpu>>,
     progress: Option<Arc<dyn Fn(f32) -> ControlFlow<()> + Send + Sync>>,
@@ -99,6 +109,27 @@ impl Loader {
         Self { strict, ..self }
     }
 
+    /// Whether to convert each file to the [unit](Scene::unit) and the [up axis](Scene::up) of the first that has them.
+    /// A file that does not say stays as it is. One that is converted loses its cameras.
+    pub fn align(self, align: bool) -> Self {
+        Self { align, ..self }
+    }
+
+    /// Names the `vkpick` command, as a program and any arguments that lead to it. IFC and LAZ files are then read in a
+    /// child process, with limits on its time and memory. Without one they are read on a thread, where a damaged file
+    /// can abort the program, or keep a core busy after its load is cancelled.
+    pub fn helper(mut self, command: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        self.isolation.helper = command.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// How much of the processors' time a reader in a child process may take for one file. By default that is
+    /// 3 seconds, and 100 more for each MiB.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.isolation.time_limit = Some(limit);
+        self
+    }
+
     /// Refuses files that cannot fit in a GPU of this many bytes, such as [`DeviceInfo::memory`](crate::DeviceInfo).
     ///
     /// The header of a PLY, binary STL or glTF file decides that, and the load ends with [`LoadError::TooLarge`] before
@@ -143,20 +174,29 @@ impl Loader {
     }
 
     /// Loads files into one scene, and numbers their objects in that order. If there are several, each one's nodes
-    /// go under a node that has the file's name.
+    /// go under a node that has the file's name. A folder or a ZIP archive stands for the one model in it.
     pub fn load(&self, paths: &[impl AsRef<Path>]) -> Result<Scene, LoadError> {
         let mut scene = Scene::new();
         let capacity = self.capacity();
-        for (index, path) in paths.iter().map(AsRef::as_ref).enumerate() {
+        let mut axes = SharedAxes::default();
+        for (index, named) in paths.iter().map(AsRef::as_ref).enumerate() {
             let report = |fraction| self.report((index as f32 + fraction) / paths.len() as f32);
+            let path = &match named.is_dir() {
+                true => model_in(named)?,
+                false => named.to_owned(),
+            };
+            let source = Source::open(path).map_err(|fault| fault.in_file(path))?;
             let first_mesh = scene.meshes.len();
-            let job = Job::new(path, SideFiles::beside(Some(path)), &capacity, &report);
+            let first = FirstOfFile::next_in(&scene);
+            let mut job = Job::new(path, SideFiles::beside(Some(path)), &capacity, &report);
+            job.opened = Some((path, &source));
             self.run(&mut scene, job, |scene, job| {
                 if paths.len() > 1 {
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
                     job.root = Some(scene.add_node(Node::named(&name))?);
                 }
-                self.read(scene, job, Source::open(path)?.span())?;
+                self.read(scene, job, source.span())?;
+                axes.add(scene, (path, job.axes()), first, self.align)?;
                 scene.add_model(path, first_mesh);
                 scene.add_inputs([path.to_owned()]);
                 scene.add_inputs(job.side_files.existing());
@@ -170,14 +210,16 @@ impl Loader {
     /// the contents do not. The file cannot make the loader read anything from disk: its side files count as missing.
     pub fn load_bytes(&self, name: &str, bytes: &[u8]) -> Result<Scene, LoadError> {
         let mut scene = Scene::new();
-        self.add_bytes(&mut scene, name, bytes)?;
+        let axes = self.add_bytes(&mut scene, name, bytes)?;
+        (scene.unit, scene.up) = (axes.unit, axes.up);
         scene.add_model(Path::new(name), 0);
         Ok(scene)
     }
 
-    fn add_bytes(&self, scene: &mut Scene, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
+    fn add_bytes(&self, scene: &mut Scene, name: &str, bytes: &[u8]) -> Result<Axes, LoadError> {
         self.run_in_memory(scene, name, |scene, job| {
-            self.read(scene, job, Source::Memory(bytes.into()).span())
+            self.read(scene, job, Source::Memory(bytes.into()).span())?;
+            Ok(job.axes())
         })
     }
 
@@ -205,6 +247,7 @@ impl Loader {
         work: impl FnOnce(&mut Scene, &mut Job) -> Result<T>,
     ) -> Result<T, LoadError> {
         let path = job.path;
+        job.isolation = self.isolation.clone();
         if let Some(label) = &self.encoding {
             job.set_decoder(Decoder::for_label(label).map_err(|fault| fault.in_file(path))?);
         }
@@ -242,13 +285,56 @@ impl Loader {
     }
 
     fn read_unpacked(&self, scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
-        match detect(job.file_name(), job.decoder, file)? {
-            Format::Gltf => gltf::load(scene, job, file, self.scene),
-            Format::Md2 => md2::load(scene, job, &file.read()?, self.skin.as_deref()),
-            Format::Obj => obj::load(scene, job, file),
-            Format::Stl => stl::load(scene, job, file),
-            Format::Ply => ply::load(scene, job, file),
+        if file.head(archive::SIGNATURE.len())? == archive::SIGNATURE {
+            return self.read_archive(scene, job, file);
         }
+        let format = detect(job.file_name(), job.decoder, file)?;
+        let choices = Choices {
+            scene: self.scene,
+            skin: self.skin.as_deref(),
+        };
+        readers::read(scene, job, format, file, choices)
+    }
+
+    fn read_archive(&self, scene: &mut Scene, job: &Job, file: Span) -> Result<()> {
+        if let Some(advice) = foreign_format(job.file_name()) {
+            return Err(Fault::Unsupported(format!("it is {advice}")));
+        }
+        let mut archive = Archive::open(file)?;
+        if archive.is_3mf() || Format::of_name(job.file_name()) == Some(Format::ThreeMf) {
+            return readers::read_3mf(scene, job, archive);
+        }
+        ensure!(!job.is_unpacked, Unsupported: "it is an archive within an archive: unpack the outer one first");
+        let folder = archive.unpack(job)?;
+        let path = find_model(folder.path(), "the archive")?;
+        let name = path.strip_prefix(folder.path()).unwrap_or(&path);
+        let source = Source::open(&path)?;
+        let report = |done: f32| match job
+            .progress(0.0..UNPACKING_SHARE + (1.0 - UNPACKING_SHARE) * done, 1, 1)
+            .and_then(|()| job.check_cancelled())
+        {
+            Err(Fault::Cancelled) => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
+        let mut inner = Job::new(
+            name,
+            SideFiles::within(folder.path(), &path)?,
+            job.capacity,
+            &report,
+        );
+        inner.credit(file.len());
+        inner.is_unpacked = true;
+        inner.opened = Some((&path, &source));
+        inner.root = job.root;
+        inner.isolation = job.isolation.clone();
+        inner.set_decoder(job.decoder);
+        self.read(scene, &inner, source.span())
+            .within(|| name.display())?;
+        job.set_axes(inner.axes().unit, inner.axes().up);
+        for warning in inner.into_warnings() {
+            job.warn(format_args!("{}: {warning}", name.display()));
+        }
+        Ok(())
     }
 
     fn report(&self, fraction: f32) -> ControlFlow<()> {
@@ -258,9 +344,20 @@ impl Loader {
     }
 }
 
+/// A folder that does not stand for one model cannot be read at all.
+fn model_in(folder: &Path) -> Result<PathBuf, LoadError> {
+    find_model(folder, "the folder").map_err(|fault| {
+        let error = std::io::Error::new(
+            std::io::ErrorKind::InvalidInput,
+            printable(&fault.to_string()),
+        );
+        Fault::Io(error).in_file(folder)
+    })
+}
+
 /// Adds a file that is in memory to a scene. If it fails, the scene may hold a part of it.
 pub(crate) fn add_bytes(scene: &mut Scene, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
-    Loader::new().add_bytes(scene, name, bytes)
+    Loader::new().add_bytes(scene, name, bytes).map(drop)
 }
 
 /// Adds an MD2 file as a mesh without an object, dressed in an image file. Both are in memory.

@@ -22,6 +22,7 @@ pub(super) fn load(
     bytes: &[u8],
     chosen_skin: Option<&Path>,
 ) -> Result<()> {
+    job.set_axes(None, Some(glam::DVec3::Y));
     let file = File::parse(bytes)?;
     for name in file.skin_names(job) {
         job.side_files.mention(&name);

@@ -1,19 +1,35 @@
-//! Turns model files into a [`Scene`]: glTF and GLB, OBJ with MTL, STL, PLY and MD2. [`save()`] writes a scene as GLB.
+//! Turns model files into a [`Scene`]: glTF and GLB, OBJ with MTL, STL, PLY, MD2, IFC, STEP, FBX, 3MF, and point
+//! clouds in LAS, LAZ, E57, PCD, XYZ and PTS. [`save()`] writes a scene as GLB.
 //!
 //! A file that is damaged gives a [`LoadError`] that names it and the place. Where the rest is usable it loads, and
 //! the fault is listed in [`Scene::warnings`]. Nothing is ever fetched from a network.
 
+// Some of what the readers share is used only by those that are optional.
+#![cfg_attr(
+    not(all(feature = "fbx", feature = "3mf", feature = "scans", feature = "ifc")),
+    allow(dead_code)
+)]
+
+mod archive;
+mod assembly;
+mod axes;
 mod blocks;
 mod budget;
 mod capacity;
 mod detect;
 mod encoding;
 mod error;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod geometry;
 mod gltf;
 mod gzip;
+#[cfg(feature = "ifc")]
+mod ifc;
 mod images;
+mod isolated;
 mod job;
+mod kinds;
 mod loader;
 mod md2;
 mod memory;
@@ -21,24 +37,33 @@ mod obj;
 mod parallel;
 mod ply;
 mod polygon;
+mod readers;
 mod save;
+#[cfg(feature = "scans")]
+mod scans;
 mod side_files;
 mod source;
+mod step;
 mod stl;
 mod text;
+#[cfg(feature = "3mf")]
+mod three_mf;
 mod weld;
 
 use std::path::Path;
 
 pub use error::LoadError;
+pub use kinds::EXTENSIONS;
 pub use loader::Loader;
 pub(crate) use loader::{add_bytes, add_md2_mesh};
+#[cfg(feature = "cli")]
+pub(crate) use readers::run_task;
 pub use save::{SaveError, Saved, Saver, save};
 
 use crate::scene::Scene;
 
-/// The file name extensions of the formats that can be loaded, in lower case and without the dot.
-pub const EXTENSIONS: &[&str] = &["glb", "gltf", "obj", "stl", "ply", "md2"];
+/// The subcommand by which the `vkpick` command serves as a [helper](Loader::helper).
+pub(crate) const HELPER_COMMAND: &str = "read-isolated";
 
 /// Loads one model file. [`Loader`] has the options.
 ///

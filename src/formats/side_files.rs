@@ -15,6 +15,8 @@ type Listing = HashMap<String, PathBuf>;
 pub(super) struct SideFiles {
     /// The model's folder; `None` for a model in memory, which may not reach the disk.
     folder: Option<PathBuf>,
+    /// For a model from an archive: the folder that was unpacked, which it may not leave.
+    fence: Option<PathBuf>,
     /// For the names on disk, which an old archive may have left in its code page.
     pub decoder: Decoder,
     listings: RefCell<HashMap<PathBuf, Listing>>,
@@ -30,11 +32,25 @@ impl SideFiles {
             model.and_then(|model| Some(std::path::absolute(model).ok()?.parent()?.to_owned()));
         Self {
             folder,
+            fence: None,
             decoder: Decoder::default(),
             listings: RefCell::default(),
             consulted: RefCell::default(),
             mentioned: RefCell::default(),
         }
+    }
+
+    /// For a model in an archive that has been unpacked into `root`.
+    pub fn within(root: &Path, model: &Path) -> Result<Self> {
+        Ok(Self {
+            fence: Some(root.canonicalize()?),
+            ..Self::beside(Some(model))
+        })
+    }
+
+    /// Whether the model is a file of the user's, which may name any other.
+    pub fn may_reach_anywhere(&self) -> bool {
+        self.folder.is_some() && self.fence.is_none()
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -106,10 +122,16 @@ impl SideFiles {
             tail.iter()
                 .try_fold(folder.to_owned(), |path, part| self.entry(&path, part))
         };
+        let allowed = |path: PathBuf| {
+            let real = path.canonicalize().ok()?;
+            self.fence
+                .as_ref()
+                .is_none_or(|fence| real.starts_with(fence))
+                .then_some(real)
+        };
         whole
-            .or_else(|| tails.find_map(follow))?
-            .canonicalize()
-            .ok()
+            .and_then(allowed)
+            .or_else(|| tails.find_map(|tail| allowed(follow(tail)?)))
     }
 
     fn entry(&self, folder: &Path, name: &str) -> Option<PathBuf> {

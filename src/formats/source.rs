@@ -4,12 +4,12 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io;
+use std::io::{self, BufRead, BufReader, Cursor, Seek};
 use std::ops::Range;
 use std::path::Path;
 
 use super::error::{Result, ensure};
-use super::memory::{reserve, zeroed};
+use super::memory::{check_memory, reserve, zeroed};
 
 const LARGEST_READ_AT_ONCE: usize = 1 << 20;
 
@@ -60,6 +60,11 @@ impl<'a> Source<'a> {
     }
 }
 
+/// How other crates' readers take a file.
+pub(super) trait Stream: BufRead + Seek + Send + Sync {}
+
+impl<T: BufRead + Seek + Send + Sync> Stream for T {}
+
 /// A run of bytes that are known to be present in a source.
 #[derive(Clone, Copy)]
 pub(super) struct Span<'a> {
@@ -71,6 +76,24 @@ pub(super) struct Span<'a> {
 impl<'a> Span<'a> {
     pub fn len(self) -> usize {
         self.len
+    }
+
+    /// Whether it is all of a source.
+    pub fn is_all_of(self, source: &Source) -> bool {
+        std::ptr::addr_eq(self.source, source) && self.len == source.span().len
+    }
+
+    /// All of a file on disk stays there, and anything else is copied. The streams of one file share its position, so use one at a time.
+    pub fn stream(self) -> Result<Box<dyn Stream>> {
+        if let Source::Disk(file, _) = self.source
+            && self.is_all_of(self.source)
+        {
+            let mut stream = BufReader::with_capacity(1 << 16, file.try_clone()?);
+            stream.rewind()?;
+            return Ok(Box::new(stream));
+        }
+        check_memory(self.len)?;
+        Ok(Box::new(Cursor::new(self.read()?.into_owned())))
     }
 
     pub fn part(self, offset: usize, len: usize) -> Result<Self> {

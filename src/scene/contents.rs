@@ -11,8 +11,8 @@ use super::sections::Cuts;
 use super::sources::Sources;
 use super::users::{Users, Uses};
 use super::{
-    Camera, Changes, ClusteredMesh, Entry, Flock, Material, MaterialId, MeshId, Mount, Node,
-    NodeId, Object, ObjectTable, SceneError, Texture, TextureId, require,
+    Camera, Changes, ClusteredMesh, Entry, Flock, Material, MaterialId, Mesh, MeshId, Mount, Node,
+    NodeId, Object, ObjectTable, Primitive, SceneError, Texture, TextureId, Topology, require,
 };
 use crate::query::ObjectId;
 
@@ -49,6 +49,8 @@ pub struct Scene {
     pub(super) children: Users,
     pub(super) cameras: Vec<NamedCamera>,
     pub(super) cuts: Cuts,
+    pub(crate) unit: Option<f64>,
+    pub(crate) up: Option<DVec3>,
     min_alpha: f32,
 }
 
@@ -105,6 +107,8 @@ impl Scene {
             texture_users: Uses::default(),
             children: Users::default(),
             cuts: Cuts::default(),
+            unit: None,
+            up: None,
             min_alpha: 0.01,
         }
     }
@@ -232,9 +236,24 @@ impl Scene {
 
     /// How many triangles the objects have, each instance counted.
     pub fn triangle_count(&self) -> u64 {
+        self.sum_over_objects(Mesh::triangle_count)
+    }
+
+    /// How many points the objects have, each instance counted.
+    pub fn point_count(&self) -> u64 {
+        self.sum_over_objects(|mesh| {
+            let clouds = mesh
+                .primitives
+                .iter()
+                .filter(|primitive| primitive.topology == Topology::Points);
+            clouds.map(Primitive::element_count).sum()
+        })
+    }
+
+    fn sum_over_objects(&self, count: impl Fn(&Mesh) -> usize) -> u64 {
         let mut counts = vec![0; self.meshes.index_limit()];
         for (id, mesh) in self.meshes() {
-            counts[id.index()] = mesh.triangle_count() as u64;
+            counts[id.index()] = count(mesh) as u64;
         }
         self.objects()
             .map(|(_, object)| counts[object.mesh.index()])
@@ -272,7 +291,7 @@ impl Scene {
     /// The scene's first camera, or else a view of everything in an image of `size`.
     pub fn default_camera(&self, size: [u32; 2]) -> Camera {
         self.cameras.first().map_or_else(
-            || Camera::overview(self.bounds(), DVec3::Y, size),
+            || Camera::overview(self.bounds(), self.up.unwrap_or(DVec3::Y), size),
             |named| named.camera,
         )
     }

@@ -153,7 +153,7 @@ pub struct Node {
     pub parent: Option<NodeId>,
     /// Its index in the glTF file.
     pub source_index: Option<u32>,
-    /// Its glTF `extras`, as JSON.
+    /// Its [properties](Self::properties), as JSON. In glTF they are its `extras`.
     pub extras: Option<Box<str>>,
 }
 

@@ -42,7 +42,7 @@ impl Properties {
 
 impl Scene {
     /// The named values of the point that a hit is on, or of the vertex that it snapped to. They are `red`, `green`
-    /// and `blue` in sRGB from 0 to 255, `nx`, `ny` and `nz`, and a PLY file's other scalars, as far as it has them.
+    /// and `blue` in sRGB from 0 to 255, `nx`, `ny` and `nz`, and a PLY file's or a scan's other values, as far as it has them.
     pub fn properties(&self, hit: &Hit) -> Vec<(&str, f64)> {
         let (Some(element), Some(source)) = (self.element(hit), hit.source) else {
             return Vec::new();

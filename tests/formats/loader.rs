@@ -8,7 +8,7 @@ use vkpick::formats::{self, EXTENSIONS, LoadError, Loader};
 use crate::support::*;
 use crate::writers::*;
 
-/// A file of one triangle in each format, in the order of [`EXTENSIONS`].
+/// A file of one triangle in each of the first formats, in the order of [`EXTENSIONS`].
 fn one_of_each() -> [Vec<u8>; 6] {
     let obj = format!("{}f 1 2 3", crate::obj::VERTICES);
     let stl = crate::stl::solid("", &TRIANGLE);
@@ -51,7 +51,7 @@ fn the_contents_tell_the_format_when_the_name_does_not() {
         1
     );
     assert!(matches!(
-        refused("a.fbx", "; FBX 7.4", "not one of glb, gltf"),
+        refused("a.txt", "hello", "not one of glb, gltf"),
         LoadError::Unsupported { .. }
     ));
 }
@@ -67,15 +67,20 @@ fn what_is_not_a_model_is_called_what_it_is() {
 }
 
 #[test]
-fn a_missing_file_and_a_folder_are_unreadable() {
+fn a_missing_file_is_unreadable_and_an_empty_folder_holds_no_model() {
     let folder = Folder::new();
-    for path in [folder.path("lost.glb"), folder.path("")] {
-        let error = formats::load(&path).unwrap_err();
-        assert!(
-            matches!(&error, LoadError::Unreadable { path: named, .. } if *named == path),
-            "{error}"
-        );
-    }
+    let lost = folder.path("lost.glb");
+    let error = formats::load(&lost).unwrap_err();
+    assert!(
+        matches!(&error, LoadError::Unreadable { path, .. } if *path == lost),
+        "{error}"
+    );
+    let error = formats::load(folder.path("")).unwrap_err();
+    assert!(
+        matches!(error, LoadError::Unreadable { .. })
+            && error.to_string().contains("holds no model"),
+        "{error}"
+    );
 }
 
 #[test]

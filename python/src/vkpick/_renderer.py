@@ -27,13 +27,14 @@ class Renderer:
     """
 
     def __init__(
-        self, scene: Scene, device: int | str | None = None, *, up: ArrayLike = (0, 1, 0), validate: bool = False
+        self, scene: Scene, device: int | str | None = None, *, up: ArrayLike | None = None, validate: bool = False
     ) -> None:
         """`device` is a number or part of a name from `devices()`; by default, the fastest kind.
 
-        `up` is where the sky is, for the light. With `validate`, calls fail on any error of Vulkan's validation layer.
+        `up` is where the sky is, for the light: the scene's by default, or else +Y.
+        With `validate`, calls fail on any error of Vulkan's validation layer.
         """
-        sky = np.array(_arguments.point(up, "up"))
+        sky = np.array(_arguments.point((scene.up or (0, 1, 0)) if up is None else up, "up"))
         if not sky.any():
             raise ValueError("up must not be zero")
         self._scene = scene

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _camera, _native
 from ._camera import Camera
 from ._errors import FileWarning, LoadError
-from ._sources import FileSource, MeshSource, Source
+from ._sources import FileSource, LoadOptions, MeshSource, Source
 
 PathLike = str | os.PathLike[str]
 
@@ -111,6 +111,10 @@ class Scene:
         source = self._origins[id].source
         return source.path_for(loaded) if loaded and isinstance(source, FileSource) else None
 
+    def properties(self, id: int) -> dict[str, str | float | bool]:
+        """What the object's file says of it, such as an IFC class and its property sets, or glTF's extras."""
+        return self._native.properties(id)
+
     def transform(self, id: int) -> NDArray[np.float64]:
         """From the coordinates of the object's mesh to the world's."""
         return np.array(self._native.state(id)[0])
@@ -140,9 +144,21 @@ class Scene:
         corners = self._native.bounds(None if ids is None else list(ids))
         return None if corners is None else np.array(corners)
 
-    def overview(self, size: Sequence[int], up: ArrayLike = (0, 1, 0)) -> Camera:
-        """A camera that shows everything in an image of this size."""
-        return _camera.of_native(self._native.overview(_arguments.point(up, "up"), _arguments.size(size)))
+    @property
+    def unit(self) -> float | None:
+        """How many metres one unit is, if the scene was loaded from files that say."""
+        return self._native.axes()[0]
+
+    @property
+    def up(self) -> tuple[float, float, float] | None:
+        """Which way is up, if the scene was loaded from files that say."""
+        up = self._native.axes()[1]
+        return None if up is None else _arguments.point(up, "up")
+
+    def overview(self, size: Sequence[int], up: ArrayLike | None = None) -> Camera:
+        """A camera that shows everything in an image of this size. `up` is the scene's by default, or else +Y."""
+        upward = _arguments.point((self.up or (0, 1, 0)) if up is None else up, "up")
+        return _camera.of_native(self._native.overview(upward, _arguments.size(size)))
 
     @property
     def clips(self) -> list[str]:
@@ -175,6 +191,7 @@ class Scene:
             "sources": [source.portable() for source in numbers],
             "objects": objects,
             "last_id": self._native.last_id(),
+            "axes": self._native.axes(),
             "time": self._time,
             "sections": self._sections,
         }
@@ -190,6 +207,7 @@ class Scene:
             copies.append((originals[number][place], id, transform, visible, class_id))
             self._origins[id] = _Origin(state["sources"][number], place)
         self._native.restore(copies, state["last_id"])
+        self._native.set_axes(*state["axes"])
         time, clip = state["time"]
         # The clip may have gone with the last object of its file.
         self.set_time(time, clip if clip in self.clips else None)
@@ -197,18 +215,27 @@ class Scene:
         self.set_sections(planes, cap=cap)
 
 
-def load(*paths: PathLike, strict: bool = False, encoding: str | None = None) -> Scene:
-    """Loads glTF, GLB, OBJ, STL, PLY or MD2 files into one scene.
+def load(
+    *paths: PathLike,
+    strict: bool = False,
+    encoding: str | None = None,
+    align: bool = False,
+    time_limit: float | None = None,
+) -> Scene:
+    """Loads glTF, OBJ, STL, PLY, MD2, IFC, STEP, FBX, 3MF, LAS, LAZ, E57, PCD, XYZ or PTS files into one scene.
 
-    What is wrong but can be done without, such as a missing texture, is a `FileWarning`, or with `strict` a
-    `LoadError`. `encoding` is the code page of old files' text, such as "gbk".
+    A zip or a folder stands for the model in it. What is wrong but can be done without, such as a missing texture, is
+    a `FileWarning`, or with `strict` a `LoadError`. `encoding` is the code page of old files' text, such as "gbk".
+    `align` converts the files to the unit and the up axis of the first. `time_limit` replaces the seconds of processor
+    time that reading an IFC, STEP or LAZ file may take.
     """
     if not paths:
         raise ValueError("name at least one file")
     named = [Path(path) for path in paths]
     scene = Scene()
-    scene._native = _native.Scene.load(named, strict, encoding)
-    source = FileSource.of(named, encoding, scene._native)
+    options = LoadOptions(strict, encoding, align, time_limit)
+    scene._native = _native.Scene.load(named, options)
+    source = FileSource.of(named, options, scene._native)
     scene._origins = {id: _Origin(source, place) for place, id in enumerate(scene._native.ids().tolist())}
     _warn(scene._native.warnings())
     return scene

@@ -10,6 +10,7 @@ from . import _arguments, _native
 from ._camera import Camera
 from ._errors import Error
 from ._scene import Scene
+from ._sources import own_command
 
 
 def show(scene: Scene, camera: Camera | None = None, size: Sequence[int] | None = None) -> None:
@@ -27,7 +28,7 @@ def serve() -> None:
     """The child's part."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     scene: Scene = pickle.load(sys.stdin.buffer)
-    sys.exit(_native.command(["vkpick", *sys.argv[1:]], scene._native))
+    sys.exit(_native.command(own_command(), ["vkpick", *sys.argv[1:]], scene._native))
 
 
 def _options(scene: Scene, camera: Camera | None, size: Sequence[int] | None) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native
 from ._errors import LoadError
+
+_COPIES = "vkpick-unpickled-"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,25 @@ class MeshSource:
         return self
 
 
+def own_command() -> list[str]:
+    """How to start the `vkpick` command. An interpreter that is built into another program may not know."""
+    return [sys.executable, "-m", "vkpick"] if sys.executable else []
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    """The arguments of `load`."""
+
+    strict: bool
+    encoding: str | None
+    align: bool
+    time_limit: float | None
+
+    @property
+    def helper(self) -> list[str]:
+        return own_command()
+
+
 @dataclass(frozen=True, eq=False)
 class FileSource:
     """The files of one call to `load`."""
@@ -88,7 +110,7 @@ class FileSource:
     """The models, as the caller named them."""
     places: list[Path]
     """The same, from the root of the file system."""
-    encoding: str | None
+    options: LoadOptions
     warning_count: int
     stamps: dict[Path, tuple[int, int]]
     """The size and time of each file that loading read, to tell whether it has changed."""
@@ -96,10 +118,10 @@ class FileSource:
     """Those files themselves, in a pickle and after one."""
 
     @staticmethod
-    def of(paths: list[Path], encoding: str | None, loaded: _native.Scene) -> FileSource:
+    def of(paths: list[Path], options: LoadOptions, loaded: _native.Scene) -> FileSource:
         inputs = [_place(path) for path in loaded.inputs() if path.is_file()]
         stamps = {path: _stamp(path) for path in inputs}
-        return FileSource(paths, [_place(path) for path in paths], encoding, len(loaded.warnings()), stamps)
+        return FileSource(paths, [_place(path) for path in paths], options, len(loaded.warnings()), stamps)
 
     def portable(self) -> FileSource:
         """This source with its files inside, so that another machine can build it."""
@@ -111,25 +133,31 @@ class FileSource:
         return replace(self, contents={path: path.read_bytes() for path in self.stamps})
 
     def build(self) -> _native.Scene:
-        with tempfile.TemporaryDirectory(prefix="vkpick-") as folder:
+        with tempfile.TemporaryDirectory(prefix=_COPIES) as folder:
 
             def copy_of(place: Path) -> Path:
-                return Path(folder, *place.parts[1:])
+                return folder / _without_root(place)
 
             for place, contents in self.contents.items():
                 copy_of(place).parent.mkdir(parents=True, exist_ok=True)
                 copy_of(place).write_bytes(contents)
-            scene = _native.Scene.load([copy_of(place) for place in self.places], False, self.encoding)
+            scene = _native.Scene.load([copy_of(place) for place in self.places], self.options)
         if len(scene.warnings()) > self.warning_count:
             found = "; ".join(scene.warnings())
             raise LoadError(f"a pickle cannot hold side files that are reached by links or absolute paths: {found}")
         return scene
 
     def path_for(self, loaded: Path) -> Path:
-        """The caller's name for a model, which after a pickle was loaded from a copy."""
-        named = zip(self.paths, self.places, strict=True)
-        copies = [(len(place.parts), path) for path, place in named if _ends_with(loaded, place)]
-        return max(copies)[1] if self.contents and copies else loaded
+        """The caller's name for a model. After a pickle, it was loaded from a copy below a temporary folder."""
+        copies = [number for number, part in enumerate(loaded.parts) if part.startswith(_COPIES)]
+        if not (self.contents and copies):
+            return loaded
+        below = Path(*loaded.parts[copies[0] + 1 :])
+        # What the caller named may be a folder with the model in it.
+        for path, place in zip(self.paths, self.places, strict=True):
+            if below.is_relative_to(_without_root(place)):
+                return path / below.relative_to(_without_root(place))
+        return loaded
 
 
 Source = MeshSource | FileSource
@@ -140,8 +168,8 @@ def _place(path: Path) -> Path:
     return path.absolute().parent.resolve() / path.name
 
 
-def _ends_with(path: Path, place: Path) -> bool:
-    return path.parts[1 - len(place.parts) :] == place.parts[1:]
+def _without_root(place: Path) -> Path:
+    return Path(*place.parts[1:])
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -166,7 +166,7 @@ impl Bench {
             self.claims(&scene).claim(chart)?;
         }
         let mut engine = setup.engine_for(scene, options)?;
-        *engine.look_mut() = self.style.look(&setup.shot);
+        *engine.look_mut() = self.style.look(&setup.shot, engine.scene());
         engine.prepare(self.method)?;
         let figures = plan.carry_out(&mut engine, start.elapsed())?;
         engine.finish()?;

@@ -59,7 +59,7 @@ impl<'a> Queue<'a> {
         if !self.is_posed_for(shot) {
             self.posed_as = None;
             shot.pose(self.engine.scene_mut())?;
-            *self.engine.look_mut() = self.style.look(shot);
+            *self.engine.look_mut() = self.style.look(shot, self.engine.scene());
             self.posed_as = Some(shot.clone());
         }
         self.views.push(shot.view(self.engine.scene())?.into());

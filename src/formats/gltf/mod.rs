@@ -33,6 +33,7 @@ pub(super) fn load(
     file: Span,
     scene_index: Option<usize>,
 ) -> Result<()> {
+    job.set_axes(Some(1.0), Some(glam::DVec3::Y));
     let (document, binary_chunk) = container::parse(job, file)?;
     extensions::check(&document, job)?;
     let hierarchy = Hierarchy::new(&document, job, scene_index)?;

@@ -49,7 +49,10 @@ impl Dialogs {
             );
             let paths = match errand {
                 Errand::Open => dialog
-                    .add_filter("Models", &[crate::formats::EXTENSIONS, &["gz"]].concat())
+                    .add_filter(
+                        "Models",
+                        &[crate::formats::EXTENSIONS, &["gz", "zip", "ifczip"]].concat(),
+                    )
                     .add_filter("All files", &["*"])
                     .pick_files(),
                 Errand::Export => dialog

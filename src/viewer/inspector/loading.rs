@@ -11,6 +11,8 @@ use super::pace::Pace;
 use super::session::Session;
 use super::watch::Watch;
 use super::{AnyError, ChooseCamera, Prepare, ViewerOptions, Wake};
+use glam::DVec3;
+
 use crate::formats::Loader;
 use crate::report::printable;
 use crate::scene::{Bounds, Camera, Projection, Scene};
@@ -60,6 +62,8 @@ pub(super) struct Files {
     watch: Option<Watch>,
     /// They choose the device, whose memory limits every load.
     engine_options: Options,
+    plain_loader: Loader,
+    up: Option<DVec3>,
     wake: Wake,
 }
 
@@ -83,6 +87,8 @@ impl Files {
             awaits_camera: None,
             side_files: HashSet::new(),
             engine_options: options.engine,
+            plain_loader: options.plain_loader,
+            up: options.up,
             watch: options
                 .watch
                 .then(|| Watch::new(wake.clone()))
@@ -104,6 +110,7 @@ impl Files {
         self.start(
             Source {
                 paths,
+                loader: self.plain_loader.clone(),
                 ..Source::default()
             },
             Occasion::Open,
@@ -317,6 +324,13 @@ impl Session {
                 "Reloaded. The measurements are from before"
             });
         } else {
+            let up = self
+                .files
+                .up
+                .or(self.scene().up())
+                .map_or(DVec3::Y, DVec3::normalize);
+            self.control.up = up;
+            self.engine.look_mut().up = up;
             self.measurements = Arc::default();
             self.sections.adopt(self.engine.scene());
             self.sections.apply(self.engine.scene_mut())?;

@@ -50,6 +50,8 @@ pub(crate) struct ViewerOptions {
     pub scene: Option<Scene>,
     pub files: Vec<PathBuf>,
     pub loader: Loader,
+    /// For the files that are opened later.
+    pub plain_loader: Loader,
     /// Finishes `scene`, or each load of `files`.
     pub prepare: Box<Prepare>,
     /// The first camera, for the scene's part of the window.
@@ -59,6 +61,8 @@ pub(crate) struct ViewerOptions {
     pub is_size_chosen: bool,
     pub engine: Options,
     pub look: Look,
+    /// Stands in for each scene's own up axis.
+    pub up: Option<glam::DVec3>,
     pub method: Method,
     pub radius: Option<f64>,
     pub no_ui: bool,

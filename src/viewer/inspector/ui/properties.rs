@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::widgets::Field;
 use crate::report::printable;
-use crate::scene::{Element, Material, NodeId, Scene};
+use crate::scene::{Element, Material, Node, NodeId, Scene};
 use crate::viewer::inspector::numbers::{counted, thousands};
 use crate::viewer::inspector::session::Session;
 use crate::{Hit, Snap};
@@ -100,10 +100,18 @@ impl Details {
                 .map(|bounds| Field::vector("Size", bounds.size(), scale)),
             placed.map(|bounds| Field::vector("Min", bounds.min, scale)),
             placed.map(|bounds| Field::vector("Max", bounds.max, scale)),
-            node.and_then(|node| scene.node(node)?.extras.as_deref())
-                .map(|json| Field::text("Extras", extras(json))),
         ];
         self.object = object.into_iter().flatten().collect();
+        let own = node
+            .and_then(|node| scene.node(node))
+            .map(Node::properties)
+            .unwrap_or_default();
+        if !own.is_empty() {
+            let line = |(key, value)| printable(&format!("{key}: {value}"));
+            let lines: Vec<_> = own.into_iter().map(line).collect();
+            self.object
+                .push(Field::text("Properties", lines.join("\n")));
+        }
         let scale = if single.is_some() {
             scale
         } else {
@@ -163,22 +171,6 @@ fn path(session: &Session, node: NodeId, title: &str) -> Option<String> {
         .collect();
     names.reverse();
     (names.len() > 1).then(|| names.join(" / "))
-}
-
-/// A line for each key of a JSON object.
-fn extras(json: &str) -> String {
-    let Ok(serde_json::Value::Object(entries)) = serde_json::from_str(json) else {
-        return printable(json);
-    };
-    let line = |(key, value): (&String, &serde_json::Value)| {
-        printable(&format!(
-            "{key}: {}",
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned)
-        ))
-    };
-    entries.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// What one part, and several, are called.
