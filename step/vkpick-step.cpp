@@ -10,6 +10,8 @@
 #include <BRep_Tool.hxx>
 #include <Bnd_Box.hxx>
 #include <Interface_CheckIterator.hxx>
+#include <Message.hxx>
+#include <Message_Messenger.hxx>
 #include <Poly_Triangulation.hxx>
 #include <STEPCAFControl_ExternFile.hxx>
 #include <STEPCAFControl_Reader.hxx>
@@ -25,6 +27,7 @@
 #include <XCAFPrs_Style.hxx>
 #include <XSControl_WorkSession.hxx>
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -32,6 +35,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <iostream>
 #include <map>
 #include <stdexcept>
@@ -47,6 +51,9 @@ constexpr double METRES_PER_UNIT = 0.001;
 constexpr double DEFLECTION = 0.0005;
 constexpr double ANGLE = 0.35;
 constexpr int MOST_LEVELS = 1000;
+// The processor time for a file with damaged records. Sound files are read at about a megabyte a second.
+constexpr rlim_t DAMAGED_SECONDS = 3;
+constexpr rlim_t DAMAGED_BYTES_PER_SECOND = 128UL * 1024;
 constexpr std::uint32_t NONE = UINT32_MAX;
 
 // Linear RGBA.
@@ -364,10 +371,18 @@ class Converter {
     bool has_shapes = false;
 };
 
-void report_faults(STEPCAFControl_Reader &reader, Writer &writer) {
-    if (!reader.Reader().WS()->ModelCheckList().IsEmpty(true)) {
-        writer.text('W', "some records are damaged or missing, so parts may be too");
-    }
+// Many files with a faulty record are usable, but OpenCASCADE crashes on some and never finishes others.
+// So such a file gets less time, and its error is written beforehand: vkpick shows it only if this process fails.
+void prepare_for_damage(const std::string &path, Writer &writer) {
+    writer.text('W', "some records are damaged or missing, so parts may be too");
+    std::cerr << "\nerror: some of its records are damaged or missing, and it cannot be read without them\n";
+    const rlim_t seconds = DAMAGED_SECONDS + std::filesystem::file_size(path) / DAMAGED_BYTES_PER_SECOND;
+    const rlimit limit{seconds, seconds};
+    // It fails only if the limit is lower already.
+    static_cast<void>(setrlimit(RLIMIT_CPU, &limit));
+}
+
+void report_other_files(STEPCAFControl_Reader &reader, Writer &writer) {
     for (const Handle(STEPCAFControl_ExternFile) & file : reader.ExternFiles()) {
         const std::string name = file->GetName()->ToCString();
         if (file->GetLoadStatus() == IFSelect_RetDone) {
@@ -380,9 +395,13 @@ void report_faults(STEPCAFControl_Reader &reader, Writer &writer) {
 
 void convert(const std::string &path, bool is_alone) {
     Writer writer;
+    Message::DefaultMessenger()->ChangePrinters().Clear();
     STEPCAFControl_Reader reader;
     if (reader.ReadFile(path.c_str()) != IFSelect_RetDone) {
         throw std::runtime_error("the STEP data is damaged");
+    }
+    if (!reader.Reader().WS()->ModelCheckList().IsEmpty(true)) {
+        prepare_for_damage(path, writer);
     }
     STEPConstruct_ExternRefs references(reader.Reader().WS());
     if (is_alone && references.LoadExternRefs() && references.NbExternRefs() > 0) {
@@ -393,7 +412,7 @@ void convert(const std::string &path, bool is_alone) {
     const Handle(XCAFDoc_ShapeTool) tool = XCAFDoc_DocumentTool::ShapeTool(document->Main());
     // It fails for a file without shapes, which gets its warning below.
     reader.Transfer(document);
-    report_faults(reader, writer);
+    report_other_files(reader, writer);
     writer.progress(0.5F);
 
     TDF_LabelSequence all;

@@ -129,7 +129,9 @@ const uint COUNT_CLUSTERS_DRAWN = 8u;
 const uint COUNT_SMALL_ELEMENTS = 9u;
 const uint COUNT_LARGE_IN_COMPUTE = 10u;
 const uint COUNT_LARGE_IN_HARDWARE = 11u;
-const uint COUNTER_WORDS = 12u;
+const uint COUNT_TILES_LISTED = 12u;
+const uint COUNT_TILES_UNLISTED = 13u;
+const uint COUNTER_WORDS = 14u;
 
 // HighlightConstants.mode and .source
 const uint FOLD_REPLACE = 0u;

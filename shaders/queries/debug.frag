@@ -10,8 +10,12 @@
 void main() {
     ivec2 pixel = min(ivec2(gl_FragCoord.xy), frame.size - 1);
     uvec2 visible = texelFetch(visibility, pixel, 0).xy;
-    if (visible.x == 0u) discard;
-    uint depth = hit_depth(visible.x - 1u, visible.y, pixel);
-    if (depth != frame.keys.at[pixel_index(pixel)].y) discard;
-    vkpick_claim(reported_id(visible.x - 1u), 0u, uintBitsToFloat(depth));
+    // A discarded fragment may run on as a helper, so the discard comes after every read that needs a surface.
+    uint id = 0u, depth = 0u;
+    if (visible.x != 0u) {
+        id = reported_id(visible.x - 1u);
+        depth = hit_depth(visible.x - 1u, visible.y, pixel);
+    }
+    if (depth == 0u || depth != frame.keys.at[pixel_index(pixel)].y) discard;
+    vkpick_claim(id, 0u, uintBitsToFloat(depth));
 }

@@ -14,6 +14,9 @@ layout(push_constant) uniform RasterConstants {
     uint round;
     uint most_shares; // Into how many shares a cluster's large elements may be split.
     uint has_pyramid;
+    Keys tiles; // For tiles.comp: each one's place in the list of clusters, and the tile with its element.
+    uint tile_capacity;
+    uint unused;
 } raster;
 
 #ifdef VKPICK_ATOMIC64

@@ -11,9 +11,14 @@ layout(local_size_x = CLUSTER_SIZE) in;
 const int MOST_SMALL_PIXELS = 32;
 // Below this many subpixels a side, a triangle's edge functions fit 32 bits.
 const int NARROW_LIMIT = 1 << 14;
-// How many blocks of pixels make a fair share for one workgroup of large.comp. Most blocks of a huge element are
-// empty or hidden, which is quickly seen, so beyond the first shares each has more.
-const uint BLOCKS_PER_SHARE = 12u, FIRST_SHARES = 64u, BLOCKS_PER_LATER_SHARE = 512u;
+// large.comp only tests a huge element's tiles, 64 at a time. So this many of its blocks cost as much as drawing one.
+const uint HUGE_BLOCKS_PER_BLOCK = 256u;
+// A triangle that does not snap has no box yet. Most are turned away or off screen, so they count as this many blocks.
+const uint UNSNAPPED_BLOCKS = 8u;
+// A block whose pixels must look up their alpha costs as much as this many plain ones.
+const uint ALPHA_WEIGHT = 6u;
+// A fair share for one workgroup of large.comp. Each sets its elements up again, so small shares waste time.
+const uint BLOCKS_PER_SHARE = 48u;
 
 // A cluster instance, set up by one thread for the whole workgroup.
 struct Prepared {
@@ -32,7 +37,7 @@ struct Prepared {
 const uint ALL_LARGE = 1u << 31;
 
 shared Prepared prepared[CLUSTERS_PER_WORKGROUP];
-// For each cluster, a bit for each large element, and about how many blocks of pixels those span.
+// For each cluster, a bit for each large element, and about how many blocks of pixels those cost.
 shared uint large_elements[2u * CLUSTERS_PER_WORKGROUP];
 shared uint large_blocks[CLUSTERS_PER_WORKGROUP];
 shared ivec2 vertex_at[3u * CLUSTER_SIZE];
@@ -64,10 +69,9 @@ void project_vertex(uint turn, Cluster cluster, uint number) {
     vertex_nearness[number] = snapped.nearness;
 }
 
-void leave_as_large(uint turn, uint element, ivec4 pixels) {
-    ivec2 blocks = size_in_blocks(pixels);
+void leave_as_large(uint turn, uint element, uint blocks) {
     atomicOr(large_elements[2u * turn + element / 32u], 1u << (element % 32u));
-    atomicAdd(large_blocks[turn], uint(blocks.x * blocks.y));
+    atomicAdd(large_blocks[turn], blocks);
 }
 
 // A point takes one atomic, at the pixel that it lies in. points.comp then widens all points at once.
@@ -122,7 +126,7 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
     ivec2 a = vertex_at[corners.x], b = vertex_at[corners.y], c = vertex_at[corners.z];
     ivec2 low = min(min(a, b), c), high = max(max(a, b), c);
     if (high.x == UNSNAPPED) {
-        if (!is_points(cluster.flags)) leave_as_large(turn, element, raster.area);
+        if (!is_points(cluster.flags)) leave_as_large(turn, element, UNSNAPPED_BLOCKS);
         return;
     }
     // A point's pixels are those around the one that it lies in. This reach finds the same, and holds a line's.
@@ -136,7 +140,9 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
     if (is_triangles(cluster.flags) && is_narrow && faces_away) return;
     ivec2 size = pixels.zw - pixels.xy + 1;
     if (has(cluster.flags, ALL_LARGE) || !is_narrow || size.x * size.y > MOST_SMALL_PIXELS) {
-        leave_as_large(turn, element, pixels);
+        uint blocks = count_squares(pixels, BLOCK_LEVEL);
+        uint weight = has(cluster.flags, CLUSTER_CUTOUT | CLUSTER_TRANSPARENT) ? ALPHA_WEIGHT : 1u;
+        leave_as_large(turn, element, blocks > MOST_BLOCKS ? 1u + blocks / HUGE_BLOCKS_PER_BLOCK : blocks * weight);
         return;
     }
     count(COUNT_SMALL_ELEMENTS);
@@ -150,8 +156,7 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
 // The list has a place for every cluster, and some to spare for further shares. As those run out, shares grow.
 uint take_shares(Work work, uint blocks) {
     uint taken = work.spare_entries_taken;
-    uint shares = min(blocks / BLOCKS_PER_SHARE, FIRST_SHARES + blocks / BLOCKS_PER_LATER_SHARE);
-    shares = min(shares, raster.most_shares);
+    uint shares = min(blocks / BLOCKS_PER_SHARE, raster.most_shares);
     if (taken > SPARE_LARGE_ENTRIES / 2u) shares /= 16u;
     if (shares <= 1u || taken > SPARE_LARGE_ENTRIES) return 1u;
     return atomicAdd(work.spare_entries_taken, shares) + shares <= SPARE_LARGE_ENTRIES ? shares : 1u;

@@ -13,6 +13,8 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer Work {
     uint large_dispatch[3];
     uint large_count;
     uint large_draw[4];
+    uint tile_dispatch[3];
+    uint tile_count;
     uint spare_entries_taken;
     uint unused[3];
 };
@@ -40,11 +42,44 @@ uint reserve_clusters(Work work, uint count) {
     return first;
 }
 
-// Large elements are drawn in blocks of 8x8 pixels, on the grid of the depth pyramid's level 3.
+// Large elements are drawn in blocks of 8x8 pixels, and huge ones in tiles of 32x32. Both are squares on the depth
+// pyramid's grid, at these levels.
 const int BLOCK_LEVEL = 3, BLOCK_SIZE = 8;
+const int TILE_LEVEL = 5, BLOCKS_ACROSS_TILE = 4;
+const uint BLOCKS_PER_TILE = 16u;
+// An element whose box has more blocks is huge.
+const uint MOST_BLOCKS = 16u;
 
-ivec2 size_in_blocks(ivec4 pixels) {
-    return (pixels.zw >> BLOCK_LEVEL) - (pixels.xy >> BLOCK_LEVEL) + 1;
+ivec2 size_in_squares(ivec4 pixels, int level) {
+    return (pixels.zw >> level) - (pixels.xy >> level) + 1;
+}
+
+uint count_squares(ivec4 pixels, int level) {
+    ivec2 size = size_in_squares(pixels, level);
+    return uint(size.x * size.y);
+}
+
+ivec2 block_in_tile(uint number) {
+    return ivec2(number % uint(BLOCKS_ACROSS_TILE), number / uint(BLOCKS_ACROSS_TILE));
+}
+
+ivec2 pixel_in_block(uint number) {
+    return ivec2(number % uint(BLOCK_SIZE), number / uint(BLOCK_SIZE));
+}
+
+// A square of an element in one word: the element, a flag, and the square's column and row, 12 bits each.
+const uint IS_TILE = 1u << 7;
+
+uint pack_square(uint element, ivec2 square) {
+    return element | uint(square.x) << 8 | uint(square.y) << 20;
+}
+
+uint element_of(uint word) {
+    return word % CLUSTER_SIZE;
+}
+
+ivec2 square_of(uint word) {
+    return ivec2(word >> 8 & 0xfffu, word >> 20);
 }
 
 void count(uint counter) {

@@ -294,12 +294,15 @@ impl Engine {
                 selection: &mut self.selection,
             })
         });
+        // Before closing, since the validation layer complains of all that is destroyed on a lost device.
+        let validated = self
+            .validation
+            .as_ref()
+            .map_or(Ok(()), |validation| validation.check());
         if let Err(failure) = &result {
             self.close(failure);
         }
-        self.validation
-            .as_ref()
-            .map_or(Ok(()), |validation| validation.check())?;
+        validated?;
         Ok(result?)
     }
 

@@ -1,5 +1,6 @@
 //! Records a frame or a query: its commands, and the uniforms and images that they see.
 
+use std::collections::VecDeque;
 use std::ffi::CStr;
 use std::sync::Arc;
 
@@ -14,6 +15,26 @@ use super::uniforms::FrameUniforms;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Device, viewport};
 use crate::pick::{self, DebugAttachment, Ticket};
 
+/// Commands that need the step before them to have finished.
+pub(super) struct Step {
+    pub name: &'static CStr,
+    pub record: Box<RecordStep>,
+}
+
+type RecordStep = dyn FnOnce(&mut Encoder) -> Result<()>;
+
+impl Step {
+    pub fn new(
+        name: &'static CStr,
+        record: impl FnOnce(&mut Encoder) -> Result<()> + 'static,
+    ) -> Self {
+        Self {
+            name,
+            record: Box::new(record),
+        }
+    }
+}
+
 pub(super) struct Encoder<'a> {
     context: &'a mut Context,
     pub commands: Commands,
@@ -22,6 +43,10 @@ pub(super) struct Encoder<'a> {
     uniforms: Option<FrameUniforms>,
     targets: Option<Arc<DescriptorSet>>,
     is_timed: bool,
+    /// Each with its features.
+    side_steps: VecDeque<(Step, u32)>,
+    /// Whether a side step still lacks its barrier.
+    has_open_step: bool,
 }
 
 impl<'a> Encoder<'a> {
@@ -34,6 +59,8 @@ impl<'a> Encoder<'a> {
             uniforms: None,
             targets: None,
             is_timed: false,
+            side_steps: VecDeque::new(),
+            has_open_step: false,
         })
     }
 
@@ -93,7 +120,31 @@ impl<'a> Encoder<'a> {
             timer.mark(&self.commands, name);
         }
         self.commands.end_label();
+        self.has_open_step = !self.side_steps.is_empty();
+        if let Some((step, features)) = self.side_steps.pop_front() {
+            let own_features = std::mem::replace(&mut self.features, features);
+            self.commands.begin_label(step.name);
+            (step.record)(self)?;
+            self.commands.end_label();
+            self.features = own_features;
+        }
         Ok(output)
+    }
+
+    /// Queues steps that share nothing with the coming passes. One follows the barrier of each pass, and so runs
+    /// beside the next: a step with little work costs a GPU mostly its latency, which is then hidden.
+    pub fn queue_side_steps(&mut self, steps: impl IntoIterator<Item = Step>) {
+        let features = self.features;
+        self.side_steps
+            .extend(steps.into_iter().map(|step| (step, features)));
+    }
+
+    /// Records the side steps that are left, and a barrier after the last.
+    pub fn finish_side_steps(&mut self, name: &'static CStr) -> Result<()> {
+        while !self.side_steps.is_empty() || self.has_open_step {
+            self.pass(name, |_| Ok(()))?;
+        }
+        Ok(())
     }
 
     /// Records with more features than the uniforms ask for.

@@ -101,6 +101,14 @@ impl<'a> Frame<'a> {
         self.visibility.bind_uniforms(encoder, &request)?;
         // It shares the barrier of whatever follows, so that a hover costs a frame little.
         let shown = highlight_pass.read_picks(encoder, targets, self.inputs, highlights)?;
+        if let Some(shown) = shown {
+            passes::queue_silhouettes(
+                encoder,
+                &mut self.visibility.silhouettes,
+                self.inputs,
+                shown,
+            )?;
+        }
 
         if self.view.cache.shaded == Some((*view, *look)) {
             encoder.commands.barrier();
@@ -113,7 +121,7 @@ impl<'a> Frame<'a> {
             self.view.cache.visibility = Some((*view, view.rect(), None));
         }
         if let Some(shown) = shown {
-            passes::prepare_outlines(encoder, &mut self.visibility.rasterizer, self.inputs, shown)?;
+            passes::mark_outlines(encoder, view.rect(), shown)?;
         }
         passes::composite(encoder, &request, shown)
     }

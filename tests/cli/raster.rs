@@ -66,3 +66,25 @@ fn the_choices_for_hardware_give_the_same_masks_and_nearly_the_same_picture() {
         "{changed} values differ"
     );
 }
+
+#[test]
+fn tiles_that_the_list_has_no_room_for_are_drawn_too() {
+    let folder = Folder::new();
+    // Each is nearly as large as the image, and nearest along a strip of its own.
+    let triangle = |number: i32| {
+        let slope = f64::from(number - 600) / 600.0;
+        let corner =
+            |x: f64, y: f64| format!("v {x} {y} {}\n", slope * x - slope * slope * 2.0 - 9.0);
+        [corner(-9.0, -9.0), corner(9.0, -9.0), corner(0.0, 29.0)].concat() + "f -3 -2 -1\n"
+    };
+    folder.write("stack.obj", (0..1200).map(triangle).collect::<String>());
+    let view = "--size 64x48 --eye 0,0,5 --target 0,0,0 --ortho 6 --every 7";
+    let work = folder
+        .run(&format!("verify stack.obj {view} --raster compute"))
+        .remove(0)["work"]
+        .take();
+    assert!(
+        work["tiles_listed"] != 0 && work["tiles_unlisted"] != 0,
+        "{work}"
+    );
+}

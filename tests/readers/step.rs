@@ -60,6 +60,28 @@ fn damage_is_an_error_or_a_warning() {
 }
 
 #[test]
+fn a_missing_record_is_blamed_even_if_the_reader_crashes() {
+    let text = assembly();
+    for kind in [
+        "VERTEX_POINT(",
+        "EDGE_CURVE(",
+        "DIRECTION(",
+        "VECTOR(",
+        "PLANE(",
+    ] {
+        let record = text.lines().find(|line| line.contains(kind)).unwrap();
+        let loaded = loader()
+            .strict(true)
+            .load_bytes("jig.step", text.replacen(record, "", 1).as_bytes());
+        let error = loaded.unwrap_err().to_string();
+        assert!(
+            error.contains("records are damaged or missing"),
+            "{kind} {error}"
+        );
+    }
+}
+
+#[test]
 fn a_missing_reader_is_named_with_its_install_step() {
     let folder = Folder::new();
     folder.write("jig.step", assembly());

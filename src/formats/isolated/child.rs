@@ -38,6 +38,8 @@ impl Child {
     ) -> Result<(Self, ChildStdout)> {
         let messages = tempfile::tempfile()?;
         command
+            // A backtrace would bury its last words.
+            .env("RUST_BACKTRACE", "0")
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(messages.try_clone()?);

@@ -99,6 +99,7 @@ records! {
         small_dispatch: [u32; 3], cluster_count: u32,
         large_dispatch: [u32; 3], large_count: u32,
         large_draw: [u32; 4],
+        tile_dispatch: [u32; 3], tile_count: u32,
         spare_entries_taken: u32, unused: [u32; 3],
     }
     ListsRecord = "Lists" {
@@ -119,6 +120,7 @@ records! {
     RasterConstants = "RasterConstants" {
         area: [i32; 4], lists: ListsRecord,
         capacity: u32, round: u32, most_shares: u32, has_pyramid: u32,
+        tiles: Address, tile_capacity: u32, unused: u32,
     }
     ResolveConstants = "ResolveConstants" {
         area: [i32; 4], list: DrawListRecord,

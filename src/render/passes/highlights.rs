@@ -7,9 +7,9 @@
 use super::element_highlights::{self, ElementHighlights, ElementTable, Mark, fold_mode};
 use crate::gpu::{Buffer, MemoryLocation};
 use crate::pick::Ticket;
-use crate::query::{ObjectId, SelectMode};
+use crate::query::{ObjectId, Rect, SelectMode};
 use crate::render::abi::{self, HighlightConstants, HighlightsRecord, ListHighlightedConstants};
-use crate::render::encoder::Encoder;
+use crate::render::encoder::{Encoder, Step};
 use crate::render::pipelines::{Shader, module};
 use crate::render::view::{Targets, workgroups};
 use crate::render::visibility::Rasterizer;
@@ -144,8 +144,8 @@ impl HighlightPass {
     }
 }
 
-/// Draws the silhouettes, and marks the tiles where an outline passes. The visibility buffer must be complete.
-pub(in crate::render) fn prepare_outlines(
+/// Has the silhouettes drawn beside the passes that follow. They need nothing of the frame.
+pub(in crate::render) fn queue_silhouettes(
     encoder: &mut Encoder,
     rasterizer: &mut Rasterizer,
     inputs: FrameInputs,
@@ -161,15 +161,26 @@ pub(in crate::render) fn prepare_outlines(
         word_count,
         unused: 0,
     };
-    encoder.pass(c"highlights", |encoder| {
+    let list = Step::new(c"highlights", move |encoder| {
         encoder.dispatch(&LIST, &constants, [word_count.div_ceil(128), 1, 1])
-    })?;
+    });
     let view = inputs.view;
+    let draw = rasterizer.steps(&work, view.size(), view.rect(), abi::ROUND_DEPTH);
     encoder.with_features(abi::FEATURE_TO_SILHOUETTES, |encoder| {
-        rasterizer.draw(encoder, &work, view.size(), view.rect(), abi::ROUND_DEPTH)
-    })?;
+        encoder.queue_side_steps([list].into_iter().chain(draw));
+    });
+    Ok(())
+}
+
+/// Marks the tiles where an outline passes. The visibility buffer must be complete.
+pub(in crate::render) fn mark_outlines(
+    encoder: &mut Encoder,
+    image: Rect,
+    record: HighlightsRecord,
+) -> Result<()> {
+    encoder.finish_side_steps(c"highlights")?;
     encoder.pass(c"highlights", |encoder| {
-        encoder.dispatch(&MARK_OUTLINES, &record, workgroups(view.rect(), [16, 8], 1))
+        encoder.dispatch(&MARK_OUTLINES, &record, workgroups(image, [16, 8], 1))
     })
 }
 

@@ -6,7 +6,7 @@ mod id_view;
 mod shading;
 
 pub(crate) use element_highlights::ElementHighlights;
-pub(super) use highlights::{HighlightPass, prepare_outlines};
+pub(super) use highlights::{HighlightPass, mark_outlines, queue_silhouettes};
 pub(crate) use highlights::{Highlights, Source};
 pub(super) use id_view::{draw_debug_ids, show_ids};
 pub(super) use shading::{blend, composite, shade};

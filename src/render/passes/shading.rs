@@ -56,7 +56,7 @@ pub(in crate::render) fn shade(encoder: &mut Encoder, request: &VisibilityReques
 
 /// Blends the transparent layers over the shaded image.
 pub(in crate::render) fn blend(encoder: &mut Encoder, blocks: &TransparentBlocks) -> Result<()> {
-    encoder.pass(c"blending", |encoder| blocks.dispatch(encoder, &BLEND))
+    blocks.dispatch(encoder, &BLEND)
 }
 
 /// Makes the picture of the shaded image.

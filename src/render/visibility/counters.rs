@@ -15,6 +15,9 @@ pub(crate) struct Counters {
     clusters_drawn: u32,
     small_elements: u32,
     large_elements_in_compute: u32,
+    /// Of huge elements: those that got a workgroup each, and those for which the list had no room.
+    tiles_listed: u32,
+    tiles_unlisted: u32,
     fragments_from_hardware: u32,
     triangles_on_cpu: u64,
 }
@@ -93,6 +96,8 @@ impl CounterBuffer {
             clusters_drawn: word(abi::COUNT_CLUSTERS_DRAWN),
             small_elements: word(abi::COUNT_SMALL_ELEMENTS),
             large_elements_in_compute: word(abi::COUNT_LARGE_IN_COMPUTE),
+            tiles_listed: word(abi::COUNT_TILES_LISTED),
+            tiles_unlisted: word(abi::COUNT_TILES_UNLISTED),
             fragments_from_hardware: word(abi::COUNT_LARGE_IN_HARDWARE),
             triangles_on_cpu: self.native_triangles,
         })

@@ -4,7 +4,7 @@
 //!
 //! 1. **Culling** tests groups of clusters, then clusters: against the frustum, for covering no pixel's centre,
 //!    against the sections, and against a depth pyramid. It lists those that pass.
-//! 2. **Small elements** are rasterised by one thread each, and **large** ones by a workgroup or by the hardware.
+//! 2. **Small elements** are rasterised by one thread each, and **large** ones by workgroups or by the hardware.
 //!    All apply the rule in `visibility/rule.glsl`, and keep each pixel's greatest (depth, rank) key by an atomic.
 //! 3. **Resolve** turns each pixel's rank back into a slot and an element index.
 //!
@@ -58,7 +58,9 @@ const NOT_NATIVE: u32 =
 const BATCHES_PER_SUBMISSION: usize = 4;
 
 pub(super) struct Visibility {
-    pub rasterizer: Rasterizer,
+    rasterizer: Rasterizer,
+    /// For highlighted objects, which are drawn beside the frame.
+    pub silhouettes: Rasterizer,
     pub counters: CounterBuffer,
     /// Whether anything is culled above the element.
     pub culls: bool,
@@ -79,6 +81,7 @@ impl Visibility {
             .unwrap_or(device.is_tuned_for_software());
         Self {
             rasterizer: Rasterizer::new(in_hardware),
+            silhouettes: Rasterizer::new(in_hardware),
             counters: CounterBuffer::new(options.counters),
             culls: options.frame_culling,
             native: is_native.then(NativeRasterizer::default),
@@ -177,8 +180,9 @@ impl Visibility {
             encoder.with_features(abi::FEATURE_TO_LAYERS, |encoder| {
                 self.draw_part(encoder, request, list, &part, &phases)
             })?;
-            blend(encoder, &blocks)?;
-            encoder.pass(c"resolve", |encoder| {
+            // Neither reads what the other writes, so they need no barrier between them.
+            encoder.pass(c"blending", |encoder| {
+                blend(encoder, &blocks)?;
                 blocks.dispatch(encoder, &RESOLVE_TRANSPARENT)
             })?;
         }
@@ -261,8 +265,12 @@ impl Visibility {
                 encoder.pass(c"culling", |encoder| {
                     encoder.dispatch(&CULL, &constants, workgroups)
                 })?;
-                self.rasterizer
-                    .draw(encoder, &work, request.size(), request.area, round)?;
+                for step in self
+                    .rasterizer
+                    .steps(&work, request.size(), request.area, round)
+                {
+                    encoder.pass(step.name, step.record)?;
+                }
             }
             if encoder.features & abi::FEATURE_POINTS != 0 && !is_transparent {
                 widen_points(encoder, request)?;

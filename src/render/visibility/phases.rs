@@ -12,6 +12,8 @@ use crate::scene::View;
 
 /// So few pixels meet so few clusters that a depth pyramid would cost more than it saves.
 const FEW_PIXELS: usize = 32 * 32;
+/// A datacentre card draws this many clusters all at once, in less time than the passes of a second phase take.
+const FEW_CLUSTERS: u64 = 2048;
 const EVERY_SIZE: Range<u32> = 0..u32::MAX;
 
 /// The group instances that are drawn together, and how they are culled.
@@ -108,8 +110,11 @@ impl History {
         if !request.culled {
             return Ok(vec![Phase::everything(false)]);
         }
+        let clusters = u64::from(request.scene.opaque.cluster_instance_count)
+            * u64::from(request.view_count());
+        let are_few = encoder.device().is_built_for_compute() && clusters <= FEW_CLUSTERS;
         // One object hides little of itself.
-        if !request.alone.is_empty() {
+        if are_few || !request.alone.is_empty() {
             return Ok(Phase::without_depth());
         }
         let view = match request.views {

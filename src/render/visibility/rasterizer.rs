@@ -1,6 +1,7 @@
 //! Draws a list of cluster instances that a compute shader has filled.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use ash::vk;
 
@@ -8,7 +9,7 @@ use crate::gpu::{Buffer, MemoryLocation};
 use crate::query::Rect;
 use crate::render::Result;
 use crate::render::abi::{self, ListsRecord, RasterConstants, WorkRecord, area_record};
-use crate::render::encoder::Encoder;
+use crate::render::encoder::{Encoder, Step};
 use crate::render::pipelines::{Graphics, Shader, module};
 
 const TARGET_FEATURES: u32 =
@@ -19,6 +20,10 @@ static SMALL: Shader = Shader::compute(
 );
 static LARGE_IN_COMPUTE: Shader = Shader::compute(
     module!("large.comp", atomic64),
+    abi::COVERAGE_FEATURES | TARGET_FEATURES,
+);
+static TILES: Shader = Shader::compute(
+    module!("tiles.comp", atomic64),
     abi::COVERAGE_FEATURES | TARGET_FEATURES,
 );
 static LARGE_IN_HARDWARE: Shader = Shader::graphics(
@@ -34,20 +39,26 @@ static LARGE_IN_HARDWARE: Shader = Shader::graphics(
 /// A dispatch has at most 65,535 workgroups, and one of `small.comp` takes at most 32 clusters.
 const MOST_CLUSTERS: u64 = 65_535 * 32;
 const ENTRY_BYTES: u64 = 16;
-/// Enough for one cluster that fills the screen to keep a whole GPU busy.
-const MOST_SHARES: u32 = 512;
+/// Enough for one cluster of long slivers to keep much of a GPU busy.
+const MOST_SHARES: u32 = 128;
+
+/// A tile has 1,024 pixels, so this is 128 layers at 1920x1080.
+const MOST_TILES: u32 = 1 << 18;
+const TILE_ENTRY_BYTES: u64 = 8;
+
 /// Work records are taken in turn, so that they need zeroing only once all are used.
 const WORK_RECORDS: u64 = 1024;
 
 struct Lists {
     clusters: Buffer,
     large: Buffer,
-    work: Buffer,
+    tiles: Buffer,
+    work: Arc<Buffer>,
     capacity: u32,
     next_work: u64,
 }
 
-/// An empty list of clusters, for a shader to fill and [`Rasterizer::draw`] to draw.
+/// An empty list of clusters, for a shader to fill and [`Rasterizer::steps`] to draw.
 pub(in crate::render) struct Work {
     pub lists: ListsRecord,
     /// If the shader asks for more entries, none is drawn.
@@ -93,7 +104,8 @@ impl Rasterizer {
         self.lists = Some(Lists {
             clusters: buffer(capacity * ENTRY_BYTES)?,
             large: buffer((capacity + u64::from(abi::SPARE_LARGE_ENTRIES)) * ENTRY_BYTES)?,
-            work: buffer(WORK_RECORDS * size_of::<WorkRecord>() as u64)?,
+            tiles: buffer(u64::from(MOST_TILES) * TILE_ENTRY_BYTES)?,
+            work: Arc::new(buffer(WORK_RECORDS * size_of::<WorkRecord>() as u64)?),
             capacity: capacity as u32,
             next_work: WORK_RECORDS,
         });
@@ -123,17 +135,10 @@ impl Rasterizer {
         }
     }
 
-    /// Draws into `area` of images of this size.
-    pub fn draw(
-        &self,
-        encoder: &mut Encoder,
-        work: &Work,
-        size: [u32; 2],
-        area: Rect,
-        round: u32,
-    ) -> Result<()> {
-        let arguments = &self.lists.as_ref().expect("they were reserved").work;
-        let at = |field: usize| work.offset + field as u64;
+    /// The steps that draw into `area` of images of this size.
+    pub fn steps(&self, work: &Work, size: [u32; 2], area: Rect, round: u32) -> Vec<Step> {
+        let lists = self.lists.as_ref().expect("they were reserved");
+        let at = |field: usize| (lists.work.clone(), work.offset + field as u64);
         let constants = RasterConstants {
             area: area_record(area),
             lists: work.lists,
@@ -141,31 +146,39 @@ impl Rasterizer {
             round,
             most_shares: if self.in_hardware { 1 } else { MOST_SHARES },
             has_pyramid: work.has_pyramid.into(),
+            tiles: lists.tiles.address,
+            // Even 64 views of a small image need fewer tiles than one has pixels, unless they have 16 layers each.
+            tile_capacity: MOST_TILES.min(size[0] * size[1]),
+            unused: 0,
         };
-        encoder.pass(c"small elements", |encoder| {
-            encoder.dispatch_indirect(
-                &SMALL,
-                &constants,
-                arguments,
-                at(offset_of!(WorkRecord, small_dispatch)),
-            )
-        })?;
-        encoder.pass(c"large elements", |encoder| {
-            if !self.in_hardware {
-                return encoder.dispatch_indirect(
-                    &LARGE_IN_COMPUTE,
-                    &constants,
-                    arguments,
-                    at(offset_of!(WorkRecord, large_dispatch)),
-                );
-            }
+        let dispatch = |name, shader: &'static Shader, field| {
+            let (arguments, offset) = at(field);
+            Step::new(name, move |encoder| {
+                encoder.dispatch_indirect(shader, &constants, &arguments, offset)
+            })
+        };
+        let small = dispatch(
+            c"small elements",
+            &SMALL,
+            offset_of!(WorkRecord, small_dispatch),
+        );
+        if !self.in_hardware {
+            let large = dispatch(
+                c"large elements",
+                &LARGE_IN_COMPUTE,
+                offset_of!(WorkRecord, large_dispatch),
+            );
+            let tiles = dispatch(c"tiles", &TILES, offset_of!(WorkRecord, tile_dispatch));
+            return vec![small, large, tiles];
+        }
+        let (arguments, offset) = at(offset_of!(WorkRecord, large_draw));
+        let large = Step::new(c"large elements", move |encoder| {
             encoder.bind_graphics(&LARGE_IN_HARDWARE)?;
             let commands = &encoder.commands;
             commands.push(0, &constants);
-            commands.pass(size, area, || {
-                commands.draw_indirect(arguments, at(offset_of!(WorkRecord, large_draw)))
-            });
+            commands.pass(size, area, || commands.draw_indirect(&arguments, offset));
             Ok(())
-        })
+        });
+        vec![small, large]
     }
 }

@@ -16,6 +16,8 @@ pub struct Details {
     pub title: String,
     pub object: Vec<Field>,
     pub point: Vec<Field>,
+    /// What the file says of it. Each group has the start that its names share, which may be empty.
+    pub properties: Vec<(String, Vec<Field>)>,
     pub has_parent: bool,
 }
 
@@ -75,6 +77,8 @@ impl Details {
             _ => materials
                 .iter()
                 .map(|&material| name(scene.material(material)))
+                .collect::<BTreeSet<String>>()
+                .into_iter()
                 .collect::<Vec<_>>()
                 .join(", "),
         };
@@ -102,16 +106,10 @@ impl Details {
             placed.map(|bounds| Field::vector("Max", bounds.max, scale)),
         ];
         self.object = object.into_iter().flatten().collect();
-        let own = node
+        self.properties = node
             .and_then(|node| scene.node(node))
-            .map(Node::properties)
+            .map(grouped_properties)
             .unwrap_or_default();
-        if !own.is_empty() {
-            let line = |(key, value)| printable(&format!("{key}: {value}"));
-            let lines: Vec<_> = own.into_iter().map(line).collect();
-            self.object
-                .push(Field::text("Properties", lines.join("\n")));
-        }
         let scale = if single.is_some() {
             scale
         } else {
@@ -125,6 +123,7 @@ impl Details {
 
     /// It looks at no more than one part, as millions may be selected.
     fn describe_elements(&mut self, session: &Session) {
+        self.properties.clear();
         let scene = session.scene();
         let set = session.elements.set();
         let first = scene.elements(set).next().map(|(_, element)| element);
@@ -158,7 +157,16 @@ impl Details {
             .iter()
             .chain(&self.point)
             .map(|field| format!("{}\t{}\n", field.key, field.copied));
-        format!("Name\t{}\n{}", self.title, lines.collect::<String>())
+        let mut text = format!("Name\t{}\n{}", self.title, lines.collect::<String>());
+        for (group, fields) in &self.properties {
+            let dot = if group.is_empty() { "" } else { "." };
+            text.extend(
+                fields
+                    .iter()
+                    .map(|field| format!("{group}{dot}{}\t{}\n", field.key, field.copied)),
+            );
+        }
+        text
     }
 }
 
@@ -171,6 +179,20 @@ fn path(session: &Session, node: NodeId, title: &str) -> Option<String> {
         .collect();
     names.reverse();
     (names.len() > 1).then(|| names.join(" / "))
+}
+
+fn grouped_properties(node: &Node) -> Vec<(String, Vec<Field>)> {
+    let mut groups: Vec<(String, Vec<Field>)> = Vec::new();
+    for (path, value) in node.properties() {
+        let path = printable(&path);
+        let (group, key) = path.split_once('.').unwrap_or(("", &path));
+        let field = Field::text(key, printable(&value.to_string()));
+        match groups.last_mut().filter(|(last, _)| last == group) {
+            Some((_, fields)) => fields.push(field),
+            None => groups.push((group.into(), vec![field])),
+        }
+    }
+    groups
 }
 
 /// What one part, and several, are called.

@@ -3,7 +3,7 @@
 use egui::{Button, Label, RichText, ScrollArea, Sense, Ui};
 
 use super::properties::Details;
-use super::widgets::{Field, action_button, fields, section};
+use super::widgets::{Field, action_button, fields, fields_with_keys_of, section};
 use super::{measuring, sections, theme};
 use crate::report::printable;
 use crate::viewer::inspector::bindings::{Action, Tool};
@@ -54,6 +54,11 @@ pub fn show(
             }
             if session.stack.len() > 1 && session.selection.hit.is_some() {
                 section(ui, "Under the click, near to far", |ui| stack(ui, session));
+            }
+            if !details.properties.is_empty() {
+                section(ui, "Properties", |ui| {
+                    properties(ui, session, &details.properties)
+                });
             }
         }
         let warnings = session.scene().warnings();
@@ -163,6 +168,21 @@ fn selection(ui: &mut Ui, session: &mut Session, details: &Details) {
             session.tell("Copied all properties");
         }
     });
+}
+
+/// A part may have hundreds, so their groups start folded.
+fn properties(ui: &mut Ui, session: &mut Session, groups: &[(String, Vec<Field>)]) {
+    for (number, (group, own)) in groups.iter().enumerate() {
+        if group.is_empty() {
+            fields(ui, session, own);
+        } else {
+            let rows =
+                |ui: &mut Ui| fields_with_keys_of(ui.available_width() / 2.0, ui, session, own);
+            egui::CollapsingHeader::new(group)
+                .id_salt((group, number))
+                .show(ui, rows);
+        }
+    }
 }
 
 fn stack(ui: &mut Ui, session: &mut Session) {

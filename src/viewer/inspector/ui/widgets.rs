@@ -101,10 +101,14 @@ impl Field {
 
 /// Rows of facts. A click on a value copies it.
 pub fn fields(ui: &mut Ui, session: &mut Session, fields: &[Field]) {
+    fields_with_keys_of(KEY_WIDTH, ui, session, fields);
+}
+
+pub fn fields_with_keys_of(width: f32, ui: &mut Ui, session: &mut Session, fields: &[Field]) {
     for field in fields {
         ui.horizontal_top(|ui| {
-            ui.allocate_ui_with_layout(vec2(KEY_WIDTH, 0.0), Layout::top_down(Align::Min), |ui| {
-                ui.set_width(KEY_WIDTH);
+            ui.allocate_ui_with_layout(vec2(width, 0.0), Layout::top_down(Align::Min), |ui| {
+                ui.set_width(width);
                 ui.add(Label::new(RichText::new(&field.key).weak()).truncate());
             });
             let value = ui.add(Label::new(&field.shown).wrap().sense(Sense::click()));
