@@ -1,5 +1,6 @@
 //! Makes a cap's mesh: fills loops even-odd, and cuts the result by the other planes.
 
+use earcut::Earcut;
 use glam::{DVec2, DVec3};
 use lyon_tessellation::geometry_builder::{BuffersBuilder, Positions, VertexBuffers};
 use lyon_tessellation::math::Point;
@@ -133,10 +134,8 @@ impl Pieces {
 
 /// Points, and three indices for each triangle. The loops may hold, touch and cross each other.
 fn triangulate(loops: &[Vec<DVec2>]) -> (Vec<DVec2>, Vec<u32>) {
-    if let [only] = loops
-        && let Some(fan) = fan_from_middle(only)
-    {
-        return fan;
+    if let Some(islands) = clip_ears(loops) {
+        return islands;
     }
     let corners = || loops.iter().flatten().copied();
     let Some((low, high)) = corners()
@@ -173,20 +172,55 @@ fn triangulate(loops: &[Vec<DVec2>]) -> (Vec<DVec2>, Vec<u32>) {
     )
 }
 
-/// Most cuts are one loop that goes round its middle once, and need no sweep.
-fn fan_from_middle(corners: &[DVec2]) -> Option<(Vec<DVec2>, Vec<u32>)> {
-    let count = corners.len();
-    let middle = corners.iter().sum::<DVec2>() / count as f64;
-    let spokes = |corner: usize| [corner, (corner + 1) % count].map(|end| corners[end] - middle);
-    let turns = || (0..count).map(spokes).map(|[from, to]| from.perp_dot(to));
-    let is_one_way = turns().all(|turn| turn > 0.0) || turns().all(|turn| turn < 0.0);
-    let crossings = (0..count)
-        .map(spokes)
-        .filter(|[from, to]| (from.y > 0.0) != (to.y > 0.0));
-    if !is_one_way || crossings.count() != 2 {
+/// Most cuts are a few loops that lie apart. Clipping their ears is several times quicker than a sweep.
+fn clip_ears(loops: &[Vec<DVec2>]) -> Option<(Vec<DVec2>, Vec<u32>)> {
+    const MOST_LOOPS: usize = 8;
+    // Ear clipping is cubic on a loop that crosses itself.
+    const MOST_CORNERS: usize = 256;
+    let bounds = |corners: &Vec<DVec2>| {
+        let grow =
+            |(low, high): (DVec2, DVec2), corner: &DVec2| (low.min(*corner), high.max(*corner));
+        corners
+            .iter()
+            .fold((DVec2::INFINITY, DVec2::NEG_INFINITY), grow)
+    };
+    let boxes: Vec<_> = loops.iter().map(bounds).collect();
+    let meets_earlier = |(index, (low, high)): (usize, &(DVec2, DVec2))| {
+        let mut earlier = boxes[..index].iter();
+        earlier.any(|other| low.cmple(other.1).all() && high.cmpge(other.0).all())
+    };
+    let is_small =
+        loops.len() <= MOST_LOOPS && loops.iter().all(|corners| corners.len() <= MOST_CORNERS);
+    if !is_small || boxes.iter().enumerate().any(meets_earlier) {
         return None;
     }
-    let count = count as u32;
-    let indices = (0..count).flat_map(|corner| [corner, (corner + 1) % count, count]);
-    Some(([corners, &[middle]].concat(), indices.collect()))
+    let (mut indices, mut first) = (Vec::new(), 0);
+    let (mut earcut, mut own) = (Earcut::new(), Vec::<u32>::new());
+    for corners in loops {
+        earcut.earcut(corners.iter().map(DVec2::to_array), &[], &mut own);
+        let area = |[a, b, c]: [u32; 3]| {
+            let [a, b, c] = [
+                corners[a as usize],
+                corners[b as usize],
+                corners[c as usize],
+            ];
+            (b - a).perp_dot(c - a)
+        };
+        let enclosed: f64 = (2..corners.len() as u32)
+            .map(|last| area([0, last - 1, last]))
+            .sum();
+        let filled: f64 = own
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&triangle| area(triangle).abs())
+            .sum();
+        // A loop that crosses itself is filled wrongly, which shows in its area.
+        if (filled - enclosed.abs()).abs() >= 1e-9 * filled {
+            return None;
+        }
+        indices.extend(own.iter().map(|corner| first + corner));
+        first += corners.len() as u32;
+    }
+    Some((loops.concat(), indices))
 }

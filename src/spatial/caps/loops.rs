@@ -3,8 +3,9 @@
 //! The segments are the edges of a graph. Edges form closed loops exactly when every point has an even number of them,
 //! so the points with an odd number are the loose ends.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
+use foldhash::fast::FixedState;
 use glam::DVec2;
 
 const NONE: u32 = u32::MAX;
@@ -41,9 +42,7 @@ pub(super) fn join(segments: &[[DVec2; 2]], tolerance: f64) -> Outline {
 }
 
 /// An edge is two *ends*, numbered `2 * edge` and `2 * edge + 1`. Each point has a linked list of its ends.
-#[derive(Default)]
 struct Graph {
-    /// Sorted by x.
     points: Vec<DVec2>,
     degrees: Vec<u32>,
     first_ends: Vec<u32>,
@@ -54,31 +53,34 @@ struct Graph {
 
 impl Graph {
     fn of(segments: &[[DVec2; 2]]) -> Self {
-        // Adding zero turns -0 into 0.
-        let mut order: Vec<_> = segments
-            .as_flattened()
-            .iter()
-            .map(|point| point + 0.0)
-            .zip(0_u32..)
-            .collect();
-        order.sort_unstable_by(|(a, _), (b, _)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-        let mut graph = Self::default();
-        let mut point_of = vec![0; order.len()];
-        for (point, end) in order {
-            if graph.points.last() != Some(&point) {
-                graph.points.push(point);
-            }
-            point_of[end as usize] = graph.points.len() as u32 - 1;
-        }
-        graph.degrees = vec![0; graph.points.len()];
-        graph.first_ends = vec![NONE; graph.points.len()];
-        graph.ends.reserve(point_of.len());
-        for &[a, b] in point_of.as_chunks().0 {
+        let count = segments.len();
+        let mut graph = Self {
+            points: Vec::with_capacity(count),
+            degrees: Vec::with_capacity(count),
+            first_ends: Vec::with_capacity(count),
+            ends: Vec::with_capacity(2 * count),
+            is_taken: Vec::with_capacity(count),
+        };
+        let mut numbers = HashMap::with_capacity_and_hasher(count, FixedState::default());
+        for &[start, end] in segments {
+            let mut number_of = |end: DVec2| {
+                // Adding zero turns -0 into 0.
+                let key = ((end.x + 0.0).to_bits(), (end.y + 0.0).to_bits());
+                *numbers.entry(key).or_insert_with(|| graph.add_point(end))
+            };
+            let (a, b) = (number_of(start), number_of(end));
             if a != b {
                 graph.add_edge(a, b);
             }
         }
         graph
+    }
+
+    fn add_point(&mut self, point: DVec2) -> u32 {
+        self.points.push(point);
+        self.degrees.push(0);
+        self.first_ends.push(NONE);
+        self.points.len() as u32 - 1
     }
 
     fn add_edge(&mut self, a: u32, b: u32) {
@@ -124,8 +126,9 @@ impl Graph {
     fn bridge_gaps(&mut self, tolerance: f64) {
         /// Each loose end is offered only so many partners, so that a cut of countless shreds stays quick.
         const MOST_PARTNERS: usize = 256;
-        let loose: Vec<_> = self.loose_ends().collect();
         let at = |point: u32| self.points[point as usize];
+        let mut loose: Vec<_> = self.loose_ends().collect();
+        loose.sort_by(|&a, &b| at(a).x.total_cmp(&at(b).x));
         let mut gaps = Vec::new();
         for (index, &a) in loose.iter().enumerate() {
             let later = loose[index + 1..].iter().take(MOST_PARTNERS);
@@ -163,7 +166,7 @@ impl Graph {
                 continue;
             }
             // A breadth-first search, which notes the end by which it left for each point.
-            let mut reached_by = std::collections::HashMap::from([(start, NONE)]);
+            let mut reached_by = HashMap::from([(start, NONE)]);
             let mut queue = VecDeque::from([start]);
             let mut point = start;
             while point == start || !self.is_loose(point) {
@@ -187,7 +190,7 @@ impl Graph {
 
     /// With no loose ends, a walk can only stop where it began.
     fn take_loop(&mut self, start: u32) -> Vec<DVec2> {
-        let mut corners = Vec::new();
+        let mut corners = Vec::with_capacity(self.points.len().min(256));
         let mut point = start;
         while corners.is_empty() || point != start {
             let end = self.ends_at(point).next().expect("no end is loose");

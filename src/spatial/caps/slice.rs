@@ -8,6 +8,8 @@ use crate::spatial::clusters::ClusterIndex;
 
 /// The colour is the mean of that at about so many triangles.
 const COLOR_SAMPLES: usize = 8;
+/// Up to this many, testing all of a primitive's vertices once is quicker than testing those of each triangle.
+const FEW_VERTICES: usize = 2048;
 /// Room for so many spares most cuts a reallocation.
 const USUAL_SEGMENTS: usize = 256;
 
@@ -55,6 +57,8 @@ impl Cut {
 
         let mut segments = Vec::with_capacity(USUAL_SEGMENTS);
         let mut crossed = Vec::with_capacity(USUAL_SEGMENTS);
+        // For each vertex of one primitive, whether it is cut away.
+        let (mut sides, mut sides_are_of) = (Vec::new(), None);
         let visit = |cluster: u32| {
             let cluster = &posed.mesh.clusters[cluster as usize];
             let primitive = &posed.mesh.mesh.primitives[cluster.primitive as usize];
@@ -62,11 +66,25 @@ impl Cut {
                 return;
             }
             let is_still = posed.deformation.is_none() && primitive.keyframes.is_empty();
+            let corner = |vertex: u32| match is_still {
+                true => primitive.positions[vertex as usize].as_dvec3(),
+                false => posed.vertex(primitive, vertex).as_dvec3(),
+            };
+            let uses_sides = is_still && primitive.positions.len() <= FEW_VERTICES;
+            if uses_sides && sides_are_of.replace(cluster.primitive) != Some(cluster.primitive) {
+                sides.clear();
+                sides.extend(
+                    primitive
+                        .positions
+                        .iter()
+                        .map(|at| local.height(at.as_dvec3()) > 0.0),
+                );
+            }
+            let side = |vertex: u32| sides[vertex as usize];
             for &[a, b, c] in cluster.indices(&posed.mesh.mesh).as_chunks::<3>().0 {
-                let corner = |vertex: u32| match is_still {
-                    true => primitive.positions[vertex as usize].as_dvec3(),
-                    false => posed.vertex(primitive, vertex).as_dvec3(),
-                };
+                if uses_sides && (side(a) == side(b)) & (side(b) == side(c)) {
+                    continue;
+                }
                 if let Some([from, to]) = crossing([corner(a), corner(b), corner(c)], &local) {
                     segments.push([on_plane(from), on_plane(to)]);
                     crossed.push((primitive, a));

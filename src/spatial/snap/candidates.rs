@@ -1,18 +1,54 @@
 //! The vertices and edges that a snap may go to, each with its point that is closest on screen.
 
-use std::cmp::Ordering;
-
 use glam::{DVec2, DVec3};
 
 use super::Search;
 use super::nearby::{Near, Nearby};
 use super::span::Span;
-use crate::query::Filter;
-use crate::scene::{Picking, Section};
-use crate::spatial::shape::{Placed, away_from_edge, is_sharp};
+use crate::scene::Section;
 
 /// A vertex on a section plane is kept, though rounding may put it this share of its distance beyond.
 const PLANE_TOLERANCE: f64 = 1e-9;
+
+/// More than two ways of finding one distance on screen can differ by, in pixels.
+const SCREEN_ROUNDING: f64 = 1e-6;
+
+/// A corner or a side of an element. It is quick to make, and becomes a [`Candidate`] only if its turn comes.
+#[derive(Clone, Copy)]
+pub(super) struct Feature {
+    /// Indexes [`Nearby::elements`].
+    pub element: usize,
+    /// The same twice for a vertex.
+    pub corners: [usize; 2],
+    /// None of it is closer on screen to the pixel's centre.
+    pub distance: f64,
+}
+
+impl Feature {
+    pub fn new(search: Search, near: &Near, element: usize, corners: [usize; 2]) -> Self {
+        let distance = match corners.map(|corner| near.on_screen[corner]) {
+            [Some(a), Some(b)] => a
+                .lerp(b, closest_share(a, b, search.centre))
+                .distance(search.centre),
+            _ => 0.0,
+        };
+        Self {
+            element,
+            corners,
+            distance: (distance - SCREEN_ROUNDING).max(0.0),
+        }
+    }
+}
+
+/// How far from `a` to `b` the point is that is closest to another. A segment that is seen end on gives its start.
+fn closest_share(a: DVec2, b: DVec2, point: DVec2) -> f64 {
+    let share = (point - a).dot(b - a) / (b - a).length_squared();
+    if share.is_finite() {
+        share.clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
+}
 
 /// A segment on an element. A vertex is one without length.
 #[derive(Clone, Copy)]
@@ -30,8 +66,10 @@ pub(super) struct Candidate {
     /// The best point: its share of the way, where it is on screen, and how far that is from the pixel's centre.
     pub share: f64,
     pub at: DVec2,
-    distance: f64,
-    depth: f64,
+    pub distance: f64,
+    pub depth: f64,
+    /// Rises in the order of drawing.
+    pub rank: u64,
 }
 
 impl Candidate {
@@ -44,7 +82,7 @@ impl Candidate {
         planes: &[Section],
     ) -> Option<Self> {
         let view = search.view;
-        let shape = &nearby.elements[element].shape;
+        let (placed, shape) = nearby.element(element);
         let ends = weights.map(|weights| shape.at(weights));
         let mut span = Span::WHOLE;
         for plane in planes {
@@ -86,16 +124,15 @@ impl Candidate {
             at: DVec2::ZERO,
             distance: 0.0,
             depth: 0.0,
+            rank: u64::from(placed.slot) << 32 | u64::from(shape.element_index),
         };
         whole.within(search, span)
     }
 
-    fn between(
-        search: Search,
-        nearby: &Nearby,
-        element: usize,
-        corners: [usize; 2],
-    ) -> Option<Self> {
+    pub fn of(search: Search, nearby: &Nearby, feature: Feature) -> Option<Self> {
+        let Feature {
+            element, corners, ..
+        } = feature;
         let (placed, _) = nearby.element(element);
         let weights = corners.map(|corner| DVec3::AXES[corner]);
         let candidate = Self::new(search, nearby, element, weights, placed.planes())?;
@@ -112,13 +149,7 @@ impl Candidate {
         }
         let ends = [span.from, span.to].map(|share| self.ends[0].lerp(self.ends[1], share));
         let (a, b) = (search.view.project(ends[0])?, search.view.project(ends[1])?);
-        let on_screen = (search.centre - a).dot(b - a) / (b - a).length_squared();
-        // A segment that is seen end on has no best point, and gives its start.
-        let on_screen = if on_screen.is_finite() {
-            on_screen.clamp(0.0, 1.0)
-        } else {
-            0.0
-        };
+        let on_screen = closest_share(a, b, search.centre);
         let within = search.view.share_in_space(ends, on_screen);
         let at = a.lerp(b, on_screen);
         let distance = at.distance(search.centre);
@@ -141,120 +172,12 @@ impl Candidate {
     }
 }
 
-/// The closest on screen is the greatest, then the nearest.
-impl Ord for Candidate {
-    fn cmp(&self, other: &Self) -> Ordering {
-        let by_distance = other.distance.total_cmp(&self.distance);
-        by_distance
-            .then(other.depth.total_cmp(&self.depth))
-            .then(self.element.cmp(&other.element))
-    }
-}
-
-impl PartialOrd for Candidate {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Candidate {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Candidate {}
-
-/// An object that only blocks hides things, but attracts nothing.
-fn attracts(placed: &Placed, filter: &Filter) -> bool {
-    placed.object.response(placed.id, filter) == Picking::Pickable
-}
-
-pub(super) fn vertices(search: Search, nearby: &Nearby) -> Vec<Candidate> {
-    let mut found = Vec::new();
-    for (index, near) in nearby.elements.iter().enumerate() {
-        let placed = &nearby.objects[near.object];
-        if !near.is_shown || !attracts(placed, search.filter) || placed.is_cap() {
-            continue;
-        }
-        for corner in 0..near.shape.count() {
-            let at = search.view.project(near.shape.corners[corner]);
-            if at.is_some_and(|at| at.distance(search.centre) <= search.reach) {
-                found.extend(Candidate::between(search, nearby, index, [corner; 2]));
-            }
-        }
-    }
-    // A cut face has vertices only where its outline turns, not where it was split into triangles.
-    for edge in sharp_edges(search, nearby, Placed::is_cap) {
-        let corners = edge.corners.into_iter().flatten();
-        found
-            .extend(corners.filter_map(|corner| {
-                Candidate::between(search, nearby, edge.element, [corner; 2])
-            }));
-    }
-    found
-}
-
-pub(super) fn edges(search: Search, nearby: &Nearby) -> Vec<Candidate> {
-    let mut found = sharp_edges(search, nearby, |_| true);
-    if !search.scene.has_caps() && !search.scene.cutting_planes().is_empty() {
-        for (index, near) in nearby.elements.iter().enumerate() {
-            if near.is_shown
-                && near.shape.is_triangle()
-                && attracts(&nearby.objects[near.object], search.filter)
-            {
-                found.extend(cut_edges(search, nearby, index));
-            }
-        }
-    }
-    found
-}
-
-/// The lines, borders and creases of some of the objects. All the triangles on an edge that is in reach are nearby.
-fn sharp_edges<'a>(
-    search: Search,
-    nearby: &Nearby<'a>,
-    is_wanted: impl Fn(&Placed<'a>) -> bool,
-) -> Vec<Candidate> {
-    let mut found = Vec::new();
-    let mut sides = Vec::new();
-    for (index, Near { object, shape, .. }) in nearby.elements.iter().enumerate() {
-        let placed = &nearby.objects[*object];
-        if !is_wanted(placed) || !attracts(placed, search.filter) {
-            continue;
-        }
-        for &corners in shape.edges() {
-            if !shape.is_triangle() {
-                found.extend(Candidate::between(search, nearby, index, corners));
-                continue;
-            }
-            // Adding zero turns -0 into 0.
-            let [a, b] =
-                corners.map(|corner| (shape.stored(corner) + 0.0).to_array().map(f32::to_bits));
-            sides.push(((*object, a.min(b), a.max(b)), index, corners));
-        }
-    }
-    sides.sort_unstable();
-    let mut wings = Vec::new();
-    for edge in sides.chunk_by(|a, b| a.0 == b.0) {
-        let wing = |&(_, index, [a, b]): &(_, usize, [usize; 2])| {
-            let corners = nearby.elements[index].shape.corners;
-            away_from_edge([corners[a], corners[b]], corners[3 - a - b])
-        };
-        wings.clear();
-        wings.extend(edge.iter().filter_map(wing));
-        let shown = edge
-            .iter()
-            .find(|(_, index, _)| nearby.elements[*index].is_shown);
-        if let Some(&(_, index, corners)) = shown.filter(|_| is_sharp(&wings)) {
-            found.extend(Candidate::between(search, nearby, index, corners));
-        }
-    }
-    found
-}
-
 /// Where the section planes cross a triangle.
-fn cut_edges(search: Search, nearby: &Nearby, element: usize) -> impl Iterator<Item = Candidate> {
+pub(super) fn cut_edges(
+    search: Search,
+    nearby: &Nearby,
+    element: usize,
+) -> impl Iterator<Item = Candidate> {
     let (placed, shape) = nearby.element(element);
     placed.planes().iter().filter_map(move |plane| {
         let heights = shape.corners.map(|corner| plane.height(corner));

@@ -1,29 +1,27 @@
 //! Moves a pick onto the nearest visible vertex or edge.
 //!
-//! It gathers the elements within reach of the pixel, then tries candidates in order of their distance on screen. The
-//! part of an edge that a triangle hides is taken off exactly, and the rest is tried again, as in hidden-line removal.
+//! `walk` tries candidates in order of their distance on screen. The part of an edge that a triangle hides is taken off
+//! exactly, and the rest is tried again, as in hidden-line removal.
 
 mod candidates;
 mod curtain;
+mod edges;
 mod nearby;
 mod occluder;
+mod queue;
+mod screen_box;
 mod sides;
 mod span;
-
-use std::collections::BinaryHeap;
+mod walk;
 
 use glam::DVec2;
 
 use self::candidates::Candidate;
 use self::nearby::Nearby;
-use self::span::Span;
+use self::walk::Walk;
 use super::Spatial;
-use crate::query::{Filter, Hit, Pixel, Snap, Snapping, Vertices};
+use crate::query::{Filter, Hit, Pixel, Rect, Snap, Snapping, Vertices};
 use crate::scene::{Scene, View, describe_surface};
-
-/// Where more clusters than this are in reach, a smaller circle is tried first. In a dense mesh it will do.
-const FEW_CLUSTERS: usize = 16;
-const SHRINK: f64 = 3.0;
 
 /// What one snap is about.
 #[derive(Clone, Copy)]
@@ -58,53 +56,24 @@ impl Spatial {
             centre: DVec2::new(at.x.into(), at.y.into()) + 0.5,
             reach: snapping.within,
         };
-        let mut all = Nearby::gather(search, FEW_CLUSTERS);
-        for &kind in &snapping.kinds {
-            if all.is_none()
-                && let Some(hit) = search.closer(kind)
-            {
-                return Some(hit);
-            }
-            all = all.or_else(|| Nearby::gather(search, usize::MAX));
-            if let Some(hit) = all.as_mut().and_then(|nearby| search.best(nearby, kind)) {
-                return Some(hit);
-            }
-        }
-        None
+        snapping.kinds.iter().find_map(|&kind| {
+            let mut walk = Walk::new(search, kind)?;
+            let best = walk.best()?;
+            Some(search.hit(&walk.nearby, &best, kind))
+        })
     }
 }
 
 impl Search<'_> {
-    /// Looks in smaller circles, the smallest first.
-    fn closer(self, kind: Snap) -> Option<Hit> {
-        if self.reach < 1.0 {
-            return None;
-        }
-        let smaller = Self {
-            reach: self.reach / SHRINK,
-            ..self
-        };
-        match Nearby::gather(smaller, FEW_CLUSTERS) {
-            Some(mut nearby) => smaller.best(&mut nearby, kind),
-            None => smaller
-                .closer(kind)
-                .or_else(|| smaller.best(&mut Nearby::gather(smaller, usize::MAX)?, kind)),
-        }
+    /// The corners of the square around all that is in reach.
+    fn square(self) -> [DVec2; 2] {
+        [self.centre - self.reach, self.centre + self.reach]
     }
 
-    fn best(self, nearby: &mut Nearby, kind: Snap) -> Option<Hit> {
-        let mut queue = BinaryHeap::from(match kind {
-            Snap::Vertex => candidates::vertices(self, nearby),
-            Snap::Edge => candidates::edges(self, nearby),
-        });
-        while let Some(candidate) = queue.pop() {
-            let Some(hidden) = nearby.hidden_around(self, &candidate) else {
-                return Some(self.hit(nearby, &candidate, kind));
-            };
-            let rest = candidate.span.without(hidden).into_iter().flatten();
-            queue.extend(rest.filter_map(|span: Span| candidate.within(self, span)));
-        }
-        None
+    /// The image's pixels in that square, with a margin.
+    fn pixels(self, margin: f64) -> Option<Rect> {
+        let at = Pixel::new(self.centre.x as i32, self.centre.y as i32);
+        Rect::around(at, (self.reach + margin).ceil() as u32).intersection(self.view.rect())
     }
 
     fn hit(self, nearby: &Nearby, candidate: &Candidate, kind: Snap) -> Hit {

@@ -4,18 +4,18 @@ use glam::{DVec2, DVec3};
 
 use super::Search;
 use super::candidates::Candidate;
-use super::curtain::Curtain;
+use super::curtain::{Curtain, Triangle};
 use super::occluder::Occluder;
-use super::sides::Sides;
+use super::screen_box::SPRITE_REACH;
 use super::span::Span;
-use crate::query::{Pixel, Rect};
-use crate::scene::{Alpha, Bounds, Topology};
-use crate::spatial::AreaCuller;
+use crate::scene::{Alpha, Topology};
 use crate::spatial::shape::{Placed, Shape};
 use crate::spatial::sprites::PointDepths;
 
-/// Points and lines reach this many pixels beyond where they are.
-const SPRITE_REACH: f64 = 3.0;
+/// Room for so many spares most searches a reallocation.
+const USUAL_ELEMENTS: usize = 256;
+/// A triangle of fewer pixels hides too little to be worth a place in the curtain.
+const LEAST_AREA: f64 = 4.0;
 
 pub(super) struct Near<'a> {
     /// Indexes [`Nearby::objects`].
@@ -23,6 +23,8 @@ pub(super) struct Near<'a> {
     pub shape: Shape<'a>,
     /// Whether the side that the eye sees is drawn.
     pub is_shown: bool,
+    /// Where its corners are, if they are in front of the eye.
+    pub on_screen: [Option<DVec2>; 3],
     /// Its box on screen.
     low: DVec2,
     high: DVec2,
@@ -37,72 +39,33 @@ pub(super) struct Nearby<'a> {
 }
 
 impl<'a> Nearby<'a> {
-    /// `None` if that takes more than `most_clusters`.
-    pub fn gather(search: Search<'a>, most_clusters: usize) -> Option<Self> {
-        let Search {
-            scene,
-            view,
-            centre,
-            reach,
-            ..
-        } = search;
-        let at = Pixel::new(centre.x as i32, centre.y as i32);
-        let around = |reach: f64| Rect::around(at, reach.ceil() as u32).intersection(view.rect());
-        let culler = AreaCuller::new(search.spatial, scene, view, around(reach + 0.5)?);
-        let nearest = |bounds: Bounds| {
-            view.depth_of(bounds.centre()) - view.forward.abs().dot(bounds.size()) / 2.0
-        };
-        let mut slots = Vec::new();
-        culler.objects(Some(search.filter), |slot| {
-            let bounds = scene.lasting_bounds(&scene.objects.entries[slot as usize].object);
-            slots.push((nearest(bounds), slot));
-        });
-        slots.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-
-        let mut nearby = Self {
+    pub fn new(search: Search) -> Option<Self> {
+        Some(Self {
             objects: Vec::new(),
-            elements: Vec::new(),
-            points: PointDepths::new(around(reach + SPRITE_REACH)?),
+            elements: Vec::with_capacity(USUAL_ELEMENTS),
+            points: PointDepths::new(search.pixels(SPRITE_REACH)?),
             occluders: Vec::new(),
-        };
-        // Near things go first, so that they hide the far ones before those are looked at.
-        let mut curtain = Curtain::new(search);
-        let mut clusters = Vec::new();
-        let mut cluster_count = 0;
-        for (depth, slot) in slots {
-            if curtain.hides(depth) {
-                break;
-            }
-            let placed = Placed::new(scene, slot);
-            clusters.clear();
-            culler.clusters(slot, |cluster| clusters.push(cluster));
-            cluster_count += clusters.len();
-            if cluster_count > most_clusters {
-                return None;
-            }
-            clusters.sort_unstable();
-            nearby.objects.push(placed);
-            let sides = Sides::new(search, &placed.posed);
-            for &cluster in &clusters {
-                let local = placed.posed.cluster_bounds(cluster).to_f64();
-                if curtain.hides(nearest(local.transformed(&placed.posed.world_from_local))) {
-                    continue;
-                }
-                sides.for_elements_inside(cluster, |element_index| {
-                    nearby.add(search, &placed, placed.shape(element_index), &mut curtain);
-                });
-            }
-            curtain.draw();
-        }
-        Some(nearby)
+        })
     }
 
-    fn add(&mut self, search: Search, placed: &Placed, shape: Shape<'a>, curtain: &mut Curtain) {
-        let view = search.view;
-        let (low, high) = match shape.corners.map(|corner| view.project(corner)) {
-            [Some(a), Some(b), Some(c)] => (a.min(b).min(c), a.max(b).max(c)),
-            [None, None, None] => return,
-            _ => (DVec2::NEG_INFINITY, DVec2::INFINITY),
+    /// Adds an element of one of the objects, and returns its index if it may be in reach.
+    pub fn add(
+        &mut self,
+        search: Search,
+        object: usize,
+        shape: Shape<'a>,
+        curtain: &mut Curtain,
+    ) -> Option<usize> {
+        let (view, placed) = (search.view, &self.objects[object]);
+        let on_screen = shape.corners.map(|corner| view.project(corner));
+        let (low, high, area) = match on_screen {
+            [Some(a), Some(b), Some(c)] => (
+                a.min(b).min(c),
+                a.max(b).max(c),
+                (b - a).perp_dot(c - a).abs() / 2.0,
+            ),
+            [None, None, None] => return None,
+            _ => (DVec2::NEG_INFINITY, DVec2::INFINITY, f64::INFINITY),
         };
         let is_cut = |corner| {
             placed
@@ -114,30 +77,36 @@ impl<'a> Nearby<'a> {
         if is_point && !is_cut(shape.corners[0]) && placed.is_covered(&shape, DVec3::X) {
             self.points.draw(low, view.depth_of(shape.corners[0]));
         }
-        let (first, last) = (search.centre - search.reach, search.centre + search.reach);
+        let [first, last] = search.square();
         if low.cmpgt(last).any() || high.cmplt(first).any() {
-            return;
+            return None;
         }
         let is_shown = placed.shows(&shape, view);
         if is_shown && shape.is_triangle() {
             self.occluders.push(self.elements.len());
-            // Small triangles would take too many to cover the search.
-            let is_large = (high - low).min_element() > search.reach;
-            if is_large
+            if area >= LEAST_AREA
                 && placed.material(&shape).alpha == Alpha::Opaque
                 && !shape.corners.into_iter().any(is_cut)
             {
-                curtain.add(&shape);
+                let depths = DVec3::from(shape.corners.map(|corner| view.depth_of(corner)));
+                curtain.add(Triangle {
+                    corners: shape.corners,
+                    low,
+                    high,
+                    area,
+                    depth: depths.min_element(),
+                });
             }
         }
-        let object = self.objects.len() - 1;
         self.elements.push(Near {
             object,
             shape,
             is_shown,
+            on_screen,
             low,
             high,
         });
+        Some(self.elements.len() - 1)
     }
 
     pub fn element(&self, index: usize) -> (&Placed<'a>, &Shape<'a>) {
@@ -169,7 +138,7 @@ impl<'a> Nearby<'a> {
             {
                 continue;
             }
-            let Some(occluder) = Occluder::new(&near.shape, view) else {
+            let Some(occluder) = Occluder::new(near.shape.corners, view) else {
                 continue;
             };
             let hidden = occluder.hidden_part(candidate.ends, distance);

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::span::Span;
 use crate::scene::{Section, View};
-use crate::spatial::shape::Shape;
 
 /// A point is hidden only if it lies this share of its distance behind the triangle. Faces that touch, and vertices in
 /// single precision, are that far off.
@@ -22,9 +21,10 @@ pub(super) struct Occluder {
 
 impl Occluder {
     /// `None` if the triangle has no area on screen.
-    pub fn new(shape: &Shape, view: &View) -> Option<Self> {
-        let corners = shape.corners;
-        let normal = shape.area_vector().try_normalize()?;
+    pub fn new(corners: [DVec3; 3], view: &View) -> Option<Self> {
+        let normal = (corners[1] - corners[0])
+            .cross(corners[2] - corners[0])
+            .try_normalize()?;
         let sight = view.sight_to(corners[0]);
         let facing = normal.dot(sight);
         if facing.abs() <= 1e-12 * sight.length() {
@@ -52,12 +52,14 @@ impl Occluder {
         })
     }
 
-    /// Planes that cut away all that is beside it on screen, from points at a depth of about 1.
-    pub fn sides(&self) -> [Section; 3] {
-        self.sides.map(|(inward, on)| Section {
+    /// The same space as planes that cut away all else, measured from the eye.
+    pub fn shadow(&self, view: &View, distance: f64) -> [Section; 4] {
+        let plane = |(inward, on): Side, margin: f64| Section {
             normal: -inward,
-            distance: OVERLAP - inward.dot(on),
-        })
+            distance: margin * distance - inward.dot(on - view.camera().eye),
+        };
+        let [a, b, c] = self.sides.map(|side| plane(side, OVERLAP));
+        [a, b, c, plane(self.back, -DEPTH_TOLERANCE)]
     }
 
     /// Where the line of sight to a point meets the triangle's plane.

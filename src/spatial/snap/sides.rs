@@ -9,16 +9,16 @@ use crate::scene::{CLUSTER_SIZE, Posed, Topology};
 const ROUNDING: f64 = 1e-6;
 
 /// The four sides of a search's square, as planes in an object's coordinates: a lane for each.
-pub(super) struct Sides<'a> {
-    posed: &'a Posed<'a>,
+#[derive(Clone, Copy)]
+pub(super) struct Sides {
     /// How each changes along x, y and z, and its value at the origin. It is negative outside.
     slopes: [Vec4; 3],
     offset: Vec4,
 }
 
-impl<'a> Sides<'a> {
-    pub fn new(search: Search, posed: &'a Posed<'a>) -> Self {
-        let (low, high) = (search.centre - search.reach, search.centre + search.reach);
+impl Sides {
+    pub fn new(search: Search, posed: &Posed) -> Self {
+        let [low, high] = search.square();
         let inside = |local: DVec3| {
             let world = posed.world_from_local.transform_point3(local);
             let DVec3 { x, y, z } = search.view.homogeneous(world);
@@ -30,22 +30,21 @@ impl<'a> Sides<'a> {
         let rises = DVec3::AXES.map(|axis| inside(axis * extent) - offset);
         let terms = offset.abs() + rises.iter().map(|rise| rise.abs()).sum::<DVec4>();
         Self {
-            posed,
             slopes: rises.map(|rise| (rise / extent).as_vec4()),
             offset: (offset + terms * ROUNDING).as_vec4(),
         }
     }
 
     /// Visits the element indices of a cluster, but for triangles that are wholly outside one side.
-    pub fn for_elements_inside(&self, cluster: u32, mut visit: impl FnMut(u32)) {
-        let mesh = self.posed.mesh;
+    pub fn for_elements_inside(&self, posed: &Posed, cluster: u32, mut visit: impl FnMut(u32)) {
+        let mesh = posed.mesh;
         let first = cluster * CLUSTER_SIZE;
         let cluster = &mesh.clusters[cluster as usize];
         let primitive = &mesh.mesh.primitives[cluster.primitive as usize];
         if primitive.topology != Topology::Triangles {
             return (first..first + cluster.elements.len() as u32).for_each(visit);
         }
-        let outside = |vertex: u32| self.outside(self.posed.vertex(primitive, vertex));
+        let outside = |vertex: u32| self.outside(posed.vertex(primitive, vertex));
         let triangles = cluster.indices(&mesh.mesh).as_chunks().0;
         for (element_index, &[a, b, c]) in (first..).zip(triangles) {
             if outside(a) & outside(b) & outside(c) == 0 {
