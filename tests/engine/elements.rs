@@ -355,6 +355,29 @@ fn a_snap_names_its_vertex_or_edge_and_prefers_the_first_kind() {
 }
 
 #[test]
+fn a_snap_sees_through_the_thinnest_slit_between_two_walls_but_not_through_their_seam() {
+    for (slit, shows) in [(0.0, false), (1e-4, true)] {
+        let mut scene = Scene::new();
+        let mesh = scene.add_mesh(quad()).unwrap();
+        for side in [-1.0, 1.0] {
+            scene
+                .add(placed(mesh, [side * (8.0 + slit), 0.0, 0.0], 8.0))
+                .unwrap();
+        }
+        let behind = scene.add(placed(mesh, [0.25, 0.5, -1.0], 0.25)).unwrap();
+        let mut engine = engine(scene, front());
+        let query = Query::pixel((30, 24)).snap(&[Snap::Vertex], 6.0);
+        let hit = engine.pick(&query).unwrap().hits.remove(0);
+        let snapped = hit.snap.map(|_| (hit.id, hit.position));
+        assert_eq!(
+            snapped,
+            shows.then_some((behind, DVec3::new(0.0, 0.25, -1.0)))
+        );
+        engine.finish().unwrap();
+    }
+}
+
+#[test]
 fn rays_hit_points_and_lines_where_they_are_drawn() {
     let mut rng = Rng::with_seed(3);
     let mut scene = Scene::new();
