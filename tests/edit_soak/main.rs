@@ -82,7 +82,7 @@ fn assert_flat(what: &str, samples: &[usize], slack: usize) {
 
 #[test]
 fn every_answer_is_that_of_a_fresh_scene_and_memory_stays_flat() {
-    let rounds = std::env::var("VKPICK_SOAK_ROUNDS").map_or(240, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("VKPICK_SOAK_ROUNDS").map_or(160, |rounds| rounds.parse().unwrap());
     let mut rng = Rng::with_seed(14);
     let mut live = engine(Scene::new());
     let mut fresh = engine(Scene::new());

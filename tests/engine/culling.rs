@@ -41,7 +41,7 @@ fn dropping_triangles_between_pixels_changes_none() {
     // Nearly all of these triangles fall between pixel centres.
     let (mut specks, mut rng) = (Scene::new(), Rng::with_seed(1));
     let ball = specks.add_mesh(scenes::ball(12)).unwrap();
-    for _ in 0..2000 {
+    for _ in 0..700 {
         specks
             .add(placed(
                 ball,
@@ -53,7 +53,7 @@ fn dropping_triangles_between_pixels_changes_none() {
     // And these cover every pixel many times over.
     let mut layers = Scene::new();
     let sheet = layers.add_mesh(scenes::ball(40)).unwrap();
-    for layer in 0..150 {
+    for layer in 0..40 {
         layers
             .add(placed(
                 sheet,

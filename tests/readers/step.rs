@@ -63,11 +63,11 @@ fn damage_is_an_error_or_a_warning() {
 fn a_missing_record_is_blamed_even_if_the_reader_crashes() {
     let text = assembly();
     for kind in [
-        "VERTEX_POINT(",
-        "EDGE_CURVE(",
+        "CARTESIAN_POINT(",
         "DIRECTION(",
-        "VECTOR(",
+        "POLY_LOOP(",
         "PLANE(",
+        "CLOSED_SHELL(",
     ] {
         let record = text.lines().find(|line| line.contains(kind)).unwrap();
         let loaded = loader()
