@@ -276,6 +276,10 @@ impl Plan {
     }
 
     fn time_frames(&self, moving: &mut Moving, figures: &mut Figures) -> Result<()> {
+        // The first frame compiles its shaders, which would use up the time for warming up while the GPU is idle.
+        if self.frames.count > 0 {
+            hover_frame(moving.engine, self.query(0))?;
+        }
         for round in self
             .warm_up(WARM_UP_FRAMES.min(3 * self.frames.count))
             .rounds()
