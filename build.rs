@@ -142,6 +142,9 @@ mod compile {
     /// The same for a shader of the engine's that writes keys or picks.
     const KEY_VARIANTS: [(&str, &[&str]); 2] = [("", &[]), (".atomic64", &["VKPICK_ATOMIC64"])];
 
+    /// The same for a shader that filters the materials' maps.
+    const SHADING_VARIANTS: [(&str, &[&str]); 2] = [("", &[]), (".samplers", &["VKPICK_SAMPLERS"])];
+
     /// The same for a shader that reads picks in the main pass only.
     const HIGHLIGHT_VARIANTS: [(&str, &[&str]); 2] =
         [("", &[]), (".highlight", &["VKPICK_READ_ONLY"])];
@@ -167,6 +170,7 @@ mod compile {
             let is_engines = source.contains("#version 460");
             let variants: &[_] = match kind {
                 _ if is_engines && writes_keys => &KEY_VARIANTS,
+                _ if source.contains("passes/lighting.glsl") => &SHADING_VARIANTS,
                 ShaderKind::Fragment if source.contains("\"vkpick.glsl\"") => &PICK_VARIANTS,
                 ShaderKind::Vertex if source.contains("#ifdef VKPICK_READ_ONLY") => {
                     &HIGHLIGHT_VARIANTS

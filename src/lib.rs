@@ -67,7 +67,9 @@ pub use query::{
 };
 pub use query::{Pixel, Rect};
 #[cfg(feature = "engine")]
-pub use render::{Background, Look, Options, Outputs};
+pub use render::{
+    Background, ColorBy, EnvironmentId, Legend, Lighting, Look, MAX_SAMPLES, Options, Outputs,
+};
 #[cfg(feature = "engine")]
 pub use spatial::{Patch, Volume};
 

@@ -7,11 +7,13 @@ use vkpick::scene::Scene;
 
 use crate::contents::Contents;
 use crate::error::Result;
+use crate::light::Environments;
 use crate::threads::claim_vulkan;
 
 pub struct Drawer {
     /// Between calls, it holds an empty scene.
     engine: Engine,
+    environments: Environments,
     /// The version of the scene that it has seen, if any.
     version: Option<u64>,
     /// The process in which it may have opened a device.
@@ -22,6 +24,7 @@ impl Drawer {
     pub fn new(engine: Engine) -> Self {
         Self {
             engine,
+            environments: Environments::default(),
             version: None,
             vulkan_process: None,
         }
@@ -36,6 +39,7 @@ impl Drawer {
 
     pub fn borrow<'a>(&'a mut self, contents: &'a mut Contents) -> Loan<'a> {
         contents.free_unused();
+        self.environments.forget_dropped(&mut self.engine);
         // Another renderer has taken changes that this one never saw. An engine reads a clone afresh.
         if self
             .version
@@ -48,6 +52,7 @@ impl Drawer {
         mem::swap(self.engine.scene_mut(), &mut contents.scene);
         Loan {
             engine: &mut self.engine,
+            environments: &mut self.environments,
             contents,
         }
     }
@@ -68,6 +73,7 @@ impl Drop for Drawer {
 /// An engine while it has the scene. Even a panic gives the scene back.
 pub struct Loan<'a> {
     pub engine: &'a mut Engine,
+    pub environments: &'a mut Environments,
     pub contents: &'a mut Contents,
 }
 

@@ -5,6 +5,7 @@ mod contents;
 mod drawer;
 mod error;
 mod hits;
+mod light;
 mod masks;
 mod mesh;
 mod renderer;
@@ -47,6 +48,7 @@ fn command(
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Scene>()?;
+    module.add_class::<light::Environment>()?;
     module.add_class::<renderer::Renderer>()?;
     module.add_function(wrap_pyfunction!(camera::check_view, module)?)?;
     module.add_function(wrap_pyfunction!(camera::from_opencv, module)?)?;

@@ -1,6 +1,7 @@
 //! Copies finished views into the caller's arrays, on all cores.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use numpy::{PyArrayDyn, PyArrayMethods, PyReadwriteArrayDyn};
 use pyo3::prelude::*;
@@ -12,6 +13,14 @@ use crate::error::{Result, invalid};
 
 /// Small enough to spread one large view over many cores, and large enough to be worth a task.
 const VALUES_PER_TASK: usize = 1 << 16;
+
+/// The light that each byte of sRGB stands for.
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|byte| match byte as f32 / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    })
+});
 
 type Array<'py, T> = Option<PyReadwriteArrayDyn<'py, T>>;
 
@@ -189,15 +198,26 @@ fn label(ids: &[u32], classes: &HashMap<u32, u32>, mut labels: &mut [u32]) {
     }
 }
 
-/// Blends the stored values, as the engine does over a background of its own.
+/// Blends light, as the engine does over a background of its own.
 fn lay_over(picture: &[u8], backdrop: &[[u8; 3]], result: &mut [u8]) {
     let layers = picture.as_chunks::<4>().0.iter().zip(backdrop);
-    for (pixel, (front, back)) in result.as_chunks_mut().0.iter_mut().zip(layers) {
-        let alpha = u32::from(front[3]);
-        let mix = |channel: usize| {
-            let sum = u32::from(front[channel]) * alpha + u32::from(back[channel]) * (255 - alpha);
-            ((sum + 127) / 255) as u8
+    for (pixel, (front, &[red, green, blue])) in result.as_chunks_mut().0.iter_mut().zip(layers) {
+        let alpha = f32::from(front[3]) / 255.0;
+        let mix = |front: u8, back: u8| {
+            let light =
+                LINEAR[usize::from(front)] * alpha + LINEAR[usize::from(back)] * (1.0 - alpha);
+            let above = LINEAR.partition_point(|&value| value < light).clamp(1, 255);
+            (above - usize::from(LINEAR[above - 1] + LINEAR[above] > 2.0 * light)) as u8
         };
-        *pixel = [mix(0), mix(1), mix(2), 255];
+        *pixel = match front[3] {
+            0 => [red, green, blue, 255],
+            255 => *front,
+            _ => [
+                mix(front[0], red),
+                mix(front[1], green),
+                mix(front[2], blue),
+                255,
+            ],
+        };
     }
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use vkpick::glam::DVec2;
 use vkpick::scene::{self, Ray};
 use vkpick::{
-    Background, BatchView, Engine, Filter, Level, Method, Options, Query, Rect, Region, Snap,
+    Background, BatchView, ColorBy, Engine, Filter, Level, Method, Options, Query, Rect, Region,
+    Snap,
 };
 
 use crate::camera::{Camera, Matrix4, affine};
@@ -15,6 +16,7 @@ use crate::drawer::{Drawer, Loan};
 use crate::error::exceptions::GpuError;
 use crate::error::{Result, invalid};
 use crate::hits::HitArrays;
+use crate::light::Light;
 use crate::masks::MaskArrays;
 use crate::scene::{Id, Scene};
 use crate::threads::{Shared, Stop, run};
@@ -22,20 +24,54 @@ use crate::threads::{Shared, Stop, run};
 /// How many picks or rays are answered at once. That bounds their memory, and the wait after Ctrl-C.
 const HITS_AT_ONCE: usize = 1 << 15;
 
-/// A camera with its time, its poses and its hidden objects. With a list of objects, it is a view of each alone.
+/// A camera with its time, its poses, its hidden objects, and its own light and background. With a list of objects,
+/// it is a view of each alone.
 type View = (
     Camera,
     Option<f64>,
     Vec<(Id, Matrix4)>,
     Vec<Id>,
     Option<Vec<Id>>,
+    Option<Light>,
+    Option<Plain>,
 );
+
+/// A tuple, since an array of bytes would become `bytes`.
+type Rgb = (u8, u8, u8);
+
+/// A background that the engine draws.
+#[derive(FromPyObject)]
+enum Plain {
+    Named(String),
+    Color([u8; 3]),
+}
+
+impl Plain {
+    fn background(&self) -> Background {
+        match self {
+            Self::Named(name) if name == "transparent" => Background::Transparent,
+            Self::Named(name) if name == "environment" => Background::Environment,
+            Self::Named(_) => Background::Gradient,
+            Self::Color(color) => Background::Color(*color),
+        }
+    }
+}
+
+/// How a call's pictures look.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Style<'py> {
+    backdrop: Backdrop<'py>,
+    light: Light,
+    samples: u32,
+    edges: bool,
+    color_by: Option<String>,
+}
 
 #[derive(FromPyObject)]
 enum Backdrop<'py> {
     Images(PyReadonlyArrayDyn<'py, u8>),
-    Named(String),
-    Color([u8; 3]),
+    Plain(Plain),
 }
 
 #[derive(FromPyObject)]
@@ -86,6 +122,7 @@ impl Shape<'_> {
 pub struct Renderer {
     scene: Py<Scene>,
     drawer: Shared<Drawer>,
+    point_size: u32,
 }
 
 impl Renderer {
@@ -102,7 +139,10 @@ impl Renderer {
         let contents = &mut *self.scene.get().contents.lock(py)?;
         run(py, |stop| {
             let mut loan = drawer.borrow(contents);
-            let result = work(&mut loan, stop);
+            let sized = loan.engine.scene_mut().set_point_size(self.point_size);
+            let result = sized
+                .map_err(Into::into)
+                .and_then(|()| work(&mut loan, stop));
             loan.take_changes();
             // The engine would go on without such a mesh, but a mask with a part missing is a wrong label.
             if result.is_ok() && !method.runs_on_cpu() && !loan.engine.refused_meshes().is_empty() {
@@ -123,7 +163,9 @@ impl Renderer {
         device: Option<String>,
         validate: bool,
         up: [f64; 3],
+        point_size: u32,
     ) -> Result<Self> {
+        scene::Scene::new().set_point_size(point_size)?;
         let mut options = Options::default();
         options.device = device;
         options.validate = validate;
@@ -132,7 +174,11 @@ impl Renderer {
         })?;
         engine.look_mut().up = up.into();
         let drawer = Shared::new(Drawer::new(engine));
-        Ok(Self { scene, drawer })
+        Ok(Self {
+            scene,
+            drawer,
+            point_size,
+        })
     }
 
     fn device(&self, py: Python) -> Result<String> {
@@ -150,23 +196,45 @@ impl Renderer {
         views: Vec<View>,
         size: [u32; 2],
         arrays: &Bound<'py, PyDict>,
-        backdrop: Backdrop,
+        style: Option<Style>,
         coverage: bool,
     ) -> Result<Bound<'py, PyArray1<i64>>> {
-        let views = batch_views(views, size)?;
         let mut arrays = MaskArrays::of(arrays)?;
         let mut unwritten = arrays.unwritten()?;
         let mut outputs = unwritten.outputs();
         outputs.coverage = coverage;
-        let (background, images) = match &backdrop {
-            Backdrop::Images(images) => (Background::Transparent, images.as_slice()?.as_chunks().0),
-            Backdrop::Named(name) if name == "transparent" => (Background::Transparent, &[][..]),
-            Backdrop::Named(_) => (Background::Gradient, &[][..]),
-            &Backdrop::Color(color) => (Background::Color(color), &[][..]),
+        let (background, images) = match style.as_ref().map(|style| &style.backdrop) {
+            Some(Backdrop::Images(images)) => {
+                (Background::Transparent, images.as_slice()?.as_chunks().0)
+            }
+            Some(Backdrop::Plain(plain)) => (plain.background(), &[][..]),
+            None => (Background::Gradient, &[][..]),
         };
+        let style = style.as_ref().map(|style| {
+            (
+                &style.light,
+                style.samples,
+                style.edges,
+                style.color_by.as_deref(),
+            )
+        });
         let mut table = Vec::new();
-        self.work(py, Method::Ssbo, |Loan { engine, contents }, stop| {
-            engine.look_mut().background = background;
+        self.work(py, Method::Ssbo, |loan, stop| {
+            let views = batch_views(loan, &views, size)?;
+            let Loan {
+                engine,
+                environments,
+                contents,
+            } = loan;
+            if let Some((light, samples, edges, color_by)) = style {
+                let lighting = environments.lighting(engine, light);
+                let look = engine.look_mut();
+                look.background = background;
+                look.lighting = lighting;
+                look.samples = samples;
+                look.edges = edges;
+                engine.set_color_by(color_by.map(ColorBy::from).as_ref())?;
+            }
 
             engine.render_batch(&views, outputs, |rendered| {
                 unwritten.write(rendered, &contents.classes, images);
@@ -181,6 +249,21 @@ impl Renderer {
             })
         })?;
         Ok(PyArray1::from_vec(py, table))
+    }
+
+    /// Each label with its colour.
+    fn legend(&self, py: Python, color_by: &str) -> Result<Vec<(String, Rgb)>> {
+        self.work(py, Method::Ray, |loan, _| {
+            loan.engine.set_color_by(Some(&color_by.into()))?;
+            let entries = loan
+                .engine
+                .legend()
+                .into_iter()
+                .flat_map(|legend| &legend.entries);
+            Ok(entries
+                .map(|(label, color)| (label.clone(), (*color).into()))
+                .collect())
+        })
     }
 
     fn pick(
@@ -303,16 +386,20 @@ impl Renderer {
     }
 }
 
-fn batch_views(views: Vec<View>, size: [u32; 2]) -> Result<Vec<BatchView>> {
+fn batch_views(loan: &mut Loan, views: &[View], size: [u32; 2]) -> Result<Vec<BatchView>> {
     let mut batch = Vec::with_capacity(views.len());
-    for (camera, time, poses, hidden, each_alone) in views {
+    for (camera, time, poses, hidden, each_alone, light, background) in views {
         let mut view = BatchView::from(camera.view(size)?);
-        view.time = time;
+        view.time = *time;
         view.transforms = poses
-            .into_iter()
-            .map(|(id, rows)| (id.0, affine(rows)))
+            .iter()
+            .map(|(id, rows)| (id.0, affine(*rows)))
             .collect();
-        view.hidden = hidden.into_iter().map(|id| id.0).collect();
+        view.hidden = hidden.iter().map(|id| id.0).collect();
+        view.lighting = light
+            .as_ref()
+            .map(|light| loan.environments.lighting(loan.engine, light));
+        view.background = background.as_ref().map(Plain::background);
         let Some(ids) = each_alone else {
             batch.push(view);
             continue;

@@ -35,6 +35,12 @@ def painted(*boxes: tuple[int, int, int, int, int]) -> np.ndarray:
 NEAR, FAR = (1, 30, 20, 49, 39), (2, 10, 10, 69, 49)
 
 
+def light_of(srgb: np.ndarray) -> np.ndarray:
+    """Decodes values from 0 to 255."""
+    share = srgb / 255
+    return np.where(share <= 0.04045, share / 12.92, ((share + 0.055) / 1.055) ** 2.4)
+
+
 def ids_of(renderer: vkpick.Renderer) -> np.ndarray:
     return renderer.render(FRONT, SIZE, "ids").ids[0]
 

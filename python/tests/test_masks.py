@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ASSETS, FAR, FRONT, NEAR, SIZE, SQUARE, ids_of, painted, placed
+from support import ASSETS, FAR, FRONT, NEAR, SIZE, SQUARE, ids_of, light_of, painted, placed
 
 import vkpick
 from vkpick import Camera, Renderer, Scene, View
@@ -99,7 +99,8 @@ def test_backgrounds_leave_no_fringe() -> None:
     for background in ((0, 200, 50), images[0], images, images / 255):
         color = renderer.render([FRONT, FRONT], SIZE, "color", background=background).color
         behind = np.asarray(background) * (255 if np.asarray(background).dtype == float else 1)
-        assert np.abs(color[..., :3] - (clear[..., :3] * alpha + behind * (1 - alpha))).max() <= 2.5
+        blended = light_of(clear[..., :3]) * alpha + light_of(behind) * (1 - alpha)
+        assert np.abs(light_of(color[..., :3]) - blended).max() <= 0.015
         assert (color[..., 3] == 255).all()
 
 

@@ -25,6 +25,8 @@ const uint PYRAMID_TILE_WORDS = 1365u;
 const uint HISTORY_LENGTH = 1u << 24;
 // Outlines are looked for only in the square tiles that are marked.
 const uint OUTLINE_TILE = 16u;
+// How many pixels of a row share one word of marks.
+const uint MARK_RUN = 8u;
 // Picks cull an object that moves on the GPU as this many equal spans of clusters.
 const uint SPANS = 8u;
 // How many entries the list of large elements has beyond one for each cluster.
@@ -58,12 +60,41 @@ const uint FEATURE_TO_LAYERS = 1u << 20;
 const uint FEATURE_TO_SILHOUETTES = 1u << 21;
 const uint FEATURE_ELEMENT_HIGHLIGHTS = 1u << 22;
 const uint FEATURE_SURFACES = 1u << 23;
+const uint FEATURE_TO_COUNTS = 1u << 24;
+const uint FEATURE_TRANSMISSION = 1u << 25;
+const uint FEATURE_MAPS_IN_BUFFERS = 1u << 26;
+const uint FEATURE_ENVIRONMENTS = 1u << 27;
+const uint FEATURE_COLORING = 1u << 28;
+const uint FEATURE_EDGES = 1u << 29;
 
 // Frame.flags
 const uint FRAME_POSED = 1u;
 const uint FRAME_QUERY = 2u;
 const uint FRAME_HOVER = 4u;
-const uint FRAME_GRADIENT = 8u;
+const uint FRAME_EYE_DOME = 8u;
+const uint FRAME_X_RAY = 16u;
+
+// Camera.backdrop
+const uint BACKDROP_GRADIENT = 0u;
+const uint BACKDROP_COLOR = 1u;
+const uint BACKDROP_ENVIRONMENT = 2u;
+
+// Frame.color_by. passes/coloring.glsl describes them.
+const uint BY_OBJECT = 0u;
+const uint BY_MATERIAL = 1u;
+const uint BY_HEIGHT = 2u;
+const uint BY_TABLE = 3u;
+const uint PALETTE_SIZE = 256u;
+
+// How many levels an environment has, from sharp to matt.
+const uint ENVIRONMENT_LEVELS = 6u;
+// How many images the table of textures holds, and how many samplers: three wrappings along each axis, and two filters.
+const uint MOST_SAMPLED_IMAGES = 16384u;
+const uint SAMPLER_COUNT = 18u;
+
+// CompositeConstants.style
+const uint STYLE_TINTS = 1u;
+const uint STYLE_GHOSTS = 2u;
 
 // Object.flags. Blocking and passing are for clicks; shifted left, they are for hovers.
 const uint OBJECT_HIDDEN = 1u;
@@ -92,6 +123,7 @@ const uint CLUSTER_SECOND_UVS = 512u;
 const uint CLUSTER_SHAPE_NORMALS = 1024u;
 const uint CLUSTER_DEFORMS = 2048u;
 const uint GROUP_MIXES_MATERIALS = 4096u;
+const uint CLUSTER_TANGENTS = 8192u;
 const uint CLUSTER_MATERIAL_FLAGS = CLUSTER_DOUBLE_SIDED | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT;
 const uint CLUSTER_NOT_PLAIN = CLUSTER_LINES | CLUSTER_POINTS | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT;
 
@@ -101,6 +133,12 @@ const uint WRAP_CLAMP = 1u;
 const uint WRAP_MIRROR = 2u;
 const uint MAP_NEAREST = 16u;
 const uint MAP_SECOND_UVS = 32u;
+// The rule reads it for the surface's alpha, so it is in a buffer. It has the colour map's coordinates.
+const uint MAP_IN_RULE = 64u;
+
+// Material.flags
+const uint MATERIAL_UNLIT = 1u;
+const uint MATERIAL_BLENDS = 2u;
 
 // CullConstants.tests
 const uint CULL_BY_BOUNDS = 1u;

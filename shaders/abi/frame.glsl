@@ -28,6 +28,13 @@ const bool SURFACES = (FEATURES & FEATURE_SURFACES) != 0u;
 const bool ONLY_BACKDROP = (FEATURES & FEATURE_ONLY_BACKDROP) != 0u;
 const bool TO_LAYERS = (FEATURES & FEATURE_TO_LAYERS) != 0u;
 const bool TO_SILHOUETTES = (FEATURES & FEATURE_TO_SILHOUETTES) != 0u;
+const bool TO_COUNTS = (FEATURES & FEATURE_TO_COUNTS) != 0u;
+const bool TRANSPARENCY = (FEATURES & FEATURE_TRANSPARENCY) != 0u;
+const bool TRANSMISSION = (FEATURES & FEATURE_TRANSMISSION) != 0u;
+const bool MAPS_IN_BUFFERS = (FEATURES & FEATURE_MAPS_IN_BUFFERS) != 0u;
+const bool ENVIRONMENTS = (FEATURES & FEATURE_ENVIRONMENTS) != 0u;
+const bool COLORING = (FEATURES & FEATURE_COLORING) != 0u;
+const bool EDGES = (FEATURES & FEATURE_EDGES) != 0u;
 
 // The view that this invocation works on. Shaders that serve many views set it first.
 uint current_view = 0u;
@@ -76,6 +83,20 @@ ivec2 stacked(ivec2 pixel) {
 // A pixel's place in the view's buffers.
 uint pixel_index(ivec2 pixel) {
     return uint(stacked(pixel).y * frame.size.x + pixel.x);
+}
+
+ivec2 in_image(ivec2 pixel) {
+    return clamp(pixel, ivec2(0), frame.size - 1);
+}
+
+// One of a pixel's four neighbours: left, right, above, below.
+ivec2 neighbour_offset(int number) {
+    return (number < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (number % 2 * 2 - 1);
+}
+
+// How wide a pixel is in the scene, at a depth along the view axis.
+float pixel_width(float depth) {
+    return CAMERA.pixel_size.y * (ORTHOGRAPHIC ? 1.0 : depth);
 }
 
 // The ray through a point of the image. Its parameter is depth along the view axis.

@@ -49,6 +49,9 @@ struct Object {
 struct Texture {
     Words words;
     uvec2 size;
+    uint color_image; // Its places in the table of textures, as sRGB and as plain numbers; or NONE.
+    uint data_image;
+    uvec2 unused;
 };
 
 struct Map {
@@ -59,6 +62,10 @@ struct Map {
 };
 
 const uint COLOR_MAP = 0u, METALLIC_ROUGHNESS_MAP = 1u, NORMAL_MAP = 2u, OCCLUSION_MAP = 3u, EMISSIVE_MAP = 4u;
+const uint TRANSMISSION_MAP = 5u;
+
+// How much of its alpha a surface loses by transmitting all light. scene/material.rs has it too.
+const float CLEAREST = 0.9;
 
 struct Material {
     vec4 color;
@@ -68,10 +75,11 @@ struct Material {
     float roughness;
     float normal_scale;
     float occlusion_strength;
-    uvec2 unused;
+    float transmission;
+    uint unused;
     uint cluster_flags;
-    uint unlit;
-    Map maps[5];
+    uint flags;
+    Map maps[6];
 };
 
 // A place and a turn about the y axis, which a compute shader moves.
@@ -96,14 +104,24 @@ struct Camera {
     vec3 eye_high;
     uint alone; // The slot plus one of the only object that this view shows, or 0.
     vec3 eye_low;
+    float eye_height; // On the scale of `frame.height_axis`.
     vec3 right;
-    float roll_cos; // Turning `right` toward `down` by this angle makes it level with the horizon.
+    uint backdrop;
     vec3 down;
-    float roll_sin;
+    uint background; // For BACKDROP_COLOR: sRGB and alpha, as packUnorm4x8 gives them.
     vec3 forward;
     vec2 pixel_size; // In perspective, at depth 1.
     vec2 centre;     // Where the view axis meets the image, in pixels.
     vec4 section_offsets[3]; // How far the eye is on the side of each plane that goes.
+    // The lights' strengths include the exposure.
+    vec3 key_direction;
+    float exposure;
+    vec3 key_color;
+    float environment_strength;
+    vec3 environment_axis; // Toward the middle of the environment's image, or toward the studio's second softbox.
+    uint has_environment;
+    Words environment; // passes/environment.glsl describes it.
+    uvec2 unused;
 };
 
 layout(buffer_reference, std430, buffer_reference_align = 16) readonly buffer Objects { Object at[]; };
@@ -116,6 +134,10 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer WritableRow
 layout(buffer_reference, std430, buffer_reference_align = 4) buffer WritableWords { uint at[]; };
 // A key is a rank (x) and a depth (y). As one 64-bit number, the greatest is the one that is seen.
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer Keys { uvec2 at[]; };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Pairs { uvec2 at[]; };
+
+// No depth has this bit.
+const uint SILHOUETTE_SELECTED = 1u << 31;
 
 layout(std140, set = 0, binding = 0) uniform Frame {
     vec3 up; // The world's, for light and the grid.
@@ -130,6 +152,8 @@ layout(std140, set = 0, binding = 0) uniform Frame {
     uint first_moving_slot; // The objects from this slot on take `gpu_transforms` in turn, a few to each.
     uint objects_per_transform;
     vec4 section_normals[MAX_PLANES];
+    vec3 height_axis; // For BY_HEIGHT: the ramp runs from 0 to 1 along it.
+    uint color_by;
 
     Objects objects;
     Materials materials;
@@ -140,16 +164,20 @@ layout(std140, set = 0, binding = 0) uniform Frame {
 
     // The view's buffers. Each holds its pixels row by row, and its views one after another.
     Keys keys;
-    Keys point_keys; // With a border of one pixel.
+    Keys point_keys; // With the further rows and columns from which a point reaches into the image.
     Keys transparent_keys;
     Keys transparent_layers;
     WritableWords transparent_counts;
     WritableWords transparent_blocks;
     WritableWords pyramid;
-    WritableWords silhouettes; // The slot plus one.
+    WritableWords silhouettes; // The nearest depth of what is highlighted, with SILHOUETTE_SELECTED if that is selected.
+    Pairs radiance; // What lies behind the transparent surfaces, before tone mapping.
+    WritableWords normals; // For edges, as packSnorm4x8 gives them. Points and lines have 0.
+    WritableWords surface_counts; // For X-ray: how many surfaces a pixel's ray passes.
     WritableWords counters;
+    Words coloring;
     uint section_count;
-    uint background; // Premultiplied, as packUnorm4x8 gives it. FRAME_GRADIENT overrides it.
+    uint point_size;
 
     Camera cameras[MAX_VIEWS];
 } frame;

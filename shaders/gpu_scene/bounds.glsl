@@ -7,8 +7,8 @@
 const float ROUNDING = 1e-6;
 // The same for a sum over many joints or morph targets, whose weights add up to 1 only roughly.
 const float SKIN_ROUNDING = 2e-5;
-// Half of the width at which lines and points are drawn, in pixels.
-const float LINE_REACH = 0.75, POINT_REACH = 1.5;
+// Half of the width at which lines are drawn, in pixels.
+const float LINE_REACH = 0.75;
 
 struct Box {
     vec3 centre;
@@ -106,7 +106,8 @@ bool project_box(mat4x3 matrix, Box box, uint cluster_flags, vec2 area_low, vec2
     if (centre.z + depth_reach < 0.0) return false;
 
     // Snapping moves a vertex by half a subpixel, and an edge beyond the guard band by up to three.
-    float width = is_points(cluster_flags) ? POINT_REACH : is_lines(cluster_flags) ? LINE_REACH : 0.0;
+    float width = is_lines(cluster_flags) ? LINE_REACH : 0.0;
+    if (is_points(cluster_flags)) width = max(width, 0.5 * float(frame.point_size));
     vec2 middle = vec2(frame.size / 2);
     if (!ORTHOGRAPHIC && projected.nearest < 1e-30) {
         // A line reaches its width along both axes at once.

@@ -37,6 +37,7 @@ struct Streams {
     uint influences; // A joint and a weight each.
     uint shapes; // The positions of every keyframe or morph target, one after another.
     uint shape_normals;
+    uint tangents; // A direction and a sign each.
     uint deformation; // gpu_scene/bounds.glsl describes it. A group has only this.
 };
 
@@ -52,7 +53,8 @@ Streams streams_of(Cluster cluster) {
     at.influences = at.second_uvs + (has(flags, CLUSTER_SECOND_UVS) ? pairs : 0u);
     at.shapes = at.influences + influence_count(cluster) * pairs;
     at.shape_normals = at.shapes + cluster.shape_count * triples;
-    at.deformation = at.shape_normals + (has(flags, CLUSTER_SHAPE_NORMALS) ? cluster.shape_count * triples : 0u);
+    at.tangents = at.shape_normals + (has(flags, CLUSTER_SHAPE_NORMALS) ? cluster.shape_count * triples : 0u);
+    at.deformation = at.tangents + (has(flags, CLUSTER_TANGENTS) ? 2u * pairs : 0u);
     return at;
 }
 

@@ -127,6 +127,24 @@ vec3 through_pose_matrix(uint pose, uint number, vec3 value, bool is_position) {
     return is_position ? transform_point(matrix, value) : transform_vector(matrix, value);
 }
 
+// Moves a vertex's position, or a direction at it, by its joints. The object must have a pose.
+vec3 skin(Cluster cluster, Motion motion, uint vertex, vec3 value, bool is_position) {
+    // The whole row, since lavapipe in Mesa 22 skins wrongly if only its one word is loaded here.
+    uvec4 header = frame.poses.at[motion.pose];
+    uint first = streams_of(cluster).influences;
+    uint influences = influence_count(cluster);
+    if (influences == 0u || header.y == 0u) return through_pose_matrix(motion.pose, 0u, value, is_position);
+    precise vec3 skinned = vec3(0.0);
+    for (uint i = 0u; i < influences; i++) {
+        uint at = first + (vertex * influences + i) * 2u;
+        float weight = uintBitsToFloat(cluster.data.at[at + 1u]);
+        if (weight == 0.0) continue;
+        vec3 pulled = through_pose_matrix(motion.pose, 1u + cluster.data.at[at], value, is_position);
+        skinned = skinned + pulled * weight;
+    }
+    return skinned;
+}
+
 // Poses a vertex's position, or its normal.
 vec3 deform(Cluster cluster, Motion motion, uint vertex, bool is_position) {
     Streams streams = streams_of(cluster);
@@ -148,17 +166,7 @@ vec3 deform(Cluster cluster, Motion motion, uint vertex, bool is_position) {
         vec3 displacement = load_vec3(cluster, shapes + (morph.x * vertex_count(cluster) + vertex) * 3u);
         value = value + displacement * uintBitsToFloat(morph.y);
     }
-    uint influences = influence_count(cluster);
-    if (influences == 0u || header.y == 0u) return through_pose_matrix(motion.pose, 0u, value, is_position);
-    precise vec3 skinned = vec3(0.0);
-    for (uint i = 0u; i < influences; i++) {
-        uint at = streams.influences + (vertex * influences + i) * 2u;
-        float weight = uintBitsToFloat(cluster.data.at[at + 1u]);
-        if (weight == 0.0) continue;
-        vec3 pulled = through_pose_matrix(motion.pose, 1u + cluster.data.at[at], value, is_position);
-        skinned = skinned + pulled * weight;
-    }
-    return skinned;
+    return skin(cluster, motion, vertex, value, is_position);
 }
 
 // A vertex in its object's coordinates.

@@ -1,10 +1,11 @@
-// Texture sampling, from a buffer. It lets one draw and one dispatch serve every material, also on drivers that
-// cannot index textures, and a cutout's holes are the same on every device and on the CPU (scene/material.rs).
+// Texture sampling, from a buffer. So a cutout's holes are the same on every device and on the CPU (scene/material.rs),
+// and one dispatch can shade every material also on drivers that cannot index textures.
 //
 // A texture's words are the place of each of its levels, then their RGBA8 texels.
 #ifndef TEXTURE_GLSL
 #define TEXTURE_GLSL
 #include "abi/frame.glsl"
+#include "abi/srgb.glsl"
 
 vec2 transformed(Map map, vec2 uv) {
     precise vec2 result = map.linear.xy * uv.x + (map.linear.zw * uv.y + map.offset);
@@ -25,12 +26,13 @@ vec2 texture_size(Map map, uint level) {
 }
 
 // unpackUnorm4x8 divides, which each device may round in its own way.
-vec4 unpack_texel(uint packed) {
+vec4 unpack_texel(uint packed, bool is_srgb) {
     precise vec4 texel = vec4(uvec4(packed) >> uvec4(0u, 8u, 16u, 24u) & 0xffu) * (1.0 / 255.0);
-    return texel;
+    return is_srgb ? vec4(from_srgb(texel.rgb), texel.a) : texel;
 }
 
-vec4 sample_level(Map map, vec2 uv, uint level) {
+// Colours are decoded before they are filtered, since it is light that adds up.
+vec4 sample_level(Map map, vec2 uv, uint level, bool is_srgb) {
     vec2 size = texture_size(map, level);
     Words words = frame.textures.at[map.texture].words;
     uint first = words.at[level];
@@ -42,31 +44,11 @@ vec4 sample_level(Map map, vec2 uv, uint level) {
     precise vec4 rows[2];
     for (int i = 0; i < 2; i++) {
         uvec2 pair = first + wrapped(corner.y + float(i), size.y, wrap_v) * uint(size.x) + columns;
-        vec4 left = unpack_texel(words.at[pair.x]);
-        rows[i] = left + (unpack_texel(words.at[pair.y]) - left) * weight.x;
+        vec4 left = unpack_texel(words.at[pair.x], is_srgb);
+        rows[i] = left + (unpack_texel(words.at[pair.y], is_srgb) - left) * weight.x;
     }
     precise vec4 result = rows[0] + (rows[1] - rows[0]) * weight.y;
     return result;
-}
-
-// Trilinear, with several taps along the longer side of the pixel's footprint.
-vec4 sample_smoothly(Map map, vec2 uv, vec2 step_x, vec2 step_y) {
-    vec2 size = texture_size(map, 0u);
-    float length_x = length(step_x * size), length_y = length(step_y * size);
-    float longer = max(length_x, length_y);
-    uint taps = clamp(uint(min(longer / max(min(length_x, length_y), 1.0), 16.0) + 0.5), 1u, frame.anisotropy);
-    uint last_level = uint(findMSB(uint(max(size.x, size.y))));
-    float level = clamp(log2(max(longer / float(taps), 1.0)), 0.0, float(last_level));
-    vec2 stride = (length_x > length_y ? step_x : step_y) / float(taps);
-
-    vec4 sum = vec4(0.0);
-    uint levels = fract(level) > 0.0 ? 2u : 1u;
-    for (uint i = 0u; i < taps * levels; i++) {
-        uint upper = i % levels;
-        vec2 at = uv + stride * (float(i / levels) - 0.5 * float(taps - 1u));
-        sum += sample_level(map, at, min(uint(level) + upper, last_level)) * abs(fract(level) - float(1u - upper));
-    }
-    return sum / float(taps);
 }
 
 #endif

@@ -3,17 +3,18 @@
 #include "passes/lighting.glsl"
 #include "passes/targets.glsl"
 
+// The colour is sRGB.
 vec3 shade_cut_face(Surface surface, ivec2 pixel) {
     Object cap = frame.objects.at[surface.slot];
     vec3 own = load_color(surface.posed.cluster, 0u).rgb * from_srgb(unpackUnorm4x8(cap.tint).rgb);
-    vec3 color = to_srgb(own * (0.62 + 0.3 * abs(dot(surface.normal, key_direction()))));
+    if (COLORING) own = assigned_color(surface, position_at(surface, barycentric_at(surface, vec2(pixel) + 0.5)));
+    vec3 color = to_srgb(own * (0.62 + 0.3 * abs(dot(surface.normal, CAMERA.key_direction))));
     if (!is_triangle(surface)) return color;
-    bool is_light = dot(color, vec3(1.0 / 3.0)) > 0.22;
-    vec3 ink = is_light ? color * 0.18 : mix(color, vec3(1.0), 0.6);
+    vec3 ink = ink_for(color);
 
     bool is_border = false;
     for (int i = 0; i < 4; i++) {
-        ivec2 beside = clamp(pixel + (i < 2 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 2 * 2 - 1), ivec2(0), frame.size - 1);
+        ivec2 beside = in_image(pixel + neighbour_offset(i));
         is_border = is_border || texelFetch(visibility, stacked(beside), 0).x != surface.slot + 1u;
     }
     // Parts that touch mostly have neighbouring IDs, and so differ in their hatching's direction or spacing.

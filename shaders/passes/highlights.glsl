@@ -6,12 +6,18 @@
 // How far an outline reaches beyond its object, in pixels.
 const int OUTLINE_REACH = 3;
 
+// A pixel's marks: whether it shows a highlighted object, and whether it is within one's silhouette.
+const uint SHOWS_HOVERED = 1u, SHOWS_SELECTED = 2u, OVER_HOVERED = 4u, OVER_SELECTED = 8u;
+
 struct Highlights {
     WritableWords selection; // A bit for each slot.
     // The hovered slot plus one, or 0. Then the marks on elements, the hover's first: three words each, which are a
     // fold's mode, the slot plus one or 0, and the element index.
     WritableWords hovered;
-    WritableWords tiles;     // A word for each tile, set where an outline may pass.
+    // A word that says whether any object is selected. Then one for each tile: the marks that some pixel within an
+    // outline's reach of it has, and above those, the marks that some pixel there lacks.
+    WritableWords tiles;
+    WritableWords marks; // Four bits for each pixel, row by row.
     // The selected elements: a count of objects, four words for each in order of their slots, then bits by element
     // index. The four are the slot, the number of the first word of bits that is stored, how many are, and where.
     Words elements;
@@ -54,13 +60,13 @@ uint element_emphasis(Highlights highlights, uvec2 visible) {
     return is_selected ? 2u : uint(is_hovered);
 }
 
-ivec2 in_image(ivec2 pixel) {
-    return clamp(pixel, ivec2(0), frame.size - 1);
+uint runs_across() {
+    return (uint(frame.size.x) + MARK_RUN - 1u) / MARK_RUN;
 }
 
 uint tile_of(ivec2 pixel) {
     uvec2 tile = uvec2(in_image(pixel)) / OUTLINE_TILE;
-    return tile.y * ((uint(frame.size.x) + OUTLINE_TILE - 1u) / OUTLINE_TILE) + tile.x;
+    return 1u + tile.y * ((uint(frame.size.x) + OUTLINE_TILE - 1u) / OUTLINE_TILE) + tile.x;
 }
 
 #endif

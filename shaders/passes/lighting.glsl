@@ -1,110 +1,35 @@
-// glTF's metallic-roughness model under a studio rig: a key light that follows the camera, and a soft sky.
+// glTF's metallic-roughness model, under a key light and an environment.
 #ifndef LIGHTING_GLSL
 #define LIGHTING_GLSL
-#include "passes/surface.glsl"
-#include "gpu_scene/texture.glsl"
+#include "passes/material.glsl"
+#include "passes/coloring.glsl"
+#include "passes/display.glsl"
+#include "passes/environment.glsl"
 
-const float PI = 3.14159265;
-
-// Within 0.5% of the sRGB curves, without their powers.
-vec3 from_srgb(vec3 c) {
-    return c * (c * (c * 0.3053 + 0.6822) + 0.0125);
-}
-
-vec3 to_srgb(vec3 c) {
-    vec3 root = sqrt(c), fourth = sqrt(root);
-    return max(0.6621 * root + 0.6841 * fourth - 0.3236 * sqrt(fourth) - 0.0226 * c, min(12.92 * c, 0.04));
-}
-
-// Leaves colours below the shoulder as they are, and rolls brighter ones off toward white.
-vec3 tone_mapped(vec3 color) {
-    const float SHOULDER = 0.7;
-    float peak = max(max(color.r, color.g), max(color.b, SHOULDER)), excess = peak - SHOULDER;
-    float fitted = SHOULDER + excess * (1.0 - SHOULDER) / (excess + 1.0 - SHOULDER);
-    return mix(color * (fitted / peak), vec3(fitted), excess / (excess + 4.0));
-}
-
-// The lights follow the camera, but not its roll.
-vec3 level_right() {
-    return CAMERA.roll_cos * CAMERA.right + CAMERA.roll_sin * CAMERA.down;
-}
-
-vec3 key_direction() {
-    vec3 level_down = CAMERA.roll_cos * CAMERA.down - CAMERA.roll_sin * CAMERA.right;
-    return normalize(-0.5 * level_right() + 0.55 * frame.up - 0.25 * level_down - 0.6 * CAMERA.forward);
-}
-
-// The light that arrives from around a direction, blurred as a surface of this roughness would.
-vec3 environment(vec3 direction, float roughness) {
-    float blur = 0.04 + roughness * roughness * 1.1, height = dot(direction, frame.up);
-    vec3 sky = mix(vec3(0.56, 0.57, 0.6), vec3(0.42, 0.5, 0.66), max(height, 0.0));
-    vec3 light = mix(vec3(0.13, 0.12, 0.11), sky, smoothstep(-blur, blur, height));
-    vec3 rim = normalize(0.8 * level_right() + 0.45 * frame.up + 0.3 * CAMERA.forward);
-    vec2 softboxes = vec2(dot(direction, key_direction()), dot(direction, rim));
-    softboxes = smoothstep(0.9 - blur, 0.9 + blur * 0.5, softboxes) / (1.0 + 7.0 * blur);
-    return light + softboxes.x * vec3(2.2, 2.1, 1.9) + softboxes.y * vec3(1.3, 1.45, 1.7);
-}
-
-struct Shading {
-    vec3 color;
-    vec3 normal;
-    vec3 eye;
-    float metallic;
-    float roughness;
-    float occlusion;
+// What one surface adds to a pixel.
+struct Layer {
+    vec3 light;   // Linear, and already scaled by how much of the pixel it covers.
+    vec3 through; // The share of the light from behind that passes it.
+    bool is_lit;
+    uint normal;  // As `frame.normals` holds it.
 };
 
-void light(Shading s, out vec3 diffuse, out vec3 specular) {
-    const vec3 KEY = vec3(0.8, 0.765, 0.7);
-    vec3 key = key_direction(), halfway = unit(key + s.eye);
-    float n_v = clamp(dot(s.normal, s.eye), 1e-3, 1.0), n_l = clamp(dot(s.normal, key), 0.0, 1.0);
+// Gives the diffuse and the specular light, and the share that a mirror would reflect at this angle.
+void light(Shading s, vec3 eye, out vec3 diffuse, out vec3 specular, out vec3 mirror) {
+    vec3 key = CAMERA.key_direction, halfway = unit(key + eye);
+    float n_v = clamp(dot(s.normal, eye), 1e-3, 1.0), n_l = clamp(dot(s.normal, key), 0.0, 1.0);
     float n_h = max(dot(s.normal, halfway), 0.0), alpha = max(s.roughness * s.roughness, 0.01);
     float spread = n_h * n_h * (alpha * alpha - 1.0) + 1.0;
     float lobe = alpha * alpha / (spread * spread) * 0.5 / mix(2.0 * n_l * n_v, n_l + n_v, alpha);
 
-    vec3 reflectance = mix(vec3(0.04), s.color, s.metallic);
-    vec2 grazing = 1.0 - vec2(max(dot(halfway, s.eye), 0.0), n_v);
+    vec3 reflectance = mix(vec3(0.04), s.color.rgb, s.metallic);
+    vec2 grazing = 1.0 - vec2(max(dot(halfway, eye), 0.0), n_v);
     grazing *= grazing * grazing * grazing * grazing;
-    vec3 mirror = mix(reflectance, max(reflectance, vec3(1.0 - s.roughness)), grazing.y * (1.0 - s.roughness));
-    diffuse = s.color * (1.0 - s.metallic) * 0.96 * (KEY * n_l + 0.62 * environment(s.normal, 1.0) * s.occlusion);
-    specular = KEY * n_l * lobe * mix(reflectance, vec3(1.0), grazing.x);
-    specular += mirror * environment(reflect(-s.eye, s.normal), s.roughness) * s.occlusion;
-}
-
-vec3 shading_normal(Surface surface, vec3 barycentric) {
-    Cluster cluster = surface.posed.cluster;
-    Instance instance = surface.posed.instance;
-    if (!NORMALS || !has(cluster.flags, CLUSTER_NORMALS)) return surface.normal;
-    vec3 local = vec3(0.0);
-    for (int i = 0; i < 3; i++) {
-        local += deform(cluster, instance.motion, surface.vertices[i], false) * barycentric[i];
-    }
-    mat3 m = mat3(instance.eye_from_local);
-    m *= unit_scale(largest(abs(m[0]) + abs(m[1]) + abs(m[2])));
-    vec3 normal = unit(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * unit(local));
-    if (normal == vec3(0.0)) return surface.normal;
-    return dot(normal, surface.normal) < 0.0 ? -normal : normal;
-}
-
-mat3x2 corner_uvs(Surface surface, Map map) {
-    mat3x2 uvs;
-    for (int i = 0; i < 3; i++) {
-        vec2 uv = load_uv(surface.posed.cluster, has(map.flags, MAP_SECOND_UVS), surface.vertices[i]);
-        uvs[i] = transformed(map, uv);
-    }
-    return uvs;
-}
-
-// Tangents follow from the triangle's own texture coordinates.
-vec3 bumped(Surface surface, mat3x2 uvs, vec3 normal, vec3 bump) {
-    vec3 first = surface.corners[1] - surface.corners[0], second = surface.corners[2] - surface.corners[0];
-    vec2 a = uvs[1] - uvs[0], b = uvs[2] - uvs[0];
-    float orientation = sign(a.x * b.y - a.y * b.x);
-    vec3 along_u = unit(first * b.y - second * a.y) * orientation;
-    vec3 along_v = unit(second * a.x - first * b.x) * orientation;
-    along_u -= normal * dot(normal, along_u), along_v -= normal * dot(normal, along_v);
-    vec3 result = unit(unit(along_u) * bump.x - unit(along_v) * bump.y + normal * bump.z);
-    return result == vec3(0.0) ? normal : result;
+    mirror = mix(reflectance, max(reflectance, vec3(1.0 - s.roughness)), grazing.y * (1.0 - s.roughness));
+    vec3 from_key = CAMERA.key_color * n_l;
+    diffuse = s.color.rgb * (1.0 - s.metallic) * 0.96 * (from_key + ambient_light(s.normal) * s.occlusion);
+    specular = from_key * lobe * mix(reflectance, vec3(1.0), grazing.x);
+    specular += mirror * environment(reflect(-eye, s.normal), s.roughness) * s.occlusion;
 }
 
 // How much of the pixel a line along the triangle's edges would cover.
@@ -114,8 +39,8 @@ float wire_coverage(mat3 barycentric) {
     return 1.0 - smoothstep(0.2, 1.0, min(min(pixels.x, pixels.y), pixels.z));
 }
 
-// A pixel's display colour, premultiplied by its alpha. `ambient` scales the environment's light.
-vec4 shade(Surface surface, vec2 point, float ambient) {
+// `ambient` scales the environment's light.
+Layer shade(Surface surface, vec2 point, float ambient) {
     Cluster cluster = surface.posed.cluster;
     // At the pixel, and its change over one pixel to the right and down.
     mat3 barycentric = mat3(barycentric_at(surface, point), vec3(0.0), vec3(0.0));
@@ -123,51 +48,35 @@ vec4 shade(Surface surface, vec2 point, float ambient) {
         barycentric[1] = barycentric_at(surface, point + vec2(1.0, 0.0)) - barycentric[0];
         barycentric[2] = barycentric_at(surface, point + vec2(0.0, 1.0)) - barycentric[0];
     }
-    vec3 inside = within_triangle(barycentric[0]);
-    Materials materials = frame.materials;
-    uint m = cluster.material;
-    vec4 color = materials.at[m].color * vec4(from_srgb(unpackUnorm4x8(frame.objects.at[surface.slot].tint).rgb), 1.0);
-    if (COLORS) {
-        uvec3 v = surface.vertices;
-        color *= mat3x4(load_color(cluster, v.x), load_color(cluster, v.y), load_color(cluster, v.z)) * inside;
+    vec3 inside = within_triangle(barycentric[0]), normal = shading_normal(surface, inside);
+    Shading s = shading_at(surface, mat3(inside, barycentric[1], barycentric[2]), normal);
+    s.occlusion *= ambient;
+    if (COLORING) {
+        s.color.rgb = assigned_color(surface, position_at(surface, inside));
+        s.emissive = vec3(0.0), s.metallic = 0.0, s.roughness = 0.6;
     }
-    vec3 origin, direction;
+    vec3 origin, direction, diffuse, specular, mirror;
     ray_through(point, origin, direction);
-    vec3 emissive = materials.at[m].emissive, eye = -normalize(direction);
-    vec3 normal = shading_normal(surface, inside);
-    Shading s = Shading(vec3(0.0), normal, eye, materials.at[m].metallic, materials.at[m].roughness, ambient);
+    light(s, -normalize(direction), diffuse, specular, mirror);
 
-    for (uint i = 0u; i < (OTHER_MAPS ? 5u : COLOR_MAPS ? 1u : 0u); i++) {
-        if (materials.at[m].maps[i].texture == NONE) continue;
-        Map map = materials.at[m].maps[i];
-        mat3x2 uvs = corner_uvs(surface, map);
-        vec4 texel = sample_smoothly(map, uvs * inside, uvs * barycentric[1], uvs * barycentric[2]);
-        if (i == COLOR_MAP) color *= vec4(from_srgb(texel.rgb), texel.a);
-        if (!OTHER_MAPS) break;
-        if (i == METALLIC_ROUGHNESS_MAP) s.roughness *= texel.g, s.metallic *= texel.b;
-        if (i == OCCLUSION_MAP) s.occlusion *= mix(1.0, texel.r, materials.at[m].occlusion_strength);
-        if (i == EMISSIVE_MAP) emissive *= from_srgb(texel.rgb);
-        if (i == NORMAL_MAP) {
-            vec3 bump = (texel.xyz * 2.0 - 1.0) * vec3(vec2(materials.at[m].normal_scale), 1.0);
-            s.normal = bumped(surface, uvs, s.normal, bump);
-        }
-    }
-    s.color = max(color.rgb, 0.0), s.metallic = clamp(s.metallic, 0.0, 1.0), s.roughness = clamp(s.roughness, 0.0, 1.0);
-    vec3 diffuse, specular;
-    light(s, diffuse, specular);
-
-    // A transparent surface reflects fully, however little it absorbs; but what is quite clear stays invisible.
-    float alpha = has(cluster.flags, CLUSTER_TRANSPARENT) ? clamp(color.a, 0.0, 1.0) : 1.0;
-    float opacity = alpha + (1.0 - alpha) * min(dot(specular, vec3(0.5 / 3.0)), 1.0) * min(alpha * 10.0, 1.0);
-    vec3 shown = tone_mapped(max(diffuse + specular * mix(2.0, 1.0, alpha) + emissive, 0.0) * mix(1.0, ambient, 0.5));
-    bool unlit = materials.at[m].unlit != 0u || (!is_triangle(surface) && !has(cluster.flags, CLUSTER_NORMALS));
-    if (unlit) shown = min(s.color, 1.0), opacity = alpha;
-    shown = to_srgb(shown);
+    bool has_normal = is_triangle(surface) || has(cluster.flags, CLUSTER_NORMALS);
+    uint material_flags = frame.materials.at[cluster.material].flags;
+    bool is_lit = has_normal && (COLORING || !has(material_flags, MATERIAL_UNLIT));
+    // Rough glass would blur what is behind it. It is made hazy instead.
+    float clear = CLEAREST * s.transmission * (1.0 - 0.5 * s.roughness * s.roughness);
+    vec3 own = (diffuse * (1.0 - clear) + specular) * mix(1.0, ambient, 0.5) + s.emissive * CAMERA.exposure;
+    own = is_lit ? max(own, 0.0) : min(s.color.rgb, 1.0) * (1.0 - clear);
+    vec3 transmitted = min(s.color.rgb, 1.0) * (1.0 - mirror) * (clear * (1.0 - s.metallic));
     if (WIREFRAME && is_triangle(surface)) {
-        vec3 ink = vec3(dot(shown, vec3(1.0 / 3.0)) > 0.22 ? 0.05 : 0.7);
-        shown = mix(shown, ink, 0.75 * wire_coverage(barycentric));
+        vec3 ink = vec3(brightness(own) > 0.04 ? 0.004 : 0.3);
+        float wire = wire_coverage(barycentric);
+        // A highlight would otherwise outshine the line.
+        own = mix(mix(own, min(own, 1.0), min(8.0 * wire, 1.0)), ink, 0.9 * sqrt(wire));
     }
-    return vec4(shown * opacity, opacity);
+
+    float covered = has(material_flags, MATERIAL_BLENDS) ? min(s.color.a, 1.0) : 1.0;
+    uint packed_normal = is_triangle(surface) ? packSnorm4x8(vec4(normal, 1.0)) : 0u;
+    return Layer(own * covered, 1.0 - covered + transmitted * covered, is_lit, packed_normal);
 }
 
 #endif

@@ -17,16 +17,19 @@ void main() {
     uint word = gl_GlobalInvocationID.x;
     if (word >= word_count) return;
     uint hovered = highlights.hovered.at[0] - 1u;
-    uint bits = highlights.selection.at[word] | (hovered / 32u == word ? 1u << (hovered % 32u) : 0u);
+    uint selected = highlights.selection.at[word];
+    uint bits = selected | (hovered / 32u == word ? 1u << (hovered % 32u) : 0u);
     // Once the list has overflowed, none of it is drawn.
     for (; bits != 0u && lists.work.cluster_count <= MOST_CLUSTERS_IN_SILHOUETTES; bits &= bits - 1u) {
         uint slot = word * 32u + uint(findLSB(bits));
         if (!is_drawn(slot)) continue;
+        bool is_selected = has(selected, 1u << (slot % 32u));
+        if (is_selected) highlights.tiles.at[0] = 1u;
         uint clusters = frame.objects.at[slot].mesh.header.cluster_count;
         if (clusters == 0u || clusters > MOST_CLUSTERS_IN_SILHOUETTE) continue;
         uint first = reserve_clusters(lists.work, clusters);
         if (first + clusters > MOST_CLUSTERS_IN_SILHOUETTES) return;
-        uint rank = (slot + 1u) * CLUSTER_SIZE;
+        uint rank = is_selected ? SILHOUETTE_SELECTED : 0u;
         for (uint i = 0u; i < clusters; i++) lists.clusters.at[first + i] = uvec4(slot, i, rank, 0u);
     }
 }

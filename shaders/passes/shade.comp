@@ -1,5 +1,6 @@
 // Shades each pixel of the visibility buffer once, with the background and the ground grid behind it.
 #version 460
+#include "passes/lighting.glsl"
 #include "passes/cut_face.glsl"
 #include "visibility/rule.glsl"
 
@@ -18,13 +19,12 @@ layout(push_constant) uniform ShadeConstants {
 float openness(ivec2 pixel, vec3 position, vec3 normal) {
     const int TAPS = 24;
     float pixels = float(frame.size.y) * 0.04;
-    float reach = pixels * CAMERA.pixel_size.y * (ORTHOGRAPHIC ? 1.0 : dot(position, CAMERA.forward));
+    float reach = pixels * pixel_width(dot(position, CAMERA.forward));
     float angle = 2.0 * PI * fract(dot(vec2(pixel), vec2(0.7548777, 0.5698403))), blocked = 0.0;
     vec2 spoke = vec2(cos(angle), sin(angle));
     for (int i = 0; i < TAPS; i++) {
         spoke = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * spoke;
-        ivec2 tap = pixel + ivec2(spoke * (1.5 + pixels * float(i) / float(TAPS)));
-        tap = clamp(tap, ivec2(0), ivec2(frame.size) - 1);
+        ivec2 tap = in_image(pixel + ivec2(spoke * (1.5 + pixels * float(i) / float(TAPS))));
         uint depth = frame.keys.at[pixel_index(tap)].y;
         if (depth == 0u) continue;
         vec3 origin, direction;
@@ -34,6 +34,19 @@ float openness(ivec2 pixel, vec3 position, vec3 normal) {
         blocked += max(dot(offset, normal) * inversesqrt(squared) - 0.12, 0.0) / (1.0 + 0.35 * squared);
     }
     return clamp(1.0 - 2.4 * blocked / float(TAPS), 0.0, 1.0);
+}
+
+// Eye-dome lighting: a point darkens by how far it lies behind its neighbours on screen. That shows a cloud's shape
+// without any normals.
+float eye_dome(ivec2 pixel) {
+    int reach = int(frame.point_size + 1u) / 2;
+    float own = distance_of(frame.keys.at[pixel_index(pixel)].y), behind = 0.0;
+    for (int i = 0; i < 4; i++) {
+        uint depth = frame.keys.at[pixel_index(in_image(pixel + neighbour_offset(i) * reach))].y;
+        if (depth != 0u) behind += max(own - distance_of(depth), 0.0);
+    }
+    float slope = behind / (float(reach) * pixel_width(own));
+    return mix(0.12, 1.0, 1.0 / (1.0 + 0.22 * slope));
 }
 
 // Where the ray through a point meets the ground: two coordinates in cells, and the depth.
@@ -58,8 +71,39 @@ float grid_coverage(vec2 point, float nearest) {
     vec2 per_pixel = abs(on_ground(point + vec2(1.0, 0.0)).xy - here.xy)
                    + abs(on_ground(point + vec2(0.0, 1.0)).xy - here.xy);
     vec2 cells = here.xy + grid_phase;
-    float lines = max(0.12 * grid_lines(cells, per_pixel), 0.28 * grid_lines(cells / 10.0, per_pixel / 10.0));
+    float lines = max(0.05 * grid_lines(cells, per_pixel), 0.14 * grid_lines(cells / 10.0, per_pixel / 10.0));
     return lines * (1.0 - smoothstep(0.3, 1.0, length(here.xy) * grid_spacing / grid_reach));
+}
+
+Radiance backdrop(vec2 point) {
+    if (ENVIRONMENTS && dynamic(CAMERA.backdrop) == BACKDROP_ENVIRONMENT) {
+        vec3 origin, direction;
+        ray_through(point, origin, direction);
+        return Radiance(environment(normalize(direction), 0.0), 1.0, 1.0);
+    }
+    vec4 color = decoded(plain_backdrop(point.y));
+    return Radiance(color.rgb, color.a, 0.0);
+}
+
+// `nearest` gets the surface's depth, if the grid needs it.
+Radiance shade_surface(Surface surface, ivec2 pixel, inout float nearest) {
+    vec2 point = vec2(pixel) + 0.5;
+    float ambient = 1.0;
+    if (SSAO || GRID) {
+        vec3 position = precise_position(surface, point, within_triangle(barycentric_at(surface, point)));
+        nearest = dot(position, CAMERA.forward);
+        if (SSAO) ambient = openness(pixel, position, surface.normal);
+    }
+    Layer layer;
+    if (SECTIONS && surface.posed.instance.is_cap) {
+        // It has an outline of its own, so edges leave it alone.
+        layer = Layer(from_srgb(shade_cut_face(surface, pixel)), vec3(0.0), false, 0u);
+    } else {
+        layer = shade(surface, point, ambient);
+    }
+    if (is_points(surface.posed.cluster.flags) && frame_is(FRAME_EYE_DOME)) layer.light *= eye_dome(pixel);
+    if (EDGES) frame.normals.at[pixel_index(pixel)] = layer.normal;
+    return Radiance(layer.light, 1.0, float(layer.is_lit));
 }
 
 void main() {
@@ -67,21 +111,19 @@ void main() {
     ivec2 pixel = area.xy + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThan(pixel, area.zw))) return;
     vec2 point = vec2(pixel) + 0.5;
-    uvec2 visible = texelFetch(visibility, stacked(pixel), 0).xy;
-    vec3 gradient = mix(vec3(0.25, 0.275, 0.32), vec3(0.115, 0.125, 0.15), point.y / float(frame.size.y));
-    vec4 color = frame_is(FRAME_GRADIENT) ? vec4(gradient, 1.0) : unpackUnorm4x8(frame.background);
+    uvec2 visible = ONLY_BACKDROP ? uvec2(0u) : texelFetch(visibility, stacked(pixel), 0).xy;
     float nearest = 3e38;
-    if (!ONLY_BACKDROP && visible.x != 0u) {
-        Surface surface = load_surface(visible.x - 1u, visible.y);
-        float ambient = 1.0;
-        if (SSAO || GRID) {
-            vec3 position = precise_position(surface, point, within_triangle(barycentric_at(surface, point)));
-            nearest = dot(position, CAMERA.forward);
-            if (SSAO) ambient = openness(pixel, position, surface.normal);
-        }
-        bool is_cap = SECTIONS && surface.posed.instance.is_cap;
-        color = vec4(is_cap ? shade_cut_face(surface, pixel) : shade(surface, point, ambient).rgb, 1.0);
+    Radiance radiance;
+    if (ONLY_BACKDROP || visible.x == 0u) {
+        radiance = backdrop(point);
+    } else {
+        radiance = shade_surface(load_surface(visible.x - 1u, visible.y), pixel, nearest);
     }
-    if (GRID) color = mix(color, vec4(0.7, 0.73, 0.8, 1.0), grid_coverage(point, nearest));
-    imageStore(shaded, stacked(pixel), uvec4(packUnorm4x8(color)));
+    if (GRID) {
+        float coverage = grid_coverage(point, nearest);
+        radiance.light = mix(radiance.light, vec3(0.45, 0.49, 0.6), coverage);
+        radiance.alpha = mix(radiance.alpha, 1.0, coverage);
+    }
+    if (TRANSPARENCY) keep_radiance(pixel_index(pixel), radiance);
+    imageStore(shaded, stacked(pixel), uvec4(packUnorm4x8(displayed(radiance))));
 }

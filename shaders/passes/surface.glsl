@@ -5,6 +5,7 @@
 
 struct Surface {
     uint slot;
+    uint element_index;
     PosedCluster posed;
     uvec3 vertices;
     mat3 corners;
@@ -31,7 +32,7 @@ Surface load_surface(uint slot, uint element_index) {
     vec3 normal = unit(exact_cross(rescaled(p[1] - p[0]), rescaled(p[2] - p[0])));
     vec3 eye = toward_eye(p[0]);
     if (normal == vec3(0.0)) normal = eye;
-    return Surface(slot, posed, vertices, p, dot(normal, eye) < 0.0 ? -normal : normal);
+    return Surface(slot, element_index, posed, vertices, p, dot(normal, eye) < 0.0 ? -normal : normal);
 }
 
 // Where the ray through a point of the image meets the triangle's plane, or passes closest to a line.

@@ -7,7 +7,7 @@
 layout(set = 2, binding = 0) uniform utexture2D visibility;
 layout(set = 2, binding = 1, rg32ui) uniform writeonly uimage2D written_visibility;
 layout(set = 2, binding = 2) uniform utexture2D debug_ids;
-// Colours, premultiplied by their alpha, as packUnorm4x8 gives them.
+// sRGB and an alpha by which it is not multiplied, as packUnorm4x8 gives them.
 layout(set = 2, binding = 3, r32ui) uniform uimage2D shaded;
 layout(set = 2, binding = 4, rgba8) uniform writeonly image2D picture;
 

@@ -51,6 +51,26 @@ uint depth_at(Footprint footprint, ivec2 pixel, out vec3 coordinates) {
     return depth_of(nearness);
 }
 
+// One channel of a map that has the colour map's coordinates. Any other map counts as 1.
+float rule_texel(uint material, uint number, vec2 uv, int channel) {
+    Map map = frame.materials.at[material].maps[number];
+    return has(map.flags, MAP_IN_RULE) ? sample_level(map, uv, 0u, false)[channel] : 1.0;
+}
+
+// The alpha of a transmissive surface, from that of its colour. A hole has -1, which no minimum lets through.
+float transmissive_alpha(uint material, float alpha, vec2 uv) {
+    Materials materials = frame.materials;
+    if (!has(materials.at[material].flags, MATERIAL_BLENDS)) {
+        precise float lowered = materials.at[material].cutoff - ALPHA_TOLERANCE;
+        if (alpha < lowered) return -1.0;
+        alpha = 1.0;
+    }
+    precise float transmission = materials.at[material].transmission * rule_texel(material, TRANSMISSION_MAP, uv, 0);
+    precise float metallic = materials.at[material].metallic * rule_texel(material, METALLIC_ROUGHNESS_MAP, uv, 2);
+    precise float lessened = alpha * (1.0 - CLEAREST * transmission * (1.0 - clamp(metallic, 0.0, 1.0)));
+    return lessened;
+}
+
 float alpha_at(Footprint footprint, vec3 coordinates) {
     if (!ALPHA || !has(footprint.flags, HAS_ALPHA)) return 1.0;
     mat3x4 inputs = footprint.alpha_inputs;
@@ -59,8 +79,9 @@ float alpha_at(Footprint footprint, vec3 coordinates) {
     Map map = frame.materials.at[footprint.material].maps[COLOR_MAP];
     // Always the full-size image, or holes would move with distance.
     precise float alpha = footprint.first_alpha + values.z;
-    if (COLOR_MAPS && map.texture != NONE) alpha = alpha * sample_level(map, values.xy, 0u).a;
-    return alpha;
+    if (COLOR_MAPS && has(map.flags, MAP_IN_RULE)) alpha = alpha * sample_level(map, values.xy, 0u, false).a;
+    bool transmits = TRANSMISSION && frame.materials.at[footprint.material].transmission > 0.0;
+    return transmits ? transmissive_alpha(footprint.material, alpha, values.xy) : alpha;
 }
 
 // Whether a surface is there to be hit: it is neither a hole nor too clear.

@@ -65,14 +65,16 @@ void keep_layer(uint pixel, uint depth, uint rank) {
 
 // Whether an opaque surface that is already drawn is in front.
 bool is_hidden(ivec2 pixel, uint depth) {
-    return !TO_SILHOUETTES && Words(frame.keys).at[2u * pixel_index(pixel) + 1u] > depth;
+    return !TO_SILHOUETTES && !TO_COUNTS && Words(frame.keys).at[2u * pixel_index(pixel) + 1u] > depth;
 }
 
 // For a surface that is there to be hit.
 void keep_fragment(ivec2 pixel, uint depth, uint rank) {
     if (TO_SILHOUETTES) {
-        // The list gave every cluster its slot plus one as its rank.
-        atomicMax(frame.silhouettes.at[pixel_index(pixel)], rank / CLUSTER_SIZE);
+        // The list gave each cluster a rank that says only whether it is selected.
+        atomicMax(frame.silhouettes.at[pixel_index(pixel)], (rank & SILHOUETTE_SELECTED) | depth);
+    } else if (TO_COUNTS) {
+        atomicAdd(frame.surface_counts.at[pixel_index(pixel)], 1u);
     } else {
         keep_greatest(TO_LAYERS ? frame.transparent_keys : frame.keys, pixel_index(pixel), depth, rank);
     }

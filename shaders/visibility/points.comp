@@ -1,6 +1,6 @@
-// Widens the points to 3x3 pixels, and merges them into the keys.
+// Widens the points to their size, and merges them into the keys.
 #version 460
-#include "abi/frame.glsl"
+#include "visibility/rule.glsl"
 
 layout(local_size_x = 16, local_size_y = 8) in;
 
@@ -13,11 +13,13 @@ void main() {
     ivec2 pixel = area.xy + ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThan(pixel, area.zw))) return;
     uvec2 best = frame.keys.at[pixel_index(pixel)];
-    for (int i = 0; i < 9; i++) {
-        // The points' keys have a border, which shifts them by one pixel.
-        ivec2 at = pixel + ivec2(i % 3, i / 3);
-        uvec2 key = frame.point_keys.at[(int(VIEW) * (frame.size.y + 2) + at.y) * (frame.size.x + 2) + at.x];
-        if (key.y > best.y || (key.y == best.y && key.x > best.x)) best = key;
+    uint size = dynamic(frame.point_size);
+    for (uint row = 0u; row < size; row++) {
+        uint first = point_index(pixel + ivec2(0, row));
+        for (uint column = 0u; column < size; column++) {
+            uvec2 key = frame.point_keys.at[first + column];
+            if (key.y > best.y || (key.y == best.y && key.x > best.x)) best = key;
+        }
     }
     frame.keys.at[pixel_index(pixel)] = best;
 }

@@ -40,6 +40,18 @@ ivec4 pixels_between(ivec2 low, ivec2 high, ivec4 area) {
     return ivec4(max((low + 127) >> 8, area.xy), min((high - 128) >> 8, area.zw));
 }
 
+// A point is a square of pixels, as near to centred on it as can be. This many subpixels lie between its outer centres
+// and its middle.
+int point_reach() {
+    return int((frame.point_size - 1u) * SUBPIXELS / 2u);
+}
+
+// A point's place in `frame.point_keys`, by the last of its pixels.
+uint point_index(ivec2 last_pixel) {
+    ivec2 size = frame.size + int(frame.point_size) - 1;
+    return uint((int(VIEW) * size.y + last_pixel.y) * size.x + last_pixel.x);
+}
+
 bool is_empty(ivec4 pixels) {
     return pixels.x > pixels.z || pixels.y > pixels.w;
 }

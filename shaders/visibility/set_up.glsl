@@ -51,10 +51,9 @@ bool set_up_unsnapped(mat3 from_eye, mat3 screen, ScreenVertex a, ScreenVertex b
     return true;
 }
 
-// A point covers the 3x3 pixels around the one that it lies in.
 bool set_up_point(ScreenVertex point, inout Footprint footprint, out mat3 weights) {
-    ivec2 pixel = point.at >> 8;
-    footprint.pixels = ivec4(max(pixel - 1, footprint.pixels.xy), min(pixel + 1, footprint.pixels.zw));
+    ivec2 first = (point.at - point_reach()) >> 8, last = (point.at + point_reach()) >> 8;
+    footprint.pixels = ivec4(max(first, footprint.pixels.xy), min(last, footprint.pixels.zw));
     footprint.nearness = NearnessPlane(vec3(0.0), point.nearness, vec2(point.nearness));
     weights = mat3(vec3(0.0), vec3(0.0), vec3(1.0, 0.0, 0.0));
     return !is_empty(footprint.pixels);

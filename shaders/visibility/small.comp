@@ -49,7 +49,7 @@ Prepared prepare(uvec4 entry) {
     Cluster cluster = load_cluster(instance, entry.y);
     mat3x4 rows = transpose(screen_from_local(instance));
     bool all_large = has(cluster.flags, CLUSTER_LINES | CLUSTER_CUTOUT | CLUSTER_TRANSPARENT);
-    all_large = all_large || (TO_SILHOUETTES && is_points(cluster.flags));
+    all_large = all_large || ((TO_SILHOUETTES || TO_COUNTS) && is_points(cluster.flags));
     all_large = all_large || (SECTIONS && cut_by_sections(instance, posed_box(cluster, instance.motion)).y);
     return Prepared(vec4[](rows[0], rows[1], rows[2]), instance.motion, cluster.data,
                     cluster.flags | (all_large ? ALL_LARGE : 0u), cluster.counts, cluster.shape_count, entry.z, entry.w,
@@ -74,11 +74,10 @@ void leave_as_large(uint turn, uint element, uint blocks) {
     atomicAdd(large_blocks[turn], blocks);
 }
 
-// A point takes one atomic, at the pixel that it lies in. points.comp then widens all points at once.
+// A point takes one atomic, whatever its size. points.comp then widens all points at once.
 void draw_point(ivec2 at, float nearness, uint rank) {
-    ivec2 pixel = (at >> 8) + 1;
     uint depth = depth_of(nearness);
-    uint index = uint((int(VIEW) * (frame.size.y + 2) + pixel.y) * (frame.size.x + 2) + pixel.x);
+    uint index = point_index((at + point_reach()) >> 8);
     // Many points fall on each pixel, so reading first spares most atomics.
     if (depth == 0u || Words(frame.point_keys).at[2u * index + 1u] > depth) return;
     keep_greatest(frame.point_keys, index, depth, rank);
@@ -129,8 +128,9 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
         if (!is_points(cluster.flags)) leave_as_large(turn, element, UNSNAPPED_BLOCKS);
         return;
     }
-    // A point's pixels are those around the one that it lies in. This reach finds the same, and holds a line's.
-    ivec2 reach = is_triangles(cluster.flags) ? ivec2(0) : ivec2(383, 384);
+    // This reach finds just the pixels of a point, and holds those of a line.
+    int half_width = is_points(cluster.flags) ? point_reach() : int(SUBPIXELS);
+    ivec2 reach = is_triangles(cluster.flags) ? ivec2(0) : half_width + ivec2(127, 128);
     ivec4 pixels = pixels_between(low - reach.x, high + reach.y, raster.area);
     if (is_empty(pixels)) return;
 
@@ -139,7 +139,8 @@ void draw_element(uint turn, Cluster cluster, uint element, uvec3 corners) {
     bool faces_away = doubled_area == 0 || sign(doubled_area) == prepared[turn].culled_sign;
     if (is_triangles(cluster.flags) && is_narrow && faces_away) return;
     ivec2 size = pixels.zw - pixels.xy + 1;
-    if (has(cluster.flags, ALL_LARGE) || !is_narrow || size.x * size.y > MOST_SMALL_PIXELS) {
+    bool is_small = is_points(cluster.flags) || (is_narrow && size.x * size.y <= MOST_SMALL_PIXELS);
+    if (has(cluster.flags, ALL_LARGE) || !is_small) {
         uint blocks = count_squares(pixels, BLOCK_LEVEL);
         uint weight = has(cluster.flags, CLUSTER_CUTOUT | CLUSTER_TRANSPARENT) ? ALPHA_WEIGHT : 1u;
         leave_as_large(turn, element, blocks > MOST_BLOCKS ? 1u + blocks / HUGE_BLOCKS_PER_BLOCK : blocks * weight);

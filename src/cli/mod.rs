@@ -6,6 +6,7 @@ mod cast;
 mod devices;
 mod exit;
 mod info;
+mod light;
 mod lines;
 
 mod output;
@@ -18,6 +19,7 @@ mod select;
 mod setup;
 mod shot;
 mod source;
+mod style;
 mod values;
 mod verify;
 mod view;

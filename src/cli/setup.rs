@@ -7,7 +7,7 @@ use super::shot::Shot;
 use super::source::Source;
 use crate::formats::Loader;
 use crate::scene::Scene;
-use crate::{Engine, Look, Method, Options, Query};
+use crate::{Engine, Method, Options, Query};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct Setup {
@@ -31,6 +31,9 @@ struct Device {
     /// Pick as devices without 64-bit atomics do; the answers are the same
     #[arg(long)]
     no_atomics64: bool,
+    /// Filter textures as devices without descriptor indexing do; no ID changes
+    #[arg(long)]
+    no_samplers: bool,
     /// Draw every triangle of every frame; no ID changes
     #[arg(long)]
     no_frame_culling: bool,
@@ -47,43 +50,6 @@ enum Raster {
     Hardware,
     /// The CPU for opaque triangles, and as `hardware` for the rest
     Cpu,
-}
-
-/// The options that change the picture, but no pick or mask.
-#[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Look")]
-pub(super) struct Style {
-    /// Show the pick pass's ID attachment, a colour for each ID
-    #[arg(long)]
-    debug_view: bool,
-    /// Draw the triangles' edges over the picture
-    #[arg(long)]
-    wireframe: bool,
-    /// Darken creases with screen-space ambient occlusion
-    #[arg(long)]
-    ssao: bool,
-    /// Draw a grid on the ground
-    #[arg(long)]
-    grid: bool,
-}
-
-impl Style {
-    pub fn look(&self, shot: &Shot, scene: &Scene) -> Look {
-        let Self {
-            debug_view,
-            wireframe,
-            ssao,
-            grid,
-        } = *self;
-        Look {
-            debug_view,
-            wireframe,
-            ssao,
-            grid,
-            up: shot.up(scene).normalize(),
-            ..Look::default()
-        }
-    }
 }
 
 impl Setup {
@@ -113,6 +79,7 @@ impl Setup {
             device,
             validate,
             no_atomics64,
+            no_samplers,
             no_frame_culling,
             raster,
         } = self.device.clone();
@@ -120,6 +87,7 @@ impl Setup {
             device,
             validate,
             atomics64: !no_atomics64,
+            samplers: !no_samplers,
             frame_culling: !no_frame_culling,
             cpu_culling: raster.map(|raster| raster == Raster::Cpu),
             hardware_raster: raster.map(|raster| raster != Raster::Compute),

@@ -12,7 +12,7 @@ use super::exit::usage;
 use super::{progress, values};
 use crate::demo::{self, Demo};
 use crate::formats::Loader;
-use crate::scene::{MAX_OBJECTS, Scene};
+use crate::scene::{MAX_OBJECTS, MAX_POINT_SIZE, Scene};
 
 /// How to start this program again, for the readers that run in a child process.
 pub(super) static OWN_COMMAND: OnceLock<Vec<OsString>> = OnceLock::new();
@@ -49,6 +49,9 @@ pub(super) struct Source {
     /// Glass is hit where its alpha is at least this [default: 0.01]
     #[arg(long, value_name = "A", value_parser = values::fraction, allow_negative_numbers = true)]
     min_alpha: Option<f32>,
+    /// How many pixels wide points are drawn and picked [default: 3]
+    #[arg(long, value_name = "PX", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_POINT_SIZE)))]
+    point_size: Option<u32>,
     /// Convert the files to the unit and the up axis of the first
     #[arg(long, requires = "files")]
     align: bool,
@@ -148,6 +151,9 @@ impl Source {
         }
         if let Some(alpha) = self.min_alpha {
             scene.set_min_alpha(alpha)?;
+        }
+        if let Some(pixels) = self.point_size {
+            scene.set_point_size(pixels)?;
         }
         Ok(scene)
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec2;
 
+use crate::Background;
 use crate::demo::Demo;
 use crate::query::{Method, Pixel, Rect, Region, Snap};
 use crate::scene::MAX_IMAGE_SIDE;
@@ -71,6 +72,29 @@ pub(super) fn size(text: &str) -> Parsed<[u32; 2]> {
     let size: Option<[u32; 2]> = list(text, &['x', 'X']).and_then(|sides| sides.try_into().ok());
     let size = size.filter(|size| size.iter().all(|side| (1..=MAX_IMAGE_SIDE).contains(side)));
     size.ok_or_else(|| format!("expected WIDTHxHEIGHT, each from 1 to {MAX_IMAGE_SIDE}"))
+}
+
+/// sRGB.
+pub(super) fn color(text: &str) -> Parsed<[u8; 3]> {
+    let digits = text.trim().trim_start_matches('#');
+    let is_hex = digits.len() == 6 && digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    if let Some(number) = u32::from_str_radix(digits, 16).ok().filter(|_| is_hex) {
+        let [_, color @ ..] = number.to_be_bytes();
+        return Ok(color);
+    }
+    let color = list(text, &[',']).and_then(|bytes| bytes.try_into().ok());
+    color.ok_or_else(|| "expected a colour such as ff8000 or 255,128,0".into())
+}
+
+pub(super) fn background(text: &str) -> Parsed<Background> {
+    match text {
+        "gradient" => Ok(Background::Gradient),
+        "transparent" => Ok(Background::Transparent),
+        "environment" => Ok(Background::Environment),
+        _ => color(text).map(Background::Color).map_err(|_| {
+            "expected gradient, transparent, environment, or a colour such as ff8000".into()
+        }),
+    }
 }
 
 pub(super) fn snap() -> impl TypedValueParser<Value = Snap> {

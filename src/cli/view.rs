@@ -1,13 +1,18 @@
 //! `vkpick [SCENE]`: opens the viewer.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::setup::{Setup, Style};
-use super::values;
+use super::setup::Setup;
+use super::style::Style;
+use super::{light, values};
 use crate::demo::Demo;
 use crate::scene::Scene;
 use crate::viewer::{self, ViewerOptions};
 use crate::{Method, Query};
+
+const RESTING_SAMPLES: u32 = 16;
 
 #[derive(clap::Args)]
 pub(super) struct View {
@@ -45,6 +50,7 @@ impl View {
             setup,
         } = self;
         setup.check()?;
+        style.check()?;
         setup.check_query(&Query {
             method,
             radius,
@@ -62,6 +68,14 @@ impl View {
             None if source.demo().is_some() => Some(source.load(source.loader())?),
             given => given,
         };
+        let mut look = style.look(&shot, &Scene::new());
+        // Without the panels, a still scene gives identical frames.
+        look.samples = style
+            .samples
+            .unwrap_or(if no_ui { 1 } else { RESTING_SAMPLES });
+        let named =
+            |name: &Path| anyhow::Ok((name.display().to_string(), light::environment(name)?));
+        let environment = style.light.environment_name().map(named).transpose()?;
         Ok(viewer::run(ViewerOptions {
             scene,
             files: source.files.clone(),
@@ -71,7 +85,9 @@ impl View {
             size: shot.size(),
             is_size_chosen: shot.has_size(),
             engine: setup.options(),
-            look: style.look(&shot, &Scene::new()),
+            look,
+            environment,
+            color_by: style.color_by,
             up: shot.given_up(),
             show_proxies: source.demo() == Some(Demo::Teapots) && !no_ui,
             play: shot.time.is_none() && (!no_ui || source.is_crowd()),

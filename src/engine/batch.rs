@@ -7,7 +7,7 @@ use glam::DAffine3;
 use super::rendered::Decoder;
 use super::{Engine, Error, Rendered};
 use crate::query::ObjectId;
-use crate::render::{BatchRequest, Outputs, Planes};
+use crate::render::{Background, BatchRequest, Lighting, Outputs, Planes, Surroundings};
 use crate::scene::{SceneError, View};
 
 /// A view for [`Engine::render_batch`], and how the scene differs in it. Make one with `from`.
@@ -24,6 +24,10 @@ pub struct BatchView {
     pub hidden: Vec<ObjectId>,
     /// The only object to show. That gives its *amodal* mask: all of it, as if nothing were in front.
     pub alone: Option<ObjectId>,
+    /// Stands in for the look's lighting. Views that differ only in that still share their passes.
+    pub lighting: Option<Lighting>,
+    /// Likewise for its background.
+    pub background: Option<Background>,
 }
 
 impl From<View> for BatchView {
@@ -34,6 +38,8 @@ impl From<View> for BatchView {
             transforms: Vec::new(),
             hidden: Vec::new(),
             alone: None,
+            lighting: None,
+            background: None,
         }
     }
 }
@@ -154,10 +160,16 @@ impl<'a> Batch<'a> {
                 .ok_or(SceneError::NoSuchObject(id))
         };
         let alone: Vec<_> = together
+            .clone()
             .filter_map(|view| view.alone)
             .map(slot_of)
             .collect::<Result<_, _>>()?;
+        let surroundings = match outputs.color {
+            true => self.surroundings(together)?,
+            false => Vec::new(),
+        };
         let request = BatchRequest {
+            surroundings: &surroundings,
             views: &views,
             alone: &alone,
             outputs,
@@ -166,6 +178,23 @@ impl<'a> Batch<'a> {
             .engine
             .on_gpu(|gpu| gpu.renderer.submit_batch(gpu.inputs, request))?;
         Ok((first..first + views.len(), planes))
+    }
+
+    fn surroundings(
+        &self,
+        views: impl Iterator<Item = &'a BatchView>,
+    ) -> Result<Vec<Surroundings>, Error> {
+        self.engine.check_look()?;
+        let look = self.engine.look();
+        let of_view = |view: &BatchView| {
+            let lighting = view.lighting.unwrap_or(look.lighting);
+            self.engine.check_lighting(&lighting)?;
+            Ok(Surroundings {
+                lighting,
+                background: view.background.unwrap_or(look.background),
+            })
+        };
+        views.map(of_view).collect()
     }
 
     fn deliver<E: From<Error>>(

@@ -93,6 +93,7 @@ pub(super) fn mapped<T: Copy, R>(pixels: &[T], value: impl Fn(T) -> R) -> Result
 impl Engine {
     /// Draws the picture, just as a window would show it.
     pub fn render(&mut self) -> Result<Image, Error> {
+        self.check_look()?;
         let rgba = self.read(
             |gpu| {
                 gpu.renderer.read_picture(
@@ -156,6 +157,7 @@ impl Engine {
 
     /// Draws a whole frame from scratch and waits for it, without reading it back.
     pub fn draw(&mut self) -> Result<(), Error> {
+        self.check_look()?;
         self.on_gpu(|gpu| {
             let serial = gpu.renderer.draw(
                 gpu.inputs,

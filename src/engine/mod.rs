@@ -6,6 +6,7 @@ mod decode;
 mod error;
 mod images;
 mod jobs;
+mod looks;
 mod pointer;
 #[cfg(feature = "cli")]
 mod proof;

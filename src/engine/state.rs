@@ -8,7 +8,7 @@ use super::tickets::Requests;
 use super::viewports::{OtherViewports, Viewport};
 use crate::gpu::Validation;
 use crate::query::{Filter, Method, Query};
-use crate::render::{self, FrameInputs, Look, Options, Renderer};
+use crate::render::{self, FrameInputs, Look, LookAssets, Options, Renderer};
 use crate::scene::{Camera, Changes, MeshId, Scene, View};
 use crate::spatial::Spatial;
 
@@ -39,6 +39,7 @@ pub struct Engine {
     pub(super) selection: Selection,
     pub(super) scene: Scene,
     pub(super) spatial: Spatial,
+    pub(super) look_assets: LookAssets,
     pub(super) viewport: Viewport,
     pub(super) other_viewports: OtherViewports,
     #[cfg(feature = "viewer")]
@@ -93,6 +94,7 @@ impl Engine {
             identity: scene.identity.0,
             scene,
             spatial: Spatial::default(),
+            look_assets: LookAssets::default(),
             viewport: Viewport::new(view.expect("the default camera is valid"), Look::default()),
             other_viewports: OtherViewports::new(),
             #[cfg(feature = "viewer")]
@@ -177,6 +179,14 @@ impl Engine {
             .map(|renderer| renderer.device().physical.info.name.as_str())
     }
 
+    /// Whether the device that is open is the CPU.
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_software(&self) -> bool {
+        self.renderer
+            .as_ref()
+            .is_some_and(|renderer| renderer.device().is_software())
+    }
+
     /// How many bytes of GPU memory the engine holds.
     pub fn gpu_memory(&self) -> u64 {
         self.renderer
@@ -223,6 +233,7 @@ impl Engine {
             self.scene.changes = Changes::everything();
             self.spatial = Spatial::default();
             self.selection.clear();
+            self.look_assets.set_coloring(None);
         }
     }
 
@@ -287,6 +298,7 @@ impl Engine {
             return Err(refusal.into());
         }
         let result = updated.and_then(|_| {
+            renderer.update_looks(&self.look_assets)?;
             work(Gpu {
                 renderer,
                 inputs,

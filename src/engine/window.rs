@@ -5,7 +5,7 @@ use std::sync::Arc;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::{Engine, Error};
-use crate::render::{Presentation, Renderer};
+use crate::render::{Effort, Presentation, Renderer};
 
 impl Engine {
     /// Gives the current viewport a window. Unless another viewport has one, this opens a device that can draw to it,
@@ -59,9 +59,23 @@ impl Engine {
         self.present_as(Presentation {
             window_size,
             corner: [0, 0],
+            effort: Effort::Refine,
             ui: None,
             before_present: &before_present,
         })
+    }
+
+    /// Whether presenting the same view again would add another of the look's [samples](crate::Look::samples).
+    pub fn is_refining(&self) -> bool {
+        self.samples_shown() <= self.viewport.look.further_samples()
+    }
+
+    pub(crate) fn samples_shown(&self) -> u32 {
+        let (view, look) = (&self.viewport.view, &self.viewport.look);
+        1 + self
+            .renderer
+            .as_ref()
+            .map_or(0, |renderer| renderer.further_samples(view, look))
     }
 
     /// Whether the device that is open has got through a presented frame.
@@ -83,6 +97,7 @@ impl Engine {
                 "there is no window to present to: call attach_window first".into(),
             ));
         };
+        self.check_look()?;
         self.on_gpu(|gpu| {
             gpu.renderer.ensure_window(&window)?;
             let highlights = gpu.requests.highlights(gpu.selection, gpu.inputs.scene);

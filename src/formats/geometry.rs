@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::job::Job;
 use super::parallel::{GRAIN, each, each_mut, first_where, mapped};
-use crate::scene::{Bounds, Primitive, Topology};
+use crate::scene::{Bounds, Primitive, Topology, linear_from_srgb};
 
 /// Whether a scene accepts the point.
 pub(super) fn is_usable(point: DVec3) -> bool {
@@ -171,14 +171,6 @@ pub(super) fn smooth_normals(
     sums.into_iter()
         .map(|sum| sum.normalize_or(DVec3::Y).as_vec3())
         .collect()
-}
-
-pub(super) fn linear_from_srgb(value: f32) -> f32 {
-    if value <= 0.04045 {
-        value / 12.92
-    } else {
-        ((value + 0.055) / 1.055).powf(2.4)
-    }
 }
 
 /// A colour channel from 0 to 1, as a vertex stores it.

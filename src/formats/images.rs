@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::{ImageFormat, ImageReader};
 use rayon::prelude::*;
 
 use super::error::{Fault, Result, Within, contained, ensure, invalid};
 use super::job::Job;
+use super::ktx2;
 use super::memory::check_memory;
-use super::source::u32_at;
 use crate::scene::{MAX_IMAGE_SIDE, Texture};
 
 /// An image file, and what to call it in a warning.
@@ -91,7 +90,7 @@ impl Codec {
             [_, 0 | 1, 1..=3 | 9..=11, ..] => Self::Common(ImageFormat::Tga),
             _ => image::guess_format(bytes)
                 .ok()
-                .filter(|f| f.reading_enabled())
+                .filter(|f| f.reading_enabled() && !is_high_dynamic_range(*f))
                 .map_or(Self::Unknown, Self::Common),
         }
     }
@@ -99,7 +98,7 @@ impl Codec {
     /// Reads only the header.
     fn size(self, bytes: &[u8]) -> Result<[u32; 2]> {
         match self {
-            Self::Ktx2 => ktx2_size(bytes),
+            Self::Ktx2 => ktx2::size(bytes),
             Self::Pcx => {
                 let (width, height) = pcx::Reader::from_mem(bytes).map_err(damaged)?.dimensions();
                 Ok([width.into(), height.into()])
@@ -115,9 +114,7 @@ impl Codec {
     fn decode(self, bytes: &[u8], size: [u32; 2]) -> Result<Texture> {
         let pixels = size[0] as usize * size[1] as usize;
         let rgba = match self {
-            Self::Ktx2 => Transcoder::new(bytes)
-                .and_then(|image| image.transcode(0, TargetFormat::Rgba32, DecodeFlags::NONE))
-                .map_err(|error| damaged(format_args!("{error:?}")))?,
+            Self::Ktx2 => return ktx2::decode(bytes, size),
             Self::Pcx => {
                 let mut rgb = vec![0; pixels * 3];
                 pcx::Reader::from_mem(&with_palette_marker(bytes))
@@ -163,33 +160,12 @@ fn with_palette_marker(pcx: &[u8]) -> Cow<'_, [u8]> {
     }
 }
 
-/// Also checks the sizes that the transcoder would allocate on trust.
-fn ktx2_size(bytes: &[u8]) -> Result<[u32; 2]> {
-    const VK_FORMAT: usize = 12;
-    const WIDTH: usize = 20;
-    const LAYERS: usize = 32;
-    const FIRST_LEVEL_UNPACKED: usize = 96;
-    ensure!(
-        bytes.len() >= FIRST_LEVEL_UNPACKED + 8,
-        "the KTX2 header is cut short"
-    );
-    ensure!(u32_at(bytes, VK_FORMAT) == 0, Unsupported: "KTX2 is supported only with Basis Universal compression");
-    ensure!(
-        u32_at(bytes, LAYERS) <= 1 && u32_at(bytes, LAYERS + 4) == 1,
-        "it is an array or a cube map, not one image"
-    );
-    let size = [u32_at(bytes, WIDTH), u32_at(bytes, WIDTH + 4)];
-    let blocks = u64::from(size[0].div_ceil(4)) * u64::from(size[1].div_ceil(4));
-    let unpacked = u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED))
-        | u64::from(u32_at(bytes, FIRST_LEVEL_UNPACKED + 4)) << 32;
-    ensure!(
-        unpacked / 16 <= blocks,
-        "its first level claims {unpacked} bytes, more than its pixels can fill"
-    );
-    Ok(size)
+/// Such an image is an environment, not a texture.
+pub(super) fn is_high_dynamic_range(format: ImageFormat) -> bool {
+    matches!(format, ImageFormat::Hdr | ImageFormat::OpenExr)
 }
 
-fn damaged(error: impl std::fmt::Display) -> Fault {
+pub(super) fn damaged(error: impl std::fmt::Display) -> Fault {
     invalid!("the image is damaged ({})", error.to_string().trim())
 }
 

@@ -18,6 +18,7 @@ mod budget;
 mod capacity;
 mod detect;
 mod encoding;
+mod environment;
 mod error;
 #[cfg(feature = "fbx")]
 mod fbx;
@@ -30,6 +31,7 @@ mod images;
 mod isolated;
 mod job;
 mod kinds;
+mod ktx2;
 mod loader;
 mod md2;
 mod memory;
@@ -52,6 +54,7 @@ mod weld;
 
 use std::path::Path;
 
+pub use environment::load_environment;
 pub use error::LoadError;
 pub use kinds::EXTENSIONS;
 pub use loader::Loader;

@@ -9,7 +9,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::image::whole;
-use super::{Buffer, DescriptorSet, Device, Image, Pipeline};
+use super::{Buffer, DescriptorSet, Device, Image, Pipeline, TextureTable};
 use crate::query::Rect;
 
 pub(crate) struct Commands {
@@ -199,6 +199,28 @@ impl Commands {
         }
     }
 
+    /// Fills parts of an image's mip levels.
+    ///
+    /// # Safety
+    /// Each region must lie inside its level, and its texels inside the buffer.
+    pub(super) unsafe fn write_levels(
+        &self,
+        image: &Image,
+        from: &Buffer,
+        regions: &[vk::BufferImageCopy],
+    ) {
+        // SAFETY: the buffer is recording, outside a pass, and the caller vouches for the regions.
+        unsafe {
+            self.device.raw.cmd_copy_buffer_to_image(
+                self.raw,
+                from.raw,
+                image.raw,
+                vk::ImageLayout::GENERAL,
+                regions,
+            )
+        }
+    }
+
     pub fn bind(&self, pipeline: &Pipeline) {
         // SAFETY: the buffer is recording.
         unsafe {
@@ -225,6 +247,22 @@ impl Commands {
                     offsets,
                 )
             }
+        }
+    }
+
+    /// Binds the table of textures for compute.
+    pub fn bind_table(&self, number: u32, table: &TextureTable) {
+        let point = vk::PipelineBindPoint::COMPUTE;
+        // SAFETY: the buffer is recording, and the set fits the shared layout.
+        unsafe {
+            self.device.raw.cmd_bind_descriptor_sets(
+                self.raw,
+                point,
+                self.layout,
+                number,
+                &[table.set],
+                &[],
+            )
         }
     }
 

@@ -10,7 +10,7 @@ use gpu_allocator::{AllocationSizes, AllocatorDebugSettings, MemoryLocation};
 
 use super::graveyard::{Graveyard, Remains};
 use super::physical::{self, CanPresent, Physical};
-use super::{Context, GpuError, Instance, Result, fault};
+use super::{Context, GpuError, Instance, Result, fault, texture_table};
 
 use crate::memory;
 
@@ -20,6 +20,7 @@ pub(crate) struct DeviceOptions<'a> {
     /// A number, or part of a name.
     pub wanted: Option<&'a str>,
     pub allow_atomics64: bool,
+    pub allow_texture_table: bool,
     /// `None` without a window.
     pub can_present: Option<CanPresent<'a>>,
 }
@@ -31,6 +32,8 @@ pub(crate) struct Device {
     /// The Vulkan 1.0 features that are enabled.
     pub features: vk::PhysicalDeviceFeatures,
     pub atomics64: bool,
+    /// Whether a [`TextureTable`](super::TextureTable) can be made.
+    pub has_texture_table: bool,
     /// `None` only while the device is made or dropped.
     allocator: Option<Arc<Mutex<Allocator>>>,
     graveyard: Mutex<Graveyard>,
@@ -62,12 +65,21 @@ impl Device {
         options: &DeviceOptions,
     ) -> Result<Arc<Self>> {
         let atomics64 = options.allow_atomics64 && physical.info.atomics64;
+        let has_texture_table =
+            options.allow_texture_table && texture_table::fits(physical.table_room);
         let features = vk::PhysicalDeviceFeatures::default()
             .fragment_stores_and_atomics(true)
             .draw_indirect_first_instance(true)
+            .shader_sampled_image_array_dynamic_indexing(has_texture_table)
+            .sampler_anisotropy(physical.has_anisotropy)
+            .texture_compression_bc(physical.has_bc)
             .shader_int64(atomics64);
         let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
             .buffer_device_address(true)
+            .shader_sampled_image_array_non_uniform_indexing(has_texture_table)
+            .descriptor_binding_partially_bound(has_texture_table)
+            .descriptor_binding_sampled_image_update_after_bind(has_texture_table)
+            .descriptor_binding_update_unused_while_pending(has_texture_table)
             .shader_buffer_int64_atomics(atomics64);
         let mut features_13 = vk::PhysicalDeviceVulkan13Features::default().dynamic_rendering(true);
 
@@ -120,6 +132,7 @@ impl Device {
             queue,
             features,
             atomics64,
+            has_texture_table,
             allocator: None,
             instance,
         };
@@ -233,6 +246,12 @@ impl Device {
     pub(super) fn retire(&self, remains: Remains) {
         self.graveyard().bury(remains);
         self.destroy_unused();
+    }
+
+    /// The last submission whose recording has begun, and the last that has finished.
+    pub(super) fn progress(&self) -> (u64, u64) {
+        let graveyard = self.graveyard();
+        (graveyard.begun, graveyard.finished)
     }
 
     pub(super) fn note_begun(&self, serial: u64) {

@@ -1,4 +1,4 @@
-//! Two-dimensional images with one level and one sample.
+//! Two-dimensional images with one sample.
 
 use std::sync::Arc;
 
@@ -28,6 +28,19 @@ impl Image {
         format: vk::Format,
         usage: vk::ImageUsageFlags,
     ) -> Result<Self> {
+        Self::with_levels(commands, name, size, 1, format, usage)
+    }
+
+    /// The same with mip levels, of which there may be as many as it takes to reach one texel.
+    pub fn with_levels(
+        commands: &Commands,
+        name: &str,
+        size: [u32; 2],
+        levels: u32,
+        format: vk::Format,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self> {
+        assert!(levels <= size[0].max(size[1]).ilog2() + 1);
         let (device, [width, height]) = (commands.device(), size);
         let limits = &device.physical.limits;
         let largest = limits
@@ -54,7 +67,7 @@ impl Image {
                 height,
                 depth: 1,
             })
-            .mip_levels(1)
+            .mip_levels(levels)
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage | vk::ImageUsageFlags::TRANSFER_SRC);
@@ -128,7 +141,7 @@ fn check_support(device: &Device, info: &vk::ImageCreateInfo) -> Result<()> {
 pub(super) fn whole(aspect: vk::ImageAspectFlags) -> vk::ImageSubresourceRange {
     vk::ImageSubresourceRange::default()
         .aspect_mask(aspect)
-        .level_count(1)
+        .level_count(vk::REMAINING_MIP_LEVELS)
         .layer_count(1)
 }
 

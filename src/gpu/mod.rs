@@ -16,10 +16,12 @@ mod loader;
 mod physical;
 mod pipeline;
 mod queue;
+mod sampled_image;
 #[cfg(feature = "viewer")]
 mod surface;
 #[cfg(feature = "viewer")]
 mod swapchain;
+mod texture_table;
 mod timer;
 #[cfg(feature = "viewer")]
 mod ui;
@@ -37,10 +39,12 @@ pub(crate) use physical::memory_of;
 pub use physical::{DeviceInfo, devices};
 pub(crate) use pipeline::{GraphicsDescription, Pipeline, PipelineLayout};
 pub(crate) use queue::Queue;
+pub(crate) use sampled_image::{Band, SampledImage, TexelFormat};
 #[cfg(feature = "viewer")]
 pub(crate) use surface::{Surface, Window};
 #[cfg(feature = "viewer")]
 pub(crate) use swapchain::Swapchain;
+pub(crate) use texture_table::{SAMPLER_COUNT, TABLE_CAPACITY, TableEntry, TextureTable};
 pub(crate) use timer::Timer;
 #[cfg(feature = "viewer")]
 pub(crate) use ui::{UiFrame, UiRenderer};

@@ -65,6 +65,10 @@ pub(crate) struct Physical {
     pub max_allocation: u64,
     pub queue_family: u32,
     pub has_timestamps: bool,
+    /// How many images and samplers a [`TextureTable`](super::TextureTable) can hold. 0 without descriptor indexing.
+    pub table_room: [u32; 2],
+    pub has_anisotropy: bool,
+    pub has_bc: bool,
 }
 
 /// Whether a queue family of a device can present to the window, if there is one.
@@ -274,7 +278,28 @@ fn describe(
             vec!["Vulkan 1.3".into()]
         },
     };
+    let indexing = [
+        features.shader_sampled_image_array_dynamic_indexing,
+        features_12.shader_sampled_image_array_non_uniform_indexing,
+        features_12.descriptor_binding_partially_bound,
+        features_12.descriptor_binding_sampled_image_update_after_bind,
+        features_12.descriptor_binding_update_unused_while_pending,
+    ];
+    let table_room = [
+        properties_12
+            .max_per_stage_descriptor_update_after_bind_sampled_images
+            .min(properties_12.max_descriptor_set_update_after_bind_sampled_images)
+            .min(properties_12.max_per_stage_update_after_bind_resources),
+        properties_12.max_per_stage_descriptor_update_after_bind_samplers,
+    ];
     Physical {
+        table_room: if indexing.contains(&vk::FALSE) {
+            [0; 2]
+        } else {
+            table_room
+        },
+        has_anisotropy: features.sampler_anisotropy == vk::TRUE,
+        has_bc: features.texture_compression_bc == vk::TRUE,
         raw,
         info,
         limits: properties.limits,

@@ -176,8 +176,15 @@ impl Swapchain {
         Ok(true)
     }
 
-    /// Clears the target, and copies as much of `picture` as fits with its top left at `corner`.
-    pub fn paste(&self, commands: &Commands, target: &Target, picture: &Image, corner: [u32; 2]) {
+    /// Clears the target, and copies as much of `picture` as fits, stretched to `size` and with its top left at `corner`.
+    pub fn paste(
+        &self,
+        commands: &Commands,
+        target: &Target,
+        picture: &Image,
+        corner: [u32; 2],
+        size: [u32; 2],
+    ) {
         commands.change_layout(
             target.image,
             COLOR,
@@ -186,7 +193,13 @@ impl Swapchain {
         );
         let room = [target.extent.width, target.extent.height];
         let [width, height] =
-            [0, 1].map(|axis| picture.size[axis].min(room[axis].saturating_sub(corner[axis])));
+            [0, 1].map(|axis| size[axis].min(room[axis].saturating_sub(corner[axis])));
+        let source = |length: u32, axis: usize| (length * picture.size[axis]).div_ceil(size[axis]);
+        let filter = if size == picture.size {
+            vk::Filter::NEAREST
+        } else {
+            vk::Filter::LINEAR
+        };
         let at = |x: u32, y: u32, z: i32| vk::Offset3D {
             x: x as i32,
             y: y as i32,
@@ -194,7 +207,7 @@ impl Swapchain {
         };
         let region = [vk::ImageBlit::default()
             .src_subresource(layers(COLOR))
-            .src_offsets([at(0, 0, 0), at(width, height, 1)])
+            .src_offsets([at(0, 0, 0), at(source(width, 0), source(height, 1), 1)])
             .dst_subresource(layers(COLOR))
             .dst_offsets([
                 at(corner[0], corner[1], 0),
@@ -227,7 +240,7 @@ impl Swapchain {
                     target.image,
                     general,
                     &region,
-                    vk::Filter::NEAREST,
+                    filter,
                 )
             };
         }

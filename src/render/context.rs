@@ -9,7 +9,7 @@ use gpu_allocator::vulkan::Allocator;
 use super::pipelines::Pipelines;
 use super::uniforms::Uniforms;
 use super::{Options, Result};
-use crate::gpu::{Device, PipelineLayout, Queue, SetLayout, Timer};
+use crate::gpu::{Device, PipelineLayout, Queue, SetLayout, TextureTable, Timer};
 use crate::pick::{self, Config, Picker, Request, Ticket};
 
 /// How many picks can be open at once.
@@ -18,6 +18,7 @@ pub(crate) const MAX_TICKETS: usize = 4096;
 /// The numbers of the descriptor sets. Set 0 holds the uniforms.
 const PICKER_SET: u32 = 1;
 pub(super) const TARGETS_SET: u32 = 2;
+pub(super) const TEXTURES_SET: u32 = 3;
 
 /// The bindings of `passes/targets.glsl`.
 const TARGET_BINDINGS: [vk::DescriptorType; 5] = [
@@ -34,6 +35,7 @@ pub(super) struct Context {
     pub pipelines: Pipelines,
     pub uniforms: Uniforms,
     pub targets_layout: SetLayout,
+    pub texture_table: Option<Arc<TextureTable>>,
     pub timer: Option<Timer>,
     pub device: Arc<Device>,
 }
@@ -43,6 +45,7 @@ impl Context {
         let uniforms = Uniforms::new(&device)?;
         let stages = vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::FRAGMENT;
         let targets_layout = SetLayout::new(&device, &TARGET_BINDINGS, stages)?;
+        let texture_table = TextureTable::new(&device)?;
         let is_timed = options.timestamps && device.physical.has_timestamps;
         let timer = is_timed.then(|| Timer::new(&device)).transpose()?;
 
@@ -63,7 +66,8 @@ impl Context {
                 &config,
             )
         }?;
-        let sets = [uniforms.layout.raw, picker.set_layout(), targets_layout.raw];
+        let mut sets = vec![uniforms.layout.raw, picker.set_layout(), targets_layout.raw];
+        sets.extend(texture_table.iter().map(|table| table.layout));
         let layout = match PipelineLayout::new(&device, &sets) {
             Ok(layout) => layout,
             Err(error) => {
@@ -75,9 +79,10 @@ impl Context {
         Ok(Self {
             queue: Queue::new(&device, &layout),
             picker: ManuallyDrop::new(picker),
-            pipelines: Pipelines::new(layout, device.atomics64),
+            pipelines: Pipelines::new(layout, &device),
             uniforms,
             targets_layout,
+            texture_table,
             timer,
             device,
         })

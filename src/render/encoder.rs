@@ -9,7 +9,7 @@ use bytemuck::Pod;
 
 use super::Result;
 use super::abi::Address;
-use super::context::{Context, TARGETS_SET};
+use super::context::{Context, TARGETS_SET, TEXTURES_SET};
 use super::pipelines::Shader;
 use super::uniforms::FrameUniforms;
 use crate::gpu::{Buffer, Commands, DescriptorSet, Device, viewport};
@@ -77,6 +77,12 @@ impl<'a> Encoder<'a> {
         Ok(self.context.poll()? >= serial)
     }
 
+    /// Waits until at most this many earlier submissions are unfinished.
+    pub fn keep_ahead_by(&mut self, submissions: u64) -> Result<()> {
+        self.context
+            .wait(self.commands.serial.saturating_sub(submissions + 1))
+    }
+
     /// Times the passes that follow, if the engine is asked to.
     pub fn start_timing(&mut self) {
         if let Some(timer) = &mut self.context.timer {
@@ -100,6 +106,13 @@ impl<'a> Encoder<'a> {
     pub fn bind_targets(&mut self, set: &Arc<DescriptorSet>) {
         self.commands.bind_set(TARGETS_SET, set, &[]);
         self.targets = Some(set.clone());
+    }
+
+    /// Lets compute shaders sample the scene's textures, if the device can.
+    pub fn bind_textures(&self) {
+        if let Some(table) = &self.context.texture_table {
+            self.commands.bind_table(TEXTURES_SET, table);
+        }
     }
 
     /// Puts values where this submission can read them.

@@ -5,17 +5,29 @@ use std::sync::Arc;
 
 use super::encoder::Encoder;
 use super::gpu_scene::GpuScene;
-use super::passes::{self, HighlightPass};
-use super::view::{Needs, RenderView, Targets};
+use super::passes::{self, HighlightPass, Samples};
+use super::view::{FrameCache, Needs, RenderView, Targets};
 use super::visibility::{Visibility, VisibilityRequest};
-use super::{Extent, FrameInputs, Highlights, Result};
+use super::{Extent, FrameInputs, Highlights, Result, picture};
 use crate::query::{Filter, Rect};
+
+/// How many of the look's samples a frame adds.
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "viewer"), allow(dead_code))]
+pub(super) enum Refinement {
+    None,
+    /// One, if the picture is otherwise up to date.
+    Step,
+    Whole,
+}
 
 /// One view of one scene, and the passes that draw it.
 pub(super) struct Frame<'a> {
     pub inputs: FrameInputs<'a>,
     pub scene: &'a GpuScene,
     pub view: &'a mut RenderView,
+    /// Further samples are drawn in it, so that `view` keeps what the pixels' centres show.
+    pub spare: &'a mut RenderView,
     pub visibility: &'a mut Visibility,
 }
 
@@ -26,6 +38,7 @@ impl<'a> Frame<'a> {
         encoder: &mut Encoder,
         highlight_pass: &mut HighlightPass,
         highlights: &Highlights,
+        refinement: Refinement,
     ) -> Result<Arc<Targets>> {
         let FrameInputs { view, look, .. } = self.inputs;
         let shows_ids = look.debug_view || look.id_inset;
@@ -35,14 +48,15 @@ impl<'a> Frame<'a> {
         } else {
             highlights.revisions
         };
-        let state = (*view, *look, revisions);
+        let samples = self.refine(encoder, &targets, refinement)?;
+        let state = (*view, *look, revisions, samples.count);
         if self.view.cache.finished.replace(state) == Some(state) {
             return Ok(targets);
         }
         encoder.start_timing();
 
         if !look.debug_view {
-            self.draw_picture(encoder, &targets, highlight_pass, highlights)?;
+            self.draw_picture(encoder, &targets, highlight_pass, highlights, samples)?;
         }
         if shows_ids {
             self.ensure_debug_ids(encoder, &targets)?;
@@ -58,14 +72,58 @@ impl<'a> Frame<'a> {
         picture: bool,
         debug: Option<bool>,
     ) -> Result<Arc<Targets>> {
-        let needs = Needs {
-            size: self.inputs.view.size(),
+        self.view.bind(encoder, self.needs(picture, debug))
+    }
+
+    fn needs(&self, picture: bool, debug: Option<bool>) -> Needs {
+        let FrameInputs { view, look, .. } = self.inputs;
+        Needs {
+            size: view.size(),
             view_count: 1,
             features: self.scene.features,
             picture,
+            edges: look.edges,
+            x_ray: look.x_ray,
             debug,
+        }
+    }
+
+    /// Draws the further samples that are due, and leaves `targets` bound.
+    fn refine(
+        &mut self,
+        encoder: &mut Encoder,
+        targets: &Targets,
+        refinement: Refinement,
+    ) -> Result<Samples> {
+        let FrameInputs { view, look, .. } = self.inputs;
+        let cache = &self.view.cache;
+        let done = cache.further_samples(view, look);
+        let is_unchanged = cache
+            .finished
+            .is_some_and(|(old_view, old_look, ..)| (old_view, old_look) == (*view, *look));
+        let wanted = match refinement {
+            Refinement::Step if is_unchanged => (done + 1).min(look.further_samples()),
+            Refinement::Step | Refinement::None => done,
+            Refinement::Whole => look.further_samples(),
         };
-        self.view.bind(encoder, needs)
+        if wanted == 0 {
+            return Ok(Samples::default());
+        }
+        let sums = self.view.sums(encoder, view.rect().pixel_count())?;
+        if wanted > done {
+            let spare = self.spare.bind(encoder, self.needs(true, None))?;
+            self.spare.cache = FrameCache::default();
+            let request = self.request(&spare, None, view.rect());
+            for count in done..wanted {
+                picture::add_sample(encoder, self.visibility, &request, sums, count)?;
+            }
+            self.view.cache.refined = Some((*view, *look, wanted));
+            encoder.bind_targets(&targets.set);
+        }
+        Ok(Samples {
+            sums,
+            count: wanted,
+        })
     }
 
     fn request<'b>(
@@ -83,6 +141,7 @@ impl<'a> Frame<'a> {
             targets,
             views: slice::from_ref(self.inputs.view),
             alone: &[],
+            surroundings: &[],
             filter,
             area,
             culled: self.visibility.culls,
@@ -95,6 +154,7 @@ impl<'a> Frame<'a> {
         targets: &Targets,
         highlight_pass: &mut HighlightPass,
         highlights: &Highlights,
+        samples: Samples,
     ) -> Result<()> {
         let FrameInputs { view, look, .. } = self.inputs;
         let request = self.request(targets, None, view.rect());
@@ -113,17 +173,14 @@ impl<'a> Frame<'a> {
         if self.view.cache.shaded == Some((*view, *look)) {
             encoder.commands.barrier();
         } else {
-            self.visibility.draw_opaque(encoder, &request)?;
-            passes::shade(encoder, &request)?;
-            self.visibility
-                .draw_transparent(encoder, &request, passes::blend)?;
+            picture::draw_shaded(encoder, self.visibility, &request)?;
             self.view.cache.shaded = Some((*view, *look));
             self.view.cache.visibility = Some((*view, view.rect(), None));
         }
         if let Some(shown) = shown {
             passes::mark_outlines(encoder, view.rect(), shown)?;
         }
-        passes::composite(encoder, &request, shown)
+        passes::composite(encoder, &request, samples, shown)
     }
 
     /// Binds the targets and a query's uniforms, and makes the visibility buffer show at least `area`.

@@ -5,15 +5,18 @@
 
 mod abi;
 mod batch;
+mod coloring;
 mod context;
 mod crowd;
 mod encoder;
 mod frame;
 mod gpu_scene;
 mod inputs;
+mod lights;
 mod look;
 mod options;
 mod passes;
+mod picture;
 mod pipelines;
 mod queries;
 mod renderer;
@@ -26,9 +29,13 @@ mod window;
 pub(crate) use abi::HitRecord;
 pub use batch::Outputs;
 pub(crate) use batch::{BatchRequest, PlaneValues, Planes};
+pub(crate) use coloring::Coloring;
+pub use coloring::{ColorBy, Legend};
 pub(crate) use context::MAX_TICKETS;
+pub(crate) use gpu_scene::LookAssets;
 pub(crate) use inputs::FrameInputs;
-pub use look::{Background, Look};
+pub(crate) use look::Surroundings;
+pub use look::{Background, EnvironmentId, Lighting, Look, MAX_SAMPLES};
 pub use options::Options;
 pub(crate) use passes::{ElementHighlights, Highlights, Source};
 #[cfg(feature = "cli")]
@@ -38,7 +45,7 @@ pub(crate) use renderer::Renderer;
 #[cfg(feature = "cli")]
 pub(crate) use visibility::Counters;
 #[cfg(feature = "viewer")]
-pub(crate) use window::Presentation;
+pub(crate) use window::{Effort, Presentation};
 
 use crate::gpu::GpuError;
 use crate::pick;

@@ -23,6 +23,9 @@ pub struct Options {
     /// Whether large triangles go through the hardware rasteriser, rather than compute shaders. By default they do,
     /// except on datacentre cards, where that is slow. The answers are the same either way.
     pub hardware_raster: Option<bool>,
+    /// Whether shading uses the hardware's samplers and compressed textures, where the device has descriptor indexing.
+    /// The answers are the same without, and the picture nearly.
+    pub samplers: bool,
     /// The most bytes of GPU memory that meshes and textures may take. By default, the device's less some room for the
     /// images. What does not fit is [refused](crate::Engine::refused_meshes).
     pub memory_limit: Option<u64>,
@@ -41,6 +44,7 @@ impl Default for Options {
             frame_culling: true,
             cpu_culling: None,
             hardware_raster: None,
+            samplers: true,
             memory_limit: None,
             timestamps: false,
             counters: false,

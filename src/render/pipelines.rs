@@ -5,14 +5,15 @@ use std::collections::hash_map::Entry;
 
 use ash::vk;
 
-use crate::gpu::{GraphicsDescription, Pipeline, PipelineLayout, Result};
+use crate::gpu::{Device, GraphicsDescription, Pipeline, PipelineLayout, Result};
 
 /// The SPIR-V of one file of `shaders/`.
 pub(super) struct Module {
     pub name: &'static str,
     pub plain: &'static [u8],
-    /// Its build for devices with 64-bit atomics, if that differs.
+    /// Its build for devices with 64-bit atomics, and for those with a table of textures. No module has both.
     pub atomic64: Option<&'static [u8]>,
+    pub samplers: Option<&'static [u8]>,
 }
 
 macro_rules! module {
@@ -21,15 +22,18 @@ macro_rules! module {
             name: $name,
             plain: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv")),
             atomic64: None,
+            samplers: None,
         }
     };
-    ($name:literal, atomic64) => {
+    ($name:literal, $variant:ident) => {
         $crate::render::pipelines::Module {
-            atomic64: Some(include_bytes!(concat!(
+            $variant: Some(include_bytes!(concat!(
                 env!("OUT_DIR"),
                 "/",
                 $name,
-                ".atomic64.spv"
+                ".",
+                stringify!($variant),
+                ".spv"
             ))),
             ..$crate::render::pipelines::module!($name)
         }
@@ -76,14 +80,16 @@ pub(super) struct Pipelines {
     compiled: HashMap<(&'static str, u32), Pipeline>,
     pub layout: PipelineLayout,
     atomics64: bool,
+    samplers: bool,
 }
 
 impl Pipelines {
-    pub fn new(layout: PipelineLayout, atomics64: bool) -> Self {
+    pub fn new(layout: PipelineLayout, device: &Device) -> Self {
         Self {
             compiled: HashMap::new(),
             layout,
-            atomics64,
+            atomics64: device.atomics64,
+            samplers: device.has_texture_table,
         }
     }
 
@@ -93,11 +99,10 @@ impl Pipelines {
             Entry::Occupied(compiled) => return Ok(compiled.into_mut()),
             Entry::Vacant(vacant) => vacant,
         };
-        let code = shader
-            .module
-            .atomic64
-            .filter(|_| self.atomics64)
-            .unwrap_or(shader.module.plain);
+        let module = &shader.module;
+        let for_atomics = module.atomic64.filter(|_| self.atomics64);
+        let for_samplers = module.samplers.filter(|_| self.samplers);
+        let code = for_atomics.or(for_samplers).unwrap_or(module.plain);
         let pipeline = match &shader.graphics {
             None => Pipeline::compute(&self.layout, code, features)?,
             Some(graphics) => {

@@ -9,8 +9,8 @@ use super::batch::{BatchPass, BatchRequest, Planes};
 use super::context::Context;
 use super::crowd::{self, FlockSimulation};
 use super::encoder::Encoder;
-use super::frame::Frame;
-use super::gpu_scene::GpuScene;
+use super::frame::{Frame, Refinement};
+use super::gpu_scene::{GpuScene, LookAssets};
 use super::passes::HighlightPass;
 use super::queries::{self, Detail, PickPass};
 use super::view::{FrameCache, RenderView};
@@ -28,7 +28,7 @@ pub(crate) struct Renderer {
     scene_identity: u64,
     flock: Option<FlockSimulation>,
     main_view: RenderView,
-    /// For queries in other views, which leave the picture as it is.
+    /// For drafts, further samples and queries in other views, which leave the main view as it is.
     side_view: RenderView,
     visibility: Visibility,
     highlights: HighlightPass,
@@ -55,6 +55,7 @@ impl Renderer {
         let wanted = DeviceOptions {
             wanted: options.device.as_deref(),
             allow_atomics64: options.atomics64,
+            allow_texture_table: options.samplers,
             can_present: None,
         };
         Self::new(Device::new(instance, &wanted)?, options)
@@ -91,10 +92,11 @@ impl Renderer {
     }
 
     fn new(device: Arc<Device>, options: &Options) -> Result<Self> {
+        let context = Context::new(device.clone(), options)?;
         Ok(Self {
             visibility: Visibility::new(&device, options),
-            scene: GpuScene::new(&device, options.memory_limit),
-            context: Context::new(device, options)?,
+            scene: GpuScene::new(&device, context.texture_table.clone(), options.memory_limit),
+            context,
             scene_identity: 0,
             flock: None,
             main_view: RenderView::default(),
@@ -143,6 +145,23 @@ impl Renderer {
         if !changes.any {
             return Ok(None);
         }
+        self.forget_all_frames();
+        let refusal = self
+            .scene
+            .update(&mut self.context.queue, scene, changes, is_last_try)?;
+        self.update_flock(scene, changes)?;
+        Ok(refusal)
+    }
+
+    /// Brings the environments and the colouring up to date.
+    pub fn update_looks(&mut self, assets: &LookAssets) -> Result<()> {
+        if self.scene.looks.update(&mut self.context.queue, assets)? {
+            self.forget_all_frames();
+        }
+        Ok(())
+    }
+
+    fn forget_all_frames(&mut self) {
         let others = self
             .other_viewports
             .values_mut()
@@ -150,11 +169,12 @@ impl Renderer {
         for view in others.chain([&mut self.main_view, &mut self.side_view]) {
             view.cache = FrameCache::default();
         }
-        let refusal = self
-            .scene
-            .update(&mut self.context.queue, scene, changes, is_last_try)?;
-        self.update_flock(scene, changes)?;
-        Ok(refusal)
+    }
+
+    /// How many samples beside each pixel's centre the main view has of this picture.
+    #[cfg(feature = "viewer")]
+    pub fn further_samples(&self, view: &View, look: &super::Look) -> u32 {
+        self.main_view.cache.further_samples(view, look)
     }
 
     /// The indices of the meshes for which the device had no room.
@@ -217,6 +237,7 @@ impl Renderer {
             inputs,
             scene: &self.scene,
             view: &mut self.main_view,
+            spare: &mut self.side_view,
             visibility: &mut self.visibility,
         };
         Ok((
@@ -230,7 +251,7 @@ impl Renderer {
     pub fn draw(&mut self, inputs: FrameInputs, highlights: &Highlights) -> Result<u64> {
         self.forget_frame();
         let (mut encoder, mut frame, pass) = self.begin(inputs)?;
-        frame.record(&mut encoder, pass, highlights)?;
+        frame.record(&mut encoder, pass, highlights, Refinement::Whole)?;
         encoder.submit()
     }
 
@@ -253,15 +274,30 @@ impl Renderer {
             .window
             .as_mut()
             .expect("the engine checks for a window");
+        let (main, side) = (&mut self.main_view, &mut self.side_view);
+        let (drawn, view, spare, refinement) = match presentation.effort {
+            super::Effort::Draft(scale) => {
+                (inputs.view.scaled(scale), side, main, Refinement::None)
+            }
+            super::Effort::Plain => (*inputs.view, main, side, Refinement::None),
+            super::Effort::Refine => (*inputs.view, main, side, Refinement::Step),
+        };
         let mut frame = Frame {
-            inputs,
+            inputs: FrameInputs {
+                view: &drawn,
+                ..inputs
+            },
             scene: &self.scene,
-            view: &mut self.main_view,
+            view,
+            spare,
             visibility: &mut self.visibility,
         };
-        window.present(&mut self.context, presentation, |encoder| {
-            frame.record(encoder, &mut self.highlights, highlights)
-        })
+        window.present(
+            &mut self.context,
+            presentation,
+            inputs.view.size(),
+            |encoder| frame.record(encoder, &mut self.highlights, highlights, refinement),
+        )
     }
 
     /// Submits a frame, and a read of its picture.
@@ -271,7 +307,7 @@ impl Renderer {
         highlights: &Highlights,
     ) -> Result<Readback<[u8; 4]>> {
         let (mut encoder, mut frame, pass) = self.begin(inputs)?;
-        let targets = frame.record(&mut encoder, pass, highlights)?;
+        let targets = frame.record(&mut encoder, pass, highlights, Refinement::Whole)?;
         queries::read_image(encoder, &targets.picture, inputs.view.rect())
     }
 
@@ -348,6 +384,7 @@ impl Renderer {
             inputs,
             scene: &self.scene,
             view: &mut self.side_view,
+            spare: &mut self.main_view,
             visibility: &mut self.visibility,
         };
         let mut encoder = Encoder::begin(&mut self.context)?;

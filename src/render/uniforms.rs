@@ -6,20 +6,22 @@ use ash::vk;
 use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, UVec2};
 
+use super::FrameInputs;
 use super::abi::{self, CameraRecord, FrameRecord, flags, split};
-use super::{Background, FrameInputs};
 use crate::gpu::{
     Buffer, Commands, DescriptorSet, Device, MemoryLocation, Queue, Resource, Result, SetLayout,
 };
 use crate::query::Filter;
-use crate::scene::{Camera, Scene, View, keyframe_time};
+use crate::scene::{Scene, View, keyframe_time};
 
 /// A multiple of every device's alignment, with room for a frame and one camera.
-const CELL_BYTES: usize = 512;
+const CELL_BYTES: usize = 768;
 const RING_CELLS: usize = 1024;
 /// The size of the uniform block, of which only the cameras in use are written.
 const BLOCK_BYTES: usize =
     size_of::<FrameRecord>() + abi::MAX_VIEWS as usize * size_of::<CameraRecord>();
+
+const _: () = assert!(BLOCK_BYTES <= 16 << 10);
 
 /// The uniforms of a picture or a query.
 pub(super) struct FrameUniforms {
@@ -32,15 +34,15 @@ pub(super) struct FrameUniforms {
 }
 
 impl FrameUniforms {
-    /// All but the addresses of the scene's and the view's buffers. The views have one size and one kind of
-    /// projection. `filter` is `None` for the picture.
+    /// All but the look, and the addresses of the scene's and the view's buffers. The views have one size and one
+    /// kind of projection. `filter` is `None` for the picture.
     pub fn new(
         device: &Arc<Device>,
         inputs: FrameInputs,
         views: &[View],
         filter: Option<&Filter>,
     ) -> Result<Self> {
-        let FrameInputs { scene, look, .. } = inputs;
+        let scene = inputs.scene;
         let excluded_ids = filter.iter().flat_map(|filter| &filter.exclude);
         let mut slots: Vec<u32> = excluded_ids
             .filter_map(|&id| scene.objects.slot(id))
@@ -59,20 +61,15 @@ impl FrameUniforms {
         let record = FrameRecord {
             section_normals,
             section_count: scene.cutting_planes().len() as u32,
-            up: look.up.normalize_or(DVec3::Y).as_vec3(),
+            point_size: scene.point_size(),
             anisotropy: if device.is_tuned_for_software() { 1 } else { 8 },
             size: views[0].size(),
             keyframe_time: keyframe_time(scene.time().unwrap_or(0.0)),
             flags: flags([
                 (abi::FRAME_POSED, scene.time().is_some()),
                 (abi::FRAME_QUERY, filter.is_some()),
-                (abi::FRAME_GRADIENT, look.background == Background::Gradient),
                 (abi::FRAME_HOVER, filter.is_some_and(|filter| filter.hover)),
             ]),
-            background: match look.background {
-                Background::Color([red, green, blue]) => [red, green, blue, 255],
-                _ => [0; 4],
-            },
             min_alpha: scene.min_alpha(),
             layers: filter.map_or(u32::MAX, |filter| filter.layers),
             excluded: excluded.as_ref().map_or(0, |buffer| buffer.address),
@@ -83,23 +80,11 @@ impl FrameUniforms {
             (abi::FEATURE_ORTHOGRAPHIC, views[0].is_orthographic()),
             (abi::FEATURE_MANY_VIEWS, views.len() > 1),
             (abi::FEATURE_SECTIONS, !scene.cutting_planes().is_empty()),
-            (abi::FEATURE_WIREFRAME, look.wireframe),
-            (abi::FEATURE_SSAO, look.ssao),
-            (abi::FEATURE_GRID, look.grid),
         ]);
-        let lit_camera = |view: &View| {
-            let level = Camera {
-                up: look.up,
-                ..*view.camera()
-            };
-            let [level_right, ..] = level.axes();
-            CameraRecord {
-                roll_cos: level_right.dot(view.right) as f32,
-                roll_sin: level_right.dot(view.down) as f32,
-                ..camera_record(scene, view)
-            }
-        };
-        let cameras = views.iter().map(lit_camera).collect();
+        let cameras = views
+            .iter()
+            .map(|view| camera_record(scene, view))
+            .collect();
         Ok(Self {
             record,
             cameras,

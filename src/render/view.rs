@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::abi::{self, FrameRecord};
+use super::abi::{self, Address, FrameRecord};
 use super::encoder::Encoder;
 use super::{Look, Result};
 use crate::gpu::{Buffer, DescriptorSet, Image, MemoryLocation, Resource};
 use crate::pick::{DEBUG_DEPTH_FORMAT, DEBUG_FORMAT};
 use crate::query::{Filter, Rect};
-use crate::scene::View;
+use crate::scene::{MAX_POINT_SIZE, View};
 
 const NAME: &str = "the frame's images";
 const KEY_BYTES: u64 = 8;
@@ -27,6 +27,9 @@ pub(super) struct Needs {
     /// The scene's, of which points and transparency need buffers.
     pub features: u32,
     pub picture: bool,
+    /// Whether the picture has edges, and X-ray.
+    pub edges: bool,
+    pub x_ray: bool,
     /// Whether the debug attachment must exist, or must not. `None` leaves it as it is.
     pub debug: Option<bool>,
 }
@@ -38,18 +41,21 @@ pub(super) struct TransparentBuffers {
     keys: Buffer,
     layers: Buffer,
     counts: Buffer,
+    radiance: Buffer,
     layer_count: u32,
 }
 
 pub(super) struct Targets {
     needs: Needs,
-    set: Arc<DescriptorSet>,
+    pub set: Arc<DescriptorSet>,
     /// The greatest key of each pixel.
     pub keys: Buffer,
     pub point_keys: Option<Buffer>,
     pub transparent: Option<TransparentBuffers>,
     pyramid: Buffer,
     pub silhouettes: Buffer,
+    normals: Buffer,
+    pub surface_counts: Buffer,
     pub visibility: Image,
     _shaded: Image,
     pub picture: Image,
@@ -102,7 +108,9 @@ impl Targets {
         let picture_pixels = if needs.picture { pixels } else { 0 };
         let point_keys = match needs.features & abi::FEATURE_POINTS {
             0 => None,
-            _ => Some(buffer(count(needs.size.map(|side| side + 2)) * KEY_BYTES)?),
+            _ => Some(buffer(
+                count(needs.size.map(|side| side + MAX_POINT_SIZE - 1)) * KEY_BYTES,
+            )?),
         };
         let layer_count = (MOST_LAYER_KEYS / pixels).clamp(1, TRANSPARENT_LAYERS);
         let transparent = match needs.features & abi::FEATURE_TRANSPARENCY {
@@ -112,6 +120,7 @@ impl Targets {
                 keys: zeroed(pixels * KEY_BYTES)?,
                 layers: zeroed(picture_pixels * layer_count * KEY_BYTES)?,
                 counts: zeroed(picture_pixels * 4)?,
+                radiance: buffer(picture_pixels * 8)?,
                 layer_count: layer_count as u32,
             }),
         };
@@ -124,6 +133,8 @@ impl Targets {
             transparent,
             pyramid: buffer(tiles * u64::from(abi::PYRAMID_TILE_WORDS) * 4)?,
             silhouettes: buffer(picture_pixels * 4)?,
+            normals: buffer(picture_pixels * 4 * u64::from(needs.edges))?,
+            surface_counts: buffer(picture_pixels * 4 * u64::from(needs.x_ray))?,
             visibility,
             _shaded: shaded,
             picture,
@@ -137,8 +148,11 @@ impl Targets {
         frame.point_keys = self.point_keys.as_ref().map_or(0, |buffer| buffer.address);
         frame.pyramid = self.pyramid.address;
         frame.silhouettes = self.silhouettes.address;
+        frame.normals = self.normals.address;
+        frame.surface_counts = self.surface_counts.address;
         if let Some(transparent) = &self.transparent {
             frame.transparent_blocks = transparent.blocks.address;
+            frame.radiance = transparent.radiance.address;
             frame.transparent_keys = transparent.keys.address;
             frame.transparent_layers = transparent.layers.address;
             frame.transparent_counts = transparent.counts.address;
@@ -160,17 +174,40 @@ pub(super) struct FrameCache {
     pub shaded: Option<(View, Look)>,
     /// The debug attachment shows this view.
     pub debug: Option<View>,
-    /// The finished picture shows these revisions of the selection and the hover.
-    pub finished: Option<(View, Look, [u64; 2])>,
+    /// The sums hold so many further samples of this picture.
+    pub refined: Option<(View, Look, u32)>,
+    /// The finished picture shows these revisions of the selection and the hover, with so many further samples.
+    pub finished: Option<(View, Look, [u64; 2], u32)>,
+}
+
+impl FrameCache {
+    pub fn further_samples(&self, view: &View, look: &Look) -> u32 {
+        let current = self
+            .refined
+            .filter(|(own_view, own_look, _)| (own_view, own_look) == (view, look));
+        current.map_or(0, |(.., count)| count)
+    }
 }
 
 #[derive(Default)]
 pub(super) struct RenderView {
     targets: Option<Arc<Targets>>,
+    /// The light of the samples beside each pixel's centre, as four floats.
+    sums: Option<Buffer>,
     pub cache: FrameCache,
 }
 
 impl RenderView {
+    /// Makes room for the sums of this many pixels. Those of an image that it has held before stay.
+    pub fn sums(&mut self, encoder: &Encoder, pixels: usize) -> Result<Address> {
+        let bytes = pixels as u64 * 16;
+        let sums = match self.sums.take().filter(|sums| sums.bytes >= bytes) {
+            Some(roomy) => roomy,
+            None => Buffer::new(encoder.device(), NAME, bytes, MemoryLocation::Device)?,
+        };
+        Ok(self.sums.insert(sums).address)
+    }
+
     /// Binds targets that meet the needs, new ones if need be, after all earlier work on them.
     pub fn bind(&mut self, encoder: &mut Encoder, mut needs: Needs) -> Result<Arc<Targets>> {
         needs.features &= abi::FEATURE_POINTS | abi::FEATURE_TRANSPARENCY;

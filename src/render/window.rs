@@ -11,12 +11,23 @@ use crate::gpu::{
     Window,
 };
 
+/// How much work a window's frame is worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Effort {
+    /// It is drawn at this share of the view's size, and stretched.
+    Draft(f64),
+    Plain,
+    /// If nothing has changed, it adds one of the look's samples.
+    Refine,
+}
+
 /// How a picture goes into the window.
 #[derive(Clone, Copy)]
 pub(crate) struct Presentation<'a> {
     pub window_size: [u32; 2],
     /// Where the picture's top left goes.
     pub corner: [u32; 2],
+    pub effort: Effort,
     /// The panels over it.
     pub ui: Option<UiFrame<'a>>,
     /// Called just before the frame is handed to the window system, and only then.
@@ -45,6 +56,7 @@ impl WindowOutput {
         let options = DeviceOptions {
             wanted: options.device.as_deref(),
             allow_atomics64: options.atomics64,
+            allow_texture_table: options.samplers,
             can_present: Some(&can_present),
         };
         Ok(Device::first_that(&instance, &options, |device| {
@@ -80,11 +92,12 @@ impl WindowOutput {
             .is_some_and(|serial| serial <= context.queue.finished())
     }
 
-    /// Shows the picture that `draw` records. Returns false if the window has no area or takes no frame now.
+    /// Shows the picture that `draw` records, at `picture_size`. Returns false if the window has no area or takes no frame now.
     pub fn present(
         &mut self,
         context: &mut Context,
         presentation: Presentation,
+        picture_size: [u32; 2],
         draw: impl FnOnce(&mut Encoder) -> Result<Arc<Targets>>,
     ) -> Result<bool> {
         let Presentation {
@@ -92,6 +105,7 @@ impl WindowOutput {
             corner,
             ui,
             before_present,
+            ..
         } = presentation;
         if let Some(ui) = ui {
             let renderer = match self.ui.take() {
@@ -117,7 +131,7 @@ impl WindowOutput {
         encoder.split()?;
         let commands = encoder.commands;
         self.swapchain
-            .paste(&commands, &target, &targets.picture, corner);
+            .paste(&commands, &target, &targets.picture, corner, picture_size);
         if let Some((renderer, ui)) = self.ui.as_mut().zip(ui) {
             renderer.draw(&commands, &target, &ui)?;
         }

@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 use glam::Vec3;
 
 use super::{
-    Alpha, ClusteredMesh, Material, MaterialId, Mesh, MeshId, Object, PreparedMesh, Primitive,
-    Scene, SceneError, Texture, TextureId, require,
+    ClusteredMesh, Material, MaterialId, Mesh, MeshId, Object, PreparedMesh, Primitive, Scene,
+    SceneError, Texture, TextureId, require,
 };
 
 /// An object's record on the GPU has 23 bits for a material's index plus one.
@@ -112,7 +112,7 @@ impl Scene {
         self.changes.cuts = true;
 
         // Transparent objects are drawn in a pass of their own.
-        if (old.alpha == Alpha::Blend) != (new.alpha == Alpha::Blend) {
+        if old.is_transparent() != new.is_transparent() {
             let meshes = self.material_users.of(id.index());
             let slots = meshes.flat_map(|mesh| self.objects.by_mesh.of(mesh));
             for slot in slots.chain(self.objects.by_material.of(id.index())) {
@@ -248,7 +248,7 @@ impl Scene {
         // Transparent surfaces tie in file order, which their author may have chosen.
         let keeps_order = |primitive: &Primitive| {
             self.material(primitive.material)
-                .is_none_or(|material| material.alpha == Alpha::Blend)
+                .is_none_or(Material::is_transparent)
         };
         PreparedMesh::keeping_order(mesh, keeps_order)
     }

@@ -16,6 +16,9 @@ use super::{
 };
 use crate::query::ObjectId;
 
+/// How many pixels wide a point can be drawn.
+pub const MAX_POINT_SIZE: u32 = 9;
+
 /// A camera that came with the scene.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -52,6 +55,7 @@ pub struct Scene {
     pub(crate) unit: Option<f64>,
     pub(crate) up: Option<DVec3>,
     min_alpha: f32,
+    point_size: u32,
 }
 
 /// A number that no other scene has, not even a clone.
@@ -110,6 +114,7 @@ impl Scene {
             unit: None,
             up: None,
             min_alpha: 0.01,
+            point_size: 3,
         }
     }
 
@@ -311,6 +316,27 @@ impl Scene {
         self.changes.any |= self.changes.cuts;
         self.min_alpha = alpha;
         Ok(())
+    }
+
+    /// How many pixels wide points are; 3 by default.
+    pub fn point_size(&self) -> u32 {
+        self.point_size
+    }
+
+    /// Sets how wide points are drawn and picked, from 1 to [`MAX_POINT_SIZE`] pixels.
+    pub fn set_point_size(&mut self, pixels: u32) -> Result<(), SceneError> {
+        require!(
+            (1..=MAX_POINT_SIZE).contains(&pixels),
+            "the point size must be from 1 to {MAX_POINT_SIZE} pixels"
+        );
+        self.changes.any |= self.point_size != pixels;
+        self.point_size = pixels;
+        Ok(())
+    }
+
+    /// How many pixels beyond their bounds lines and points can be drawn, at most.
+    pub(crate) fn sprite_reach(&self) -> f64 {
+        f64::from(self.point_size.max(3) + 3) / 2.0
     }
 
     /// Whether the GPU moves the object in this slot.

@@ -1,8 +1,11 @@
 //! How surfaces look, and where they have holes.
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
+use glam::{Affine2, UVec2, Vec2, Vec3, Vec4};
 
-use super::TextureId;
+use super::{Texture, TextureId, linear_from_byte};
+
+/// How much of its alpha a surface loses by transmitting all light. `abi/records.glsl` has it too.
+const CLEAREST: f32 = 0.9;
 
 /// What a material's alpha means. Alpha is factor × texture × vertex colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,27 +61,16 @@ impl TextureMap {
         }
     }
 
-    /// About the linear colour of the texel at `uv`.
-    pub(crate) fn rough_color(&self, image: &super::Texture, uv: Vec2) -> Vec3 {
-        let [width, height] = image.size();
-        let at = self.transform.transform_point2(uv) * Vec2::new(width as f32, height as f32);
-        let row = wrapped(at.y.floor(), height, self.wrap[1]);
-        let texel = &image.rgba()
-            [(row * width as usize + wrapped(at.x.floor(), width, self.wrap[0])) * 4..];
-        (Vec3::new(texel[0].into(), texel[1].into(), texel[2].into()) / 255.0).powf(2.2)
+    /// The linear colour of the texel at `uv`.
+    pub(crate) fn rough_color(&self, image: &Texture, uv: Vec2) -> Vec3 {
+        let at = self.in_texels(image, uv).floor();
+        Vec3::from([0, 1, 2].map(|channel| linear_from_byte(self.texel(image, at)[channel])))
     }
 
-    /// The alpha at `uv` in the full-size image. Mirrors `texture.glsl`.
-    pub(crate) fn alpha(&self, image: &super::Texture, uv: Vec2) -> f32 {
-        let [width, height] = image.size();
-        let texel = |x: f32, y: f32| {
-            let (x, y) = (
-                wrapped(x, width, self.wrap[0]),
-                wrapped(y, height, self.wrap[1]),
-            );
-            f32::from(image.rgba()[(y * width as usize + x) * 4 + 3]) / 255.0
-        };
-        let at = self.transform.transform_point2(uv) * Vec2::new(width as f32, height as f32);
+    /// One channel at `uv` in the full-size image, from 0 to 1. Mirrors `texture.glsl`.
+    pub(crate) fn channel(&self, image: &Texture, uv: Vec2, channel: usize) -> f32 {
+        let texel = |x: f32, y: f32| f32::from(self.texel(image, Vec2::new(x, y))[channel]) / 255.0;
+        let at = self.in_texels(image, uv);
         if self.nearest {
             return texel(at.x.floor(), at.y.floor());
         }
@@ -87,6 +79,21 @@ impl TextureMap {
         let mix = |a: f32, b: f32, t: f32| a + (b - a) * t;
         let row = |y: f32| mix(texel(corner.x, y), texel(corner.x + 1.0, y), weight.x);
         mix(row(corner.y), row(corner.y + 1.0), weight.y)
+    }
+
+    fn in_texels(&self, image: &Texture, uv: Vec2) -> Vec2 {
+        self.transform.transform_point2(uv) * UVec2::from(image.size()).as_vec2()
+    }
+
+    fn texel<'a>(&self, image: &'a Texture, at: Vec2) -> &'a [u8] {
+        let [width, height] = image.size();
+        let row = wrapped(at.y, height, self.wrap[1]);
+        &image.rgba()[(row * width as usize + wrapped(at.x, width, self.wrap[0])) * 4..][..4]
+    }
+
+    /// Whether the two take a point of a surface to the same texture coordinates.
+    pub(crate) fn lies_like(&self, other: &Self) -> bool {
+        self.second_uvs == other.second_uvs && self.transform == other.transform
     }
 }
 
@@ -136,6 +143,11 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// Multiplies `emissive`; sRGB.
     pub emissive_map: Option<TextureMap>,
+    /// How much light passes through, tinted by the colour, from 0 to 1. Above 0 the surface is glass, whatever
+    /// `alpha` says. For picks, its alpha is multiplied by 1 - 0.9 × transmission × (1 - metallic).
+    pub transmission: f32,
+    /// Red multiplies `transmission`.
+    pub transmission_map: Option<TextureMap>,
 }
 
 impl Default for Material {
@@ -164,27 +176,68 @@ impl Material {
             occlusion_map: None,
             occlusion_strength: 1.0,
             emissive_map: None,
+            transmission: 0.0,
+            transmission_map: None,
         }
     }
 
-    pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 5] {
+    /// Whether it is drawn over what is behind it, in the pass for glass.
+    #[inline]
+    pub(crate) fn is_transparent(&self) -> bool {
+        self.alpha == Alpha::Blend || self.transmission > 0.0
+    }
+
+    /// Whether it hides all that is behind it.
+    #[inline]
+    pub(crate) fn is_opaque(&self) -> bool {
+        self.alpha == Alpha::Opaque && !self.is_transparent()
+    }
+
+    /// The maps that decide where it is hit: for colour, metalness and transmission. The rule follows one set of
+    /// texture coordinates across a triangle, so a map that lies otherwise than the first is left out.
+    pub(crate) fn maps_in_rule(&self) -> [Option<TextureMap>; 3] {
+        let color = self.color_map.filter(|_| self.alpha != Alpha::Opaque);
+        let [metallic, transmission] = [self.metallic_roughness_map, self.transmission_map]
+            .map(|map| map.filter(|_| self.transmission > 0.0));
+        let first = self.color_map.or(transmission).or(metallic);
+        [color, metallic, transmission]
+            .map(|map| map.filter(|map| first.is_some_and(|first| first.lies_like(map))))
+    }
+
+    /// What transmission leaves of its alpha, where its maps have these values.
+    pub(crate) fn transmitted_alpha(&self, metallic_texel: f32, transmission_texel: f32) -> f32 {
+        let metallic = (self.metallic * metallic_texel).clamp(0.0, 1.0);
+        1.0 - CLEAREST * self.usable_transmission() * transmission_texel * (1.0 - metallic)
+    }
+
+    pub(crate) fn usable_transmission(&self) -> f32 {
+        if self.transmission > 0.0 {
+            self.transmission.min(1.0)
+        } else {
+            0.0
+        }
+    }
+
+    pub(super) fn maps_mut(&mut self) -> [&mut Option<TextureMap>; 6] {
         [
             &mut self.color_map,
             &mut self.metallic_roughness_map,
             &mut self.normal_map,
             &mut self.occlusion_map,
             &mut self.emissive_map,
+            &mut self.transmission_map,
         ]
     }
 
     /// In the order that the shaders number them.
-    pub(crate) fn maps(&self) -> [Option<TextureMap>; 5] {
+    pub(crate) fn maps(&self) -> [Option<TextureMap>; 6] {
         [
             self.color_map,
             self.metallic_roughness_map,
             self.normal_map,
             self.occlusion_map,
             self.emissive_map,
+            self.transmission_map,
         ]
     }
 }

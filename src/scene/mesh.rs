@@ -1,6 +1,6 @@
 //! Geometry as callers and loaders give it.
 
-use glam::{DVec2, DVec3, Vec2, Vec3};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::{MaterialId, Properties};
 use crate::query::Vertices;
@@ -75,6 +75,9 @@ pub struct Primitive {
     /// The material; by default, [`Material::default`](super::Material::default).
     pub material: MaterialId,
 
+    /// For a normal map: the direction of rising u, and in w whether the frame is right-handed (1) or not (-1).
+    /// Without them, tangents follow from the texture coordinates.
+    pub(crate) tangents: Vec<Vec4>,
     /// The index within the glTF mesh, which hits report.
     pub(crate) source_index: Option<u32>,
     /// Each element's number in the file; empty if they count up from 0.

@@ -1,5 +1,7 @@
 //! What files say beside geometry: the scene's unit and up axis, and each object's properties.
 
+use std::collections::BTreeSet;
+
 use glam::DVec3;
 use serde_json::Value;
 
@@ -76,6 +78,26 @@ impl Scene {
     pub fn object_properties(&self, id: ObjectId) -> Vec<(String, PropertyValue)> {
         let node = self.object(id).and_then(|object| self.node(object.node?));
         node.map(super::Node::properties).unwrap_or_default()
+    }
+
+    /// The names of all properties that an object or a point has, sorted. The picture can be
+    /// [coloured by](crate::ColorBy::Property) each.
+    pub fn property_names(&self) -> Vec<String> {
+        let nodes: BTreeSet<_> = self
+            .objects()
+            .filter_map(|(_, object)| object.node)
+            .collect();
+        let of_objects = nodes
+            .into_iter()
+            .flat_map(|node| self.nodes[node].properties());
+        let mut names: BTreeSet<_> = of_objects.map(|(name, _)| name).collect();
+        for properties in self
+            .meshes()
+            .filter_map(|(_, mesh)| mesh.properties.as_ref())
+        {
+            names.extend(properties.columns.iter().map(|(name, _)| name.clone()));
+        }
+        names.into_iter().collect()
     }
 }
 

@@ -6,7 +6,9 @@ use rayon::prelude::*;
 use super::cluster::Cluster;
 use super::keyframes::{keyframe_at, keyframe_time};
 use super::mesh::interpolated_uv;
-use super::{Aabb, Alpha, Bounds, ClusteredMesh, Material, Object, Pose, Primitive, Scene, exact};
+use super::{
+    Aabb, Alpha, Bounds, ClusteredMesh, Material, Object, Pose, Primitive, Scene, TextureMap, exact,
+};
 use crate::query::{Hit, ObjectId};
 
 /// The fewest clusters that are worth handing to another thread.
@@ -186,22 +188,21 @@ impl Scene {
         element: usize,
         barycentric: Vec3,
     ) -> bool {
-        let threshold = match material.alpha {
-            Alpha::Opaque => return true,
-            Alpha::Mask(cutoff) => cutoff,
-            Alpha::Blend => self.min_alpha(),
-        };
-        let mut alpha = material.color.w;
-        if let Some(map) = material.color_map {
+        if material.is_opaque() {
+            return true;
+        }
+        let texel = |map: Option<TextureMap>, channel| {
+            let Some(map) = map else { return 1.0 };
             let uvs = if map.second_uvs {
                 &primitive.second_uvs
             } else {
                 &primitive.uvs
             };
-            let uv =
-                interpolated_uv(uvs, primitive.element(element), barycentric).unwrap_or_default();
-            alpha *= map.alpha(&self.textures[map.texture], uv);
-        }
+            let uv = interpolated_uv(uvs, primitive.element(element), barycentric);
+            map.channel(&self.textures[map.texture], uv.unwrap_or_default(), channel)
+        };
+        let [color_map, metallic_map, transmission_map] = material.maps_in_rule();
+        let mut alpha = material.color.w * texel(color_map, 3);
         if !primitive.colors.is_empty() {
             let corners = primitive
                 .element(element)
@@ -211,7 +212,13 @@ impl Scene {
                 .map(|(&i, weight)| f32::from(primitive.colors[i as usize][3]) / 65535.0 * weight)
                 .sum::<f32>();
         }
-        alpha >= threshold - ALPHA_TOLERANCE
+        let coverage = match material.alpha {
+            Alpha::Blend => alpha,
+            Alpha::Mask(cutoff) if alpha < cutoff - ALPHA_TOLERANCE => return false,
+            Alpha::Mask(_) | Alpha::Opaque => 1.0,
+        };
+        let left = material.transmitted_alpha(texel(metallic_map, 2), texel(transmission_map, 0));
+        coverage * left >= self.min_alpha() - ALPHA_TOLERANCE
     }
 
     /// Whether a section plane cuts a point away from the object in a slot.

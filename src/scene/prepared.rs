@@ -82,6 +82,10 @@ fn follow_edits(primitive: &mut Primitive) -> Result<(), SceneError> {
         primitive.vertex_numbers = Vec::new();
     }
 
+    if primitive.tangents.len() != vertices {
+        primitive.tangents = Vec::new();
+    }
+
     let mut shapes = primitive.morphs.iter().chain(&primitive.keyframes);
     let shaped = shapes.next().map(|shape| shape.positions.len());
     if !primitive.influences.is_empty() {

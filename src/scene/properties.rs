@@ -1,6 +1,6 @@
 //! What a file says of each vertex beside its geometry, such as a scan's intensity and class.
 
-use super::{Primitive, Scene};
+use super::{Primitive, Scene, byte_from_linear};
 use crate::query::{Hit, Part};
 
 /// The smallest type that holds every value of a property exactly.
@@ -20,23 +20,53 @@ pub(crate) struct Properties {
     pub doubles: Vec<f64>,
 }
 
+/// One property of every vertex.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'a> {
+    properties: &'a Properties,
+    width: Width,
+    /// Its place in a row of its width's list, and that row's length.
+    place: usize,
+    stride: usize,
+}
+
+impl Column<'_> {
+    /// Takes the vertex's number in the file.
+    #[inline]
+    pub fn get(&self, vertex: usize) -> Option<f64> {
+        let at = vertex * self.stride + self.place;
+        Some(match self.width {
+            Width::Byte => f64::from(*self.properties.bytes.get(at)?),
+            Width::Single => f64::from(*self.properties.singles.get(at)?),
+            Width::Double => *self.properties.doubles.get(at)?,
+        })
+    }
+}
+
 impl Properties {
+    pub fn column(&self, name: &str) -> Option<Column<'_>> {
+        let index = self.columns.iter().position(|(own, _)| own == name)?;
+        Some(self.column_at(index))
+    }
+
+    fn column_at(&self, index: usize) -> Column<'_> {
+        let width = self.columns[index].1;
+        let alike = |columns: &[(String, Width)]| {
+            columns.iter().filter(|(_, other)| *other == width).count()
+        };
+        Column {
+            properties: self,
+            width,
+            place: alike(&self.columns[..index]),
+            stride: alike(&self.columns),
+        }
+    }
+
     fn of(&self, vertex: usize) -> impl Iterator<Item = (&str, f64)> {
-        self.columns
-            .iter()
+        let names = self.columns.iter().map(|(name, _)| name.as_str());
+        names
             .enumerate()
-            .filter_map(move |(column, (name, width))| {
-                let alike = |columns: &[(String, Width)]| {
-                    columns.iter().filter(|(_, other)| other == width).count()
-                };
-                let at = vertex * alike(&self.columns) + alike(&self.columns[..column]);
-                let value = match width {
-                    Width::Byte => f64::from(*self.bytes.get(at)?),
-                    Width::Single => f64::from(*self.singles.get(at)?),
-                    Width::Double => *self.doubles.get(at)?,
-                };
-                Some((name.as_str(), value))
-            })
+            .filter_map(move |(index, name)| Some((name, self.column_at(index).get(vertex)?)))
     }
 }
 
@@ -95,11 +125,5 @@ fn attributes(primitive: &Primitive, vertex: usize) -> Vec<(&'static str, f64)> 
 
 /// Sixteen linear bits tell all 256 sRGB levels apart, so this gives a file's byte back.
 fn srgb_byte(channel: u16) -> f64 {
-    let linear = f64::from(channel) / 65535.0;
-    let srgb = if linear <= 0.003_130_8 {
-        12.92 * linear
-    } else {
-        1.055 * linear.powf(1.0 / 2.4) - 0.055
-    };
-    (srgb * 255.0).round()
+    byte_from_linear(f32::from(channel) / 65535.0).into()
 }

@@ -3,10 +3,18 @@
 use super::{MAX_IMAGE_SIDE, SceneError, require};
 
 /// An 8-bit RGBA image. Texture coordinate (0, 0) is its top left corner.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Texture {
     size: [u32; 2],
     rgba: Vec<u8>,
+    /// If its file was compressed for GPUs: every mip level as BC7 blocks. Otherwise empty.
+    pub(crate) compressed_levels: Vec<Vec<u8>>,
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.rgba == other.rgba
+    }
 }
 
 impl Texture {
@@ -24,7 +32,11 @@ impl Texture {
             "a {width}x{height} texture needs {needed} bytes, not {}",
             rgba.len()
         );
-        Ok(Self { size, rgba })
+        Ok(Self {
+            size,
+            rgba,
+            compressed_levels: Vec::new(),
+        })
     }
 
     /// Its width and height.

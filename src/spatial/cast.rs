@@ -17,7 +17,7 @@ use super::sprites;
 use super::watertight::{Crossing, Sight, blend};
 use super::{AreaCuller, Spatial};
 use crate::query::{Filter, Hit, Method, Pixel};
-use crate::scene::{Alpha, Object, Picking, Posed, Ray, Scene, Topology, View, describe_surface};
+use crate::scene::{Object, Picking, Posed, Ray, Scene, Topology, View, describe_surface};
 
 /// Bounds the relative error of a distance or a world position. Surfaces no further apart are at one depth.
 const ROUNDING: f64 = 1e-13;
@@ -198,7 +198,7 @@ impl<'a> Cast<'a> {
                         continue;
                     };
                     let part = Part::Element {
-                        is_transparent: placed.material(&shape).alpha == Alpha::Blend,
+                        is_transparent: placed.material(&shape).is_transparent(),
                         element_index: shape.element_index,
                         barycentric,
                         corners: shape.corners,
@@ -393,7 +393,7 @@ impl<'a> Cast<'a> {
         let (primitive, element) = posed.mesh.element_at(element_index);
         let object = &self.scene.objects.entries[slot as usize].object;
         let material = self.scene.material_of(object, primitive);
-        let is_transparent = material.alpha == Alpha::Blend;
+        let is_transparent = material.is_transparent();
         let contact = Contact {
             distance,
             slot,

@@ -17,8 +17,6 @@ pub(super) const GPU_ROUNDING: f64 = 2e-6;
 const SPLIT_ROUNDING: f64 = 2e-14;
 /// Covers the rule's snapping, in pixels.
 const MARGIN: f64 = 0.25;
-/// How many pixels beyond their bounds lines and points can be drawn.
-const SPRITE_REACH: f64 = 3.0;
 
 /// A run of one object's clusters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,7 +74,7 @@ impl<'a> AreaCuller<'a> {
         let narrow = Shaft::new(view, area, MARGIN);
         let wide = spatial
             .has_sprites
-            .then(|| Shaft::new(view, area, MARGIN + SPRITE_REACH));
+            .then(|| Shaft::new(view, area, MARGIN + scene.sprite_reach()));
         Self {
             spatial,
             scene,

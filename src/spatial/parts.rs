@@ -32,9 +32,10 @@ impl Spatial {
         pixels: &PixelSet,
         query: &Query,
     ) -> ElementSet {
-        // The culler goes by pixels' centres, and their squares reach further.
+        // The culler goes by pixels' centres. Their squares reach further, and so do the points in them.
+        let reach = (scene.point_size() / 2).max(1);
         let [first, last] =
-            [pixels.bounds.min(), pixels.bounds.max()].map(|corner| Rect::around(corner, 1));
+            [pixels.bounds.min(), pixels.bounds.max()].map(|corner| Rect::around(corner, reach));
         let area = first.union(last);
         let culler = AreaCuller::new(self, scene, view, area);
         let mut objects = Vec::new();
@@ -48,7 +49,10 @@ impl Spatial {
             view,
             query,
             coverage: Coverage::new(view, pixels),
-            points: PointDepths::new(area.intersection(view.rect()).unwrap_or(area)),
+            points: PointDepths::new(
+                area.intersection(view.rect()).unwrap_or(area),
+                scene.point_size(),
+            ),
         };
         if query.level != Level::Element && !query.through {
             for (placed, clusters) in &objects {

@@ -23,8 +23,10 @@ pub(super) fn covering(
     let pixel = IVec2::new(pixel.x, pixel.y);
     let share = match shape.primitive.topology {
         Topology::Points => {
-            let own = view.project(a)?.floor();
-            ((own - pixel.as_dvec2()).abs().max_element() <= 1.0).then_some(0.0)?
+            let square = point_square(view.project(a)?, placed.scene.point_size());
+            square
+                .contains(Pixel::new(pixel.x, pixel.y))
+                .then_some(0.0)?
         }
         _ => share_of_line([a, b], view, pixel.as_dvec2() + 0.5)?,
     };
@@ -36,6 +38,13 @@ pub(super) fn covering(
         .all(|plane| plane.height(position) <= 0.0);
     (is_kept && placed.is_covered(shape, barycentric))
         .then(|| (view.depth_of(position), barycentric))
+}
+
+/// The pixels of a point that falls `at` a place in the image.
+fn point_square(at: DVec2, size: u32) -> Rect {
+    let reach = f64::from(size - 1) / 2.0;
+    let [first, last] = [at - reach, at + reach].map(|corner| corner.floor().as_ivec2());
+    Rect::new((first.x, first.y), (last.x, last.y))
 }
 
 /// How far along a line the point is that covers a pixel's centre.
@@ -71,21 +80,22 @@ fn share_of_line(ends: [DVec3; 2], view: &View, centre: DVec2) -> Option<f64> {
 /// A depth buffer of points alone, which tells which of them show.
 pub(super) struct PointDepths {
     area: Rect,
+    point_size: u32,
     depths: Vec<f64>,
 }
 
 impl PointDepths {
-    pub fn new(area: Rect) -> Self {
+    pub fn new(area: Rect, point_size: u32) -> Self {
         Self {
             area,
+            point_size,
             depths: Vec::new(),
         }
     }
 
-    /// The places of the 3x3 pixels that a point covers, as far as they are in the area.
+    /// The places of the pixels that a point covers, as far as they are in the area.
     fn covered(&self, at: DVec2) -> impl Iterator<Item = usize> + use<> {
-        let own = at.floor().as_ivec2();
-        let pixels = Rect::around(Pixel::new(own.x, own.y), 1).intersection(self.area);
+        let pixels = point_square(at, self.point_size).intersection(self.area);
         let (first, width) = (self.area.min(), self.area.width() as usize);
         let place =
             move |pixel: Pixel| (pixel.y - first.y) as usize * width + (pixel.x - first.x) as usize;
@@ -99,7 +109,7 @@ impl PointDepths {
         }
     }
 
-    /// Whether a point there would show at any pixel. The area must reach a pixel beyond it, if the image does.
+    /// Whether a point there would show at any pixel. The area must hold all of its pixels that the image does.
     pub fn shows(&self, at: DVec2, depth: f64) -> bool {
         self.depths.is_empty() || self.covered(at).any(|place| depth <= self.depths[place])
     }

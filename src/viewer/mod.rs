@@ -1,5 +1,6 @@
 //! Windows: a plain one for your own scene and handlers, and the command's inspector.
 
+mod effort;
 mod error;
 #[cfg(feature = "cli")]
 mod inspector;

@@ -10,9 +10,11 @@ use winit::keyboard::NamedKey;
 use winit::window::WindowId;
 
 use super::Error;
+use super::effort::Pacer;
 use super::platform::{self, POLL_INTERVAL, SizeUnit};
 use super::recovery::Recovery;
 use crate::interact::{Button, CameraControl, Event, EventKind, Input, Target};
+use crate::render::Presentation;
 use crate::scene::Scene;
 use crate::{Engine, Pixel, Pointer};
 
@@ -108,6 +110,8 @@ impl Window {
             control,
             cursor,
             recovery,
+            pacer: Pacer::default(),
+            improves_at: None,
             opened: Instant::now(),
             end: Ok(()),
         };
@@ -124,6 +128,9 @@ struct App {
     control: CameraControl,
     cursor: Pixel,
     recovery: Recovery,
+    pacer: Pacer,
+    /// When another frame of the same view will look better.
+    improves_at: Option<Instant>,
     opened: Instant,
     end: Result<(), Error>,
 }
@@ -141,11 +148,13 @@ impl App {
             if let Input::Move(at) = input {
                 self.cursor = at;
             }
+            self.pacer.note_input();
             pointer.set_scale_factor(window.scale_factor());
             pointer.input(engine, input)?;
             window.request_redraw();
         } else if let Some(factor) = platform::zoom_factor(event) {
             engine.set_camera(self.control.zoom(engine.view(), self.cursor, None, factor))?;
+            self.pacer.steer();
             window.request_redraw();
         } else if let WindowEvent::Resized(_) = event {
             window.request_redraw();
@@ -174,7 +183,21 @@ impl App {
             on_frame(engine, seconds);
             pointer.refresh();
         }
-        let presented = engine.try_present(size, || window.pre_present_notify())?;
+        engine.set_size(size)?;
+        let started = Instant::now();
+        let effort = self.pacer.effort(engine, started);
+        let presented = engine.present_as(Presentation {
+            window_size: size,
+            corner: [0, 0],
+            effort,
+            ui: None,
+            before_present: &|| window.pre_present_notify(),
+        })?;
+        self.improves_at = None;
+        if presented {
+            self.pacer.note_frame(engine, effort, started.elapsed());
+            self.improves_at = self.pacer.due(engine, is_animated, started);
+        }
         self.recovery.note_frame(presented, engine);
         if presented && (is_animated || on_frame.is_some()) {
             window.request_redraw();
@@ -197,6 +220,7 @@ impl App {
                 CameraControl::pan
             };
             engine.set_camera(steer(&self.control, engine.view(), drag.from, drag.at))?;
+            self.pacer.steer();
         }
         if was_waiting {
             window.request_redraw();
@@ -253,12 +277,24 @@ impl ApplicationHandler for App {
         if self.recovery.take_retry() {
             self.with_window(event_loop, Self::draw);
         }
+        if let Some(window) = &self.window
+            && self
+                .improves_at
+                .take_if(|due| *due <= Instant::now())
+                .is_some()
+        {
+            window.request_redraw();
+        }
         let poll_at = self
             .setup
             .pointer
             .is_waiting()
             .then(|| Instant::now() + POLL_INTERVAL);
-        let wake_at = poll_at.into_iter().chain(self.recovery.retry_at()).min();
+        let wake_at = poll_at
+            .into_iter()
+            .chain(self.recovery.retry_at())
+            .chain(self.improves_at)
+            .min();
         event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

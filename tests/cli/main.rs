@@ -5,6 +5,7 @@ mod cast;
 mod demos;
 mod elements;
 mod failures;
+mod looks;
 mod masks;
 #[cfg(target_os = "linux")]
 mod memory;

@@ -150,24 +150,18 @@ fn clicks_regions_and_edits_apply_in_the_order_they_were_made() {
 }
 
 #[test]
-fn a_hidden_selection_is_outlined_more_faintly() {
+fn a_covered_selection_shines_through_with_a_thinner_line() {
     let (mut engine, [_, middle, _]) = row();
+    // How many pixels have nearly the selection's colour, and whether the object's middle is tinted.
     let outline = |engine: &mut Engine| {
         engine.select(SelectMode::Replace, &[]);
         let plain = engine.render().unwrap();
         engine.select(SelectMode::Replace, &[middle]);
         let picture = engine.render().unwrap();
-        let orange = |index: usize| {
-            i32::from(picture.rgba[index * 4]) - i32::from(picture.rgba[index * 4 + 2])
-        };
-        let changed = changed_pixels(&plain, &picture);
+        let is_orange = |pixel: &&[u8]| pixel[0].saturating_sub(pixel[2]) > 180;
         (
-            (0..changed.len())
-                .filter(|&index| changed[index])
-                .map(orange)
-                .max()
-                .unwrap(),
-            changed[24 * 64 + 32],
+            picture.rgba.chunks(4).filter(is_orange).count(),
+            changed_pixels(&plain, &picture)[24 * 64 + 32],
         )
     };
     let (in_view, tinted) = outline(&mut engine);
@@ -176,11 +170,14 @@ fn a_hidden_selection_is_outlined_more_faintly() {
         .scene_mut()
         .add(placed(mesh, [0.0, 0.0, 1.0], 9.0))
         .unwrap();
-    let (hidden, tinted_through) = outline(&mut engine);
+    let (covered, tinted_through) = outline(&mut engine);
+    assert!(tinted && tinted_through);
     assert!(
-        tinted && !tinted_through && (50..in_view - 50).contains(&hidden),
-        "{hidden} {in_view}"
+        (30..in_view * 2 / 3).contains(&covered),
+        "{covered} {in_view}"
     );
+    engine.look_mut().outline_only = true;
+    assert!(!outline(&mut engine).1);
     engine.finish().unwrap();
 }
 

@@ -10,6 +10,7 @@ mod editing;
 mod elements;
 mod exact;
 mod highlights;
+mod looks;
 mod measuring;
 mod paths;
 mod regions;

@@ -49,12 +49,16 @@ fn assert_close(found: [u8; 3], wanted: [u8; 3]) {
 
 #[test]
 fn panes_blend_by_depth_and_a_hidden_one_not_at_all() {
+    // In sRGB, half of the light is 188 and a quarter 137.
     for atomics64 in [true, false] {
         assert_close(
             blended(&[(RED, 2.0), (BLUE, 1.0), (BLUE, -1.0)], atomics64),
-            [128, 0, 64],
+            [188, 0, 137],
         );
-        assert_close(blended(&[(RED, 1.0), (BLUE, 2.0)], atomics64), [64, 0, 128]);
+        assert_close(
+            blended(&[(RED, 1.0), (BLUE, 2.0)], atomics64),
+            [137, 0, 188],
+        );
     }
 }
 
@@ -64,5 +68,5 @@ fn panes_beyond_the_last_layer_still_add_their_opacity() {
     let panes: Vec<_> = (1..=9)
         .map(|z| (if z > 6 { BLUE } else { RED }, f64::from(z) * 0.1))
         .collect();
-    assert_close(blended(&panes, true), [31, 0, 223]);
+    assert_close(blended(&panes, true), [98, 0, 240]);
 }

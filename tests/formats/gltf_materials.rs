@@ -92,7 +92,7 @@ fn a_map_has_its_sampler_transform_and_set_of_coordinates() {
 fn webp_and_ktx2_images_are_found_through_their_extensions() {
     for (extension, file) in [
         ("EXT_texture_webp", image(ImageFormat::WebP, &[ORANGE])),
-        ("KHR_texture_basisu", ktx2(ORANGE)),
+        ("KHR_texture_basisu", ktx2(&[ORANGE])),
     ] {
         let mut gltf = textured(&file);
         gltf.json["textures"][0] = json!({"extensions": {extension: {"source": 0}}});
@@ -130,7 +130,7 @@ fn an_image_that_cannot_be_used_only_warns() {
             "would unpack to 1024 MiB",
         ),
         (
-            &patched(ktx2(ORANGE), 100, 1),
+            &patched(ktx2(&[ORANGE]), 100, 1),
             "more than its pixels can fill",
         ),
     ];

@@ -2,12 +2,14 @@
 
 mod capacity;
 mod encodings;
+mod environments;
 mod gltf_animation;
 mod gltf_compression;
 mod gltf_faults;
 mod gltf_geometry;
 mod gltf_materials;
 mod gltf_nodes;
+mod gltf_shading;
 mod hits;
 mod large;
 mod loader;

@@ -197,7 +197,7 @@ fn images() {
     for file in formats
         .map(|format| image(format, &[[9; 4]; 3]))
         .into_iter()
-        .chain([pcx([9; 3]), ktx2([9; 4])])
+        .chain([pcx([9; 3]), ktx2(&[[9; 4]; 3])])
     {
         survives("a.glb", |random| {
             Loader::new().load_bytes(

@@ -205,12 +205,34 @@ pub fn pcx(color: [u8; 3]) -> Vec<u8> {
     file
 }
 
-/// A KTX2 file of one UASTC block of one colour.
-pub fn ktx2(color: [u8; 4]) -> Vec<u8> {
+/// A KTX2 file of 4x4 texels. Each mip level is one UASTC block of one colour.
+pub fn ktx2(levels: &[[u8; 4]]) -> Vec<u8> {
     const SOLID_COLOR_MODE: u128 = 0x17;
     const UASTC: u32 = 166;
-    let header: [u32; 17] = [0, 1, 4, 4, 0, 0, 1, 1, 0, 104, 44, 0, 0, 0, 0, 0, 0];
-    let level: [u64; 3] = [160, 16, 16];
+    let count = levels.len() as u32;
+    let descriptor_start = 80 + 24 * count;
+    let header: [u32; 17] = [
+        0,
+        1,
+        4,
+        4,
+        0,
+        0,
+        1,
+        count,
+        0,
+        descriptor_start,
+        44,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+    ];
+    let index: Vec<_> = (0..count)
+        .map(|level| [descriptor_start + 56 + 16 * level, 16, 16].map(u64::from))
+        .collect();
     let descriptor: [u32; 14] = [
         44,
         0,
@@ -227,13 +249,18 @@ pub fn ktx2(color: [u8; 4]) -> Vec<u8> {
         0,
         0,
     ];
-    let block = SOLID_COLOR_MODE | u128::from(u32::from_le_bytes(color)) << 5;
+    let block = |&color| SOLID_COLOR_MODE | u128::from(u32::from_le_bytes(color)) << 5;
+    let blocks: Vec<_> = levels
+        .iter()
+        .map(block)
+        .flat_map(u128::to_le_bytes)
+        .collect();
     let parts: [&[u8]; 5] = [
         b"\xABKTX 20\xBB\r\n\x1A\n",
         bytemuck::bytes_of(&header),
-        bytemuck::bytes_of(&level),
+        bytemuck::cast_slice(&index),
         bytemuck::bytes_of(&descriptor),
-        &block.to_le_bytes(),
+        &blocks,
     ];
     parts.concat()
 }

@@ -10,6 +10,7 @@ mod elements;
 mod example;
 mod files;
 mod inspector;
+mod looks;
 mod measuring;
 mod robustness;
 mod sections;

@@ -13,6 +13,7 @@ from ._camera import Camera, View
 from ._coco import CocoWriter
 from ._devices import Device, devices
 from ._errors import Error, FileWarning, ForkError, GpuError, InternalError, LoadError, TooLargeError
+from ._light import Environment, Light
 from ._native import VERSION
 from ._renderer import Renderer
 from ._results import NO_ELEMENT, Coverage, Hits, Masks
@@ -28,12 +29,14 @@ __all__ = [
     "CocoWriter",
     "Coverage",
     "Device",
+    "Environment",
     "Error",
     "FileWarning",
     "ForkError",
     "GpuError",
     "Hits",
     "InternalError",
+    "Light",
     "LoadError",
     "Masks",
     "Renderer",

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _native
+from . import _arguments, _light, _native
+from ._light import Background, Light
 
 Point = tuple[float, float, float]
 
@@ -80,6 +81,10 @@ class View:
     """The IDs of objects to leave out."""
     time: float | None = None
     """The time to pose animations at, in place of the scene's."""
+    light: Light | None = None
+    """In place of the call's."""
+    background: Background | None = None
+    """A name or a colour, in place of the call's."""
 
 
 Views = Camera | View | Sequence[Camera | View]
@@ -95,8 +100,10 @@ def as_view(view: Camera | View) -> View:
 
 def native_view(view: Camera | View, each_alone: list[int] | None = None) -> _native.View:
     if isinstance(view, Camera):
-        return view, None, [], [], each_alone
+        return view, None, [], [], each_alone, None, None
     if not isinstance(view, View):
         raise TypeError(f"a view is a Camera or a View, not {type(view).__name__}")
     poses = [(id, _arguments.transform(matrix)) for id, matrix in view.poses.items()]
-    return view.camera, _arguments.time(view.time), poses, list(view.hidden), each_alone
+    light = None if view.light is None else _light.native_light(view.light)
+    background = None if view.background is None else _light.plain_background(view.background)
+    return view.camera, _arguments.time(view.time), poses, list(view.hidden), each_alone, light, background

@@ -11,10 +11,12 @@ from ._sources import LoadOptions, MeshSource
 
 VERSION: str
 
-# These five exist only for type checkers.
+# All up to `Environment` exist only for type checkers.
 Rows: TypeAlias = list[list[float]]
 Size: TypeAlias = tuple[int, int]
-View: TypeAlias = tuple[Camera, float | None, list[tuple[int, Rows]], list[int], list[int] | None]
+View: TypeAlias = tuple[
+    Camera, float | None, list[tuple[int, Rows]], list[int], list[int] | None, Light | None, str | list[int] | None
+]
 Backdrop: TypeAlias = NDArray[np.uint8] | str | list[int]
 
 class CameraFields(TypedDict):
@@ -24,6 +26,28 @@ class CameraFields(TypedDict):
     fov: float | None
     ortho: float | None
     intrinsics: list[float] | None
+
+class Light(TypedDict):
+    environment: Environment | None
+    environment_turn: float
+    environment_strength: float
+    key_direction: Sequence[float] | None
+    key_color: list[int] | None
+    key_strength: float | None
+    exposure: float
+
+class Style(TypedDict):
+    backdrop: Backdrop
+    light: Light
+    samples: int
+    edges: bool
+    color_by: str | None
+
+class Environment:
+    @staticmethod
+    def load(name: Path) -> Environment: ...
+    @staticmethod
+    def of_image(image: NDArray[np.float32]) -> Environment: ...
 
 class Scene:
     @staticmethod
@@ -53,11 +77,14 @@ class Scene:
     def set_sections(self, planes: Rows, cap: bool) -> None: ...
 
 class Renderer:
-    def __init__(self, scene: Scene, device: str | None, validate: bool, up: Sequence[float]) -> None: ...
+    def __init__(
+        self, scene: Scene, device: str | None, validate: bool, up: Sequence[float], point_size: int
+    ) -> None: ...
     def device(self) -> str: ...
     def render(
-        self, views: list[View], size: Size, arrays: dict[str, NDArray[Any]], backdrop: Backdrop, coverage: bool
+        self, views: list[View], size: Size, arrays: dict[str, NDArray[Any]], style: Style | None, coverage: bool
     ) -> NDArray[np.int64]: ...
+    def legend(self, color_by: str) -> list[tuple[str, tuple[int, int, int]]]: ...
     def pick(
         self,
         view: tuple[Camera, Size],

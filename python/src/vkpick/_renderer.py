@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +11,13 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _camera, _native, _results
+from . import _arguments, _camera, _light, _native, _results
 from ._arguments import Size
 from ._camera import Camera, View, Views
+from ._light import Background, Light
 from ._results import Coverage, Hits, Masks
 from ._scene import Scene
 
-Background = Literal["gradient", "transparent"] | ArrayLike
 Snap = Literal["vertex", "edge"]
 
 
@@ -27,19 +28,27 @@ class Renderer:
     """
 
     def __init__(
-        self, scene: Scene, device: int | str | None = None, *, up: ArrayLike | None = None, validate: bool = False
+        self,
+        scene: Scene,
+        device: int | str | None = None,
+        *,
+        up: ArrayLike | None = None,
+        validate: bool = False,
+        point_size: int = 3,
     ) -> None:
         """`device` is a number or part of a name from `devices()`; by default, the fastest kind.
 
         `up` is where the sky is, for the light: the scene's by default, or else +Y.
         With `validate`, calls fail on any error of Vulkan's validation layer.
+        Points are drawn and picked `point_size` pixels wide, from 1 to 9.
         """
         sky = np.array(_arguments.point((scene.up or (0, 1, 0)) if up is None else up, "up"))
         if not sky.any():
             raise ValueError("up must not be zero")
         self._scene = scene
         chosen = None if device is None else str(device)
-        self._native = _native.Renderer(scene._native, chosen, validate, (sky / np.linalg.norm(sky)).tolist())
+        pixels = _arguments.integers(point_size, (), "point_size", np.uint32).item()
+        self._native = _native.Renderer(scene._native, chosen, validate, (sky / np.linalg.norm(sky)).tolist(), pixels)
 
     @property
     def scene(self) -> Scene:
@@ -61,19 +70,36 @@ class Renderer:
         outputs: str | Sequence[str] = ("ids", "depth"),
         *,
         background: Background = "gradient",
+        light: Light | None = None,
+        samples: int = 1,
+        edges: bool = False,
+        color_by: str | None = None,
         out: Masks | None = None,
     ) -> Masks:
         """Draws cameras or views. `outputs` names attributes of `Masks`.
 
-        `background` is for `color`: "gradient", "transparent", an RGB colour, an [H, W, 3] image or one for each view.
+        The next five change only `color`. `background` is "gradient", "transparent", "environment", an RGB colour,
+        an [H, W, 3] image or one for each view. Each pixel averages `samples`, up to 256. `edges` draws lines where
+        objects meet or crease. `color_by` is "object", "material", "height" or a property's name; see `legend`.
+
         `out` is an earlier result of the same shape, whose arrays are then used again. That is faster.
         """
         sides = _arguments.size(size)
         native_views = [_camera.native_view(view) for view in _camera.listed(views)]
-        backdrop = _backdrop(background, len(native_views), sides)
+        style: _native.Style = {
+            "backdrop": _backdrop(background, len(native_views), sides),
+            "light": _light.native_light(Light() if light is None else light),
+            "samples": _arguments.integers(samples, (), "samples", np.uint32).item(),
+            "edges": bool(edges),
+            "color_by": color_by,
+        }
         masks = _results.masks_for(_results.output_names(outputs), len(native_views), sides, out)
-        self._native.render(native_views, sides, vars(masks), backdrop, False)
+        self._native.render(native_views, sides, vars(masks), style, False)
         return masks
+
+    def legend(self, color_by: str) -> list[tuple[str, tuple[int, int, int]]]:
+        """Labels and their colours before shading: up to 1,000 classes, or five rising numbers along a ramp."""
+        return self._native.legend(color_by)
 
     def stream(
         self,
@@ -82,6 +108,10 @@ class Renderer:
         outputs: str | Sequence[str] = ("ids", "depth"),
         *,
         background: Background = "gradient",
+        light: Light | None = None,
+        samples: int = 1,
+        edges: bool = False,
+        color_by: str | None = None,
         batch: int = 64,
     ) -> Iterator[Masks]:
         """Yields `render`'s result for each `batch` views, and draws the next ones while your loop works on these.
@@ -92,11 +122,14 @@ class Renderer:
         if batch < 1:
             raise ValueError("batch must be at least 1")
         remaining = iter(views)
+        render = functools.partial(
+            self.render, background=background, light=light, samples=samples, edges=edges, color_by=color_by
+        )
         with ThreadPoolExecutor(1, "vkpick") as worker:
             ready = spare = None
             while some := list(itertools.islice(remaining, batch)):
                 out = spare if len(some) == batch else None
-                drawing = worker.submit(self.render, some, size, outputs, background=background, out=out)
+                drawing = worker.submit(render, some, size, outputs, out=out)
                 if ready is not None:
                     yield ready
                 spare = ready
@@ -109,7 +142,7 @@ class Renderer:
         sides = _arguments.size(size)
         objects = list(ids)
         covered = np.empty((len(objects), sides[1], sides[0]), np.bool_)
-        self._native.render([_camera.native_view(camera, objects)], sides, {"covered": covered}, "gradient", False)
+        self._native.render([_camera.native_view(camera, objects)], sides, {"covered": covered}, None, False)
         return covered
 
     def coverage(self, views: Views, size: Sequence[int], ids: Iterable[int] | None = None) -> Coverage:
@@ -139,7 +172,7 @@ class Renderer:
 
     def _count(self, views: list[_native.View], size: Size) -> NDArray[np.int64]:
         """Rows of a view's index, an ID, a count of pixels and a box."""
-        return self._native.render(views, size, {}, "gradient", True).reshape(-1, 7)
+        return self._native.render(views, size, {}, None, True).reshape(-1, 7)
 
     def pick(
         self,
@@ -207,15 +240,10 @@ class Renderer:
 
 
 def _backdrop(background: Background, count: int, size: Size) -> _native.Backdrop:
-    if isinstance(background, str):
-        if background not in ("gradient", "transparent"):
-            raise ValueError(f'background is "gradient", "transparent", a colour or an image, not {background!r}')
-        return background
-    image = (size[1], size[0])
     dimensions = np.ndim(background)
-    if dimensions == 1:
-        color: list[int] = _arguments.color_bytes(background, (), "background", 3).tolist()
-        return color
+    if dimensions <= 1:
+        return _light.plain_background(background)
+    image = (size[1], size[0])
     return _arguments.color_bytes(background, (count, *image) if dimensions == 4 else image, "background", 3)
 
 

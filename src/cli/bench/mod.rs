@@ -14,7 +14,8 @@ use self::figures::Figures;
 use self::timing::{Limit, Plan};
 use super::exit::usage;
 use super::rows::Rows;
-use super::setup::{Setup, Style};
+use super::setup::Setup;
+use super::style::Style;
 use super::{output, progress, values};
 use crate::report::{Claims, Format, Writer, check_place};
 use crate::scene::Scene;
@@ -74,6 +75,7 @@ pub(super) struct Bench {
 
 impl Bench {
     pub fn run(self) -> Result<()> {
+        self.style.check()?;
         if let Some(chart) = &self.sweep {
             return self.sweep(chart);
         }
@@ -166,7 +168,7 @@ impl Bench {
             self.claims(&scene).claim(chart)?;
         }
         let mut engine = setup.engine_for(scene, options)?;
-        *engine.look_mut() = self.style.look(&setup.shot, engine.scene());
+        self.style.apply(&setup.shot, &mut engine)?;
         engine.prepare(self.method)?;
         let figures = plan.carry_out(&mut engine, start.elapsed())?;
         engine.finish()?;

@@ -8,6 +8,7 @@ mod views;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
 
 use self::outputs::Files;
 use self::queue::Queue;
@@ -15,11 +16,12 @@ use self::views::Views;
 use super::bad_lines::{BadLine, BadLines};
 use super::exit::sentence;
 use super::progress::{self, Bar};
-use super::setup::{Setup, Style};
+use super::setup::Setup;
+use super::style::Style;
 use super::values::{self, At};
-use crate::report::{Claims, Writer, write_json_line};
+use crate::report::{Claims, Format, Writer, check_place, write_json_line};
 use crate::scene::Scene;
-use crate::{Engine, Method};
+use crate::{Engine, Legend, Method};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,7 +40,10 @@ pub(super) struct Render {
     #[arg(long, value_name = "X,Y", value_parser = values::whole_numbers::<2>, allow_hyphen_values = true)]
     #[arg(requires = "output")]
     select_at: Vec<At>,
-    /// Render a view for each line of camera and pose options; {view} in a name is the line's number, from 0
+    /// What the colours of --color-by mean
+    #[arg(long, value_name = "FILE.json", requires = "color_by")]
+    legend: Option<PathBuf>,
+    /// Render a view for each line of camera, pose and light options; {view} in a name is the line's number, from 0
     #[arg(long, value_name = "FILE.jsonl")]
     views: Option<PathBuf>,
     /// Answer a bad line of --views with an error, and go on
@@ -52,6 +57,11 @@ pub(super) struct Render {
 
 impl Render {
     pub fn run(self) -> Result<()> {
+        self.style.check()?;
+        if let Some(path) = &self.legend {
+            Format::Json.check_name(path)?;
+            check_place(path)?;
+        }
         match &self.views {
             Some(path) => self.render_many(path),
             None => self.render_one(),
@@ -64,8 +74,8 @@ impl Render {
         let mut engine = self.setup.engine(Method::Ssbo)?;
         self.files.claim(&mut self.claims(engine.scene()), 0)?;
         progress::simulate_flock(&mut engine)?;
-        let mut queue = self.queue(engine);
-        queue.push(&self.setup.shot, 0)?;
+        let mut queue = self.queue(engine)?;
+        queue.push(&self.setup.shot, &self.style.light, 0)?;
         queue.flush(None).map_err(|failure| failure.error)?;
         Ok(queue.engine.finish()?)
     }
@@ -82,7 +92,7 @@ impl Render {
             .then(|| self.check_views(&scene, path))
             .transpose()?;
 
-        let mut queue = self.queue(Engine::with_view(scene, self.setup.options(), None));
+        let mut queue = self.queue(Engine::with_view(scene, self.setup.options(), None))?;
         let mut bad_lines = BadLines::new(self.keep_going);
         self.render_lines(
             &mut queue,
@@ -94,14 +104,35 @@ impl Render {
         bad_lines.finish()
     }
 
-    fn queue(&self, engine: Engine) -> Queue<'_> {
-        let writer = Writer::new(self.claims(engine.scene()));
-        Queue::new(engine, writer, &self.files, &self.style, &self.select_at)
+    fn queue(&self, mut engine: Engine) -> Result<Queue<'_>> {
+        let environments = self.style.apply(&self.setup.shot, &mut engine)?;
+        let mut writer = Writer::new(self.claims(engine.scene()));
+        if let Some((path, legend)) = self.legend.as_ref().zip(engine.legend()) {
+            let json = legend_json(legend);
+            writer.write(vec![(
+                path.clone(),
+                Box::new(|out| write_json_line(out, &json)),
+            )])?;
+        }
+        Ok(Queue::new(
+            engine,
+            writer,
+            &self.files,
+            &self.style,
+            &self.select_at,
+            environments,
+        ))
     }
 
     /// Every file that this run reads.
     fn claims(&self, scene: &Scene) -> Claims {
-        Claims::reading(self.setup.source.inputs(scene).chain(self.views.as_deref()))
+        Claims::reading(
+            self.setup
+                .source
+                .inputs(scene)
+                .chain(self.views.as_deref())
+                .chain(self.style.light.environment_name()),
+        )
     }
 
     fn render_lines(
@@ -115,7 +146,7 @@ impl Render {
             let flushed = queue.flush(Some(bar));
             flushed.map_err(|failure| failure.error.context(views.place_of(failure.number)))
         };
-        let mut views = Views::open(path, &self.setup.shot)?;
+        let mut views = Views::open(path, (&self.setup.shot, &self.style.light))?;
         let mut count = 0;
         while let Some(line) = views.read(queue.engine.scene())? {
             count += 1;
@@ -130,7 +161,7 @@ impl Render {
             }
             has_own_names.with_context(|| views.place())?;
             let queued = line.and_then(|view| {
-                let pushed = queue.push(&view.shot, view.number);
+                let pushed = queue.push(&view.shot, &view.light, view.number);
                 pushed.map_err(|error| views.reject(view.number, error))
             });
             // Whoever feeds a pipe may be waiting for these views before it writes the next line.
@@ -174,7 +205,7 @@ impl Render {
     /// Checks each view and the names of its files. Returns how many there are.
     fn check_views(&self, scene: &Scene, path: &Path) -> Result<u64> {
         let mut claims = self.claims(scene);
-        let mut views = Views::open(path, &self.setup.shot)?;
+        let mut views = Views::open(path, (&self.setup.shot, &self.style.light))?;
         let mut total = 0;
         while let Some(line) = views.read(scene)? {
             total += 1;
@@ -190,4 +221,10 @@ impl Render {
         }
         Ok(total)
     }
+}
+
+fn legend_json(legend: &Legend) -> Value {
+    let entry = |(label, color): &(String, [u8; 3])| json!({"label": label, "color": color});
+    let entries: Vec<_> = legend.entries.iter().map(entry).collect();
+    json!({"entries": entries, "ramp": legend.is_ramp, "omitted": legend.omitted, "missing": legend.missing})
 }

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::outputs::Files;
+use crate::cli::light::{Environments, Light};
 use crate::cli::progress::Bar;
-use crate::cli::setup::Style;
 use crate::cli::shot::Shot;
+use crate::cli::style::Style;
 use crate::cli::values::{self, At};
 use crate::report::Writer;
 use crate::{BatchView, Engine, Highlight, Image, Query, Rendered, SelectMode};
@@ -17,6 +18,7 @@ pub(super) struct Queue<'a> {
     files: &'a Files,
     style: &'a Style,
     select_at: &'a [At],
+    environments: Environments,
     posed_as: Option<Shot>,
     views: Vec<BatchView>,
     /// For each view, what `{view}` stands for.
@@ -36,6 +38,7 @@ impl<'a> Queue<'a> {
         files: &'a Files,
         style: &'a Style,
         select_at: &'a [At],
+        environments: Environments,
     ) -> Self {
         Self {
             engine,
@@ -43,6 +46,7 @@ impl<'a> Queue<'a> {
             files,
             style,
             select_at,
+            environments,
             posed_as: None,
             views: Vec::new(),
             numbers: Vec::new(),
@@ -51,18 +55,26 @@ impl<'a> Queue<'a> {
 
     /// Whether a shot can be drawn along with those that wait.
     pub fn has_room_for(&self, shot: &Shot) -> bool {
-        self.is_posed_for(shot) && !self.needs_own_frame()
+        self.is_posed_for(shot) && !self.needs_own_frame() && !self.environments.is_full()
     }
 
     /// The queue must be empty, or have room for the shot.
-    pub fn push(&mut self, shot: &Shot, number: usize) -> Result<()> {
+    pub fn push(&mut self, shot: &Shot, light: &Light, number: usize) -> Result<()> {
+        if self.environments.is_full() {
+            self.environments.clear(&mut self.engine);
+        }
         if !self.is_posed_for(shot) {
             self.posed_as = None;
             shot.pose(self.engine.scene_mut())?;
             *self.engine.look_mut() = self.style.look(shot, self.engine.scene());
             self.posed_as = Some(shot.clone());
         }
-        self.views.push(shot.view(self.engine.scene())?.into());
+        let mut view = BatchView::from(shot.view(self.engine.scene())?);
+        if self.files.output.is_some() {
+            view.lighting = Some(self.environments.lighting(&mut self.engine, light)?);
+            view.background = Some(light.background());
+        }
+        self.views.push(view);
         self.numbers.push(number);
         Ok(())
     }
@@ -109,6 +121,9 @@ impl<'a> Queue<'a> {
         if self.needs_own_frame() {
             outputs.color = false;
             self.engine.set_view(first.view);
+            let look = self.engine.look_mut();
+            look.lighting = first.lighting.unwrap_or_default();
+            look.background = first.background.unwrap_or_default();
             own_frame = Some(self.highlighted_picture()?);
         }
         self.engine.render_batch(views, outputs, |rendered| {

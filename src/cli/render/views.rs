@@ -1,10 +1,13 @@
-//! The file of `render --views`: a shot on each line.
+//! The file of `render --views`: a shot and its light on each line.
 
 use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::cli::bad_lines::BadLine;
+use crate::cli::light::Light;
 use crate::cli::lines::Lines;
 use crate::cli::shot::Shot;
 use crate::scene::Scene;
@@ -13,17 +16,18 @@ pub(super) struct View {
     /// Its line's, from 0.
     pub number: usize,
     pub shot: Shot,
+    pub light: Light,
 }
 
 /// Holds one line at a time.
 pub(super) struct Views<'a> {
     lines: Lines,
     /// Fills the gaps in each line.
-    base: &'a Shot,
+    base: (&'a Shot, &'a Light),
 }
 
 impl<'a> Views<'a> {
-    pub fn open(path: &Path, base: &'a Shot) -> Result<Self> {
+    pub fn open(path: &Path, base: (&'a Shot, &'a Light)) -> Result<Self> {
         let lines = Lines::open(path)?;
         Ok(Self { lines, base })
     }
@@ -36,9 +40,10 @@ impl<'a> Views<'a> {
             }
             let shot = line.text.and_then(|text| parse(&text, self.base, scene));
             return Ok(Some(match shot {
-                Ok(shot) => Ok(View {
+                Ok((shot, light)) => Ok(View {
                     number: line.number - 1,
                     shot,
+                    light,
                 }),
                 Err(error) => Err(self.reject(line.number - 1, error)),
             }));
@@ -67,15 +72,27 @@ impl<'a> Views<'a> {
     }
 }
 
-fn parse(line: &str, base: &Shot, scene: &Scene) -> Result<Shot> {
+#[derive(Deserialize)]
+struct Line {
+    #[serde(flatten)]
+    light: Light,
+    /// A flattened [`Shot`] could not refuse unknown keys.
+    #[serde(flatten)]
+    shot: Map<String, Value>,
+}
+
+fn parse(line: &str, base: (&Shot, &Light), scene: &Scene) -> Result<(Shot, Light)> {
     ensure!(
         line.starts_with('{'),
         "expected a JSON object such as {{\"eye\":[0,1,5],\"target\":[0,0,0]}}"
     );
-    let shot: Shot = serde_json::from_str(line)
+    let line: Line = serde_json::from_str(line)
         .map_err(|error| anyhow!(error.to_string().replace("line 1 ", "")))?;
-    let shot = shot.or(base);
+    let (base_shot, base_light) = base;
+    let shot = Shot::deserialize(line.shot)?.or(base_shot);
+    let light = line.light.or(base_light);
+    light.check()?;
     shot.check()?;
     shot.check_against(scene)?;
-    Ok(shot)
+    Ok((shot, light))
 }

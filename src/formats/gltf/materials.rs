@@ -6,6 +6,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::buffers::{Buffers, label};
 use super::schema::{self, Document, Int, TextureUse};
+use super::specular::Converter;
 use crate::formats::error::{Result, Within, ensure, invalid};
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
@@ -24,6 +25,11 @@ pub(super) struct Materials<'a> {
 }
 
 impl Materials<'_> {
+    pub fn has_normal_map(&self, index: Option<Int>) -> bool {
+        let material = index.and_then(|index| self.document.materials.get(index.0));
+        material.is_some_and(|material| material.normal_texture.is_some())
+    }
+
     pub fn get(&self, index: Option<Int>, has_colors: bool) -> Result<(MaterialId, Option<usize>)> {
         match index {
             Some(index) => index
@@ -60,6 +66,7 @@ pub(super) fn add<'a>(
     let textures = add_textures(scene, buffers, &choices)?;
 
     let mut built = HashMap::new();
+    let mut converter = Converter::default();
     for (index, material) in used() {
         let mut builder = Builder {
             document,
@@ -68,9 +75,13 @@ pub(super) fn add<'a>(
             index,
             second_set: None,
         };
-        let material = builder.material(material);
-        built.insert(index, (scene.add_material(material)?, builder.second_set));
+        let mut converted = builder.material(material);
+        if let Some(old) = &material.extensions.specular_glossiness {
+            converter.convert(scene, job, &mut converted, old)?;
+        }
+        built.insert(index, (scene.add_material(converted)?, builder.second_set));
     }
+    converter.remove_replaced_textures(scene);
     Ok(Materials {
         document,
         built,
@@ -78,11 +89,11 @@ pub(super) fn add<'a>(
     })
 }
 
-/// In the order of [`Material::maps`].
-fn texture_uses(material: &schema::Material) -> [Option<&TextureUse>; 5] {
+/// In the order of [`Material::maps`]. The older model's maps stand in for the first two.
+fn texture_uses(material: &schema::Material) -> [Option<&TextureUse>; 6] {
     let pbr = &material.pbr_metallic_roughness;
     let (color, metal) = match &material.extensions.specular_glossiness {
-        Some(old) => (&old.diffuse_texture, &None),
+        Some(old) => (&old.diffuse_texture, &old.specular_glossiness_texture),
         None => (&pbr.base_color_texture, &pbr.metallic_roughness_texture),
     };
     [
@@ -91,6 +102,7 @@ fn texture_uses(material: &schema::Material) -> [Option<&TextureUse>; 5] {
         &material.normal_texture,
         &material.occlusion_texture,
         &material.emissive_texture,
+        &material.extensions.transmission.transmission_texture,
     ]
     .map(Option::as_deref)
 }
@@ -180,22 +192,15 @@ impl Builder<'_> {
             normal_map,
             occlusion_map,
             emissive_map,
+            transmission_map,
         ] = uses.map(|texture| {
             job.optional(self.map(texture?).within(|| format!("material {index}")))?
         });
-        let [_, _, normal_scale, occlusion_strength, _] =
+        let [_, _, normal_scale, occlusion_strength, ..] =
             uses.map(|texture| texture.and_then(|t| t.amount).unwrap_or(1.0));
         let pbr = &material.pbr_metallic_roughness;
         let (color, metallic, roughness) = match &material.extensions.specular_glossiness {
-            // The glossiness map is not read, and its factor alone would make everything a mirror.
-            Some(old) if old.specular_glossiness_texture.is_some() => {
-                (old.diffuse_factor, 0.0, 0.6)
-            }
-            Some(old) => (
-                old.diffuse_factor,
-                0.0,
-                1.0 - old.glossiness_factor.unwrap_or(1.0),
-            ),
+            Some(old) => (old.diffuse_factor, 0.0, 1.0),
             None => (
                 pbr.base_color_factor,
                 pbr.metallic_factor.unwrap_or(1.0),
@@ -235,6 +240,12 @@ impl Builder<'_> {
             occlusion_map,
             occlusion_strength: occlusion_strength.clamp(0.0, 1.0),
             emissive_map,
+            transmission: material
+                .extensions
+                .transmission
+                .transmission_factor
+                .clamp(0.0, 1.0),
+            transmission_map,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::accessors::Accessors;
 use super::hierarchy::Hierarchy;
@@ -225,6 +225,9 @@ impl Reader<'_> {
                 self.vertices.source_number(vertex)
             )
         });
+        if materials.has_normal_map(self.primitive.material) && !primitive.normals.is_empty() {
+            primitive.tangents = self.tangents();
+        }
         if let Some(joints) = usage.joints {
             primitive.influences = self.influences(joints)?;
         }
@@ -241,6 +244,23 @@ impl Reader<'_> {
             primitive.morphs.push(morph);
         }
         Ok(primitive)
+    }
+
+    /// None if any is unusable, since tangents can also be derived.
+    fn tangents(&mut self) -> Vec<Vec4> {
+        let read = self
+            .vertices
+            .attribute::<[f32; 4]>("TANGENT")
+            .within(self.place);
+        let usable = |tangent: [f32; 4]| {
+            let direction = Vec4::from(tangent).truncate().try_normalize()?;
+            Some(direction.extend(1_f32.copysign(tangent[3])))
+        };
+        let tangents = self.job.optional(read).unwrap_or_default().into_iter();
+        tangents
+            .map(usable)
+            .collect::<Option<_>>()
+            .unwrap_or_default()
     }
 
     /// Turns strips, fans and loops into lists.

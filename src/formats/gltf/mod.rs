@@ -16,6 +16,7 @@ mod meshopt;
 mod objects;
 mod rig;
 mod schema;
+mod specular;
 mod vertices;
 
 use self::accessors::Accessors;

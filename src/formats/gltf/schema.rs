@@ -289,6 +289,15 @@ pub(super) struct MaterialExtensions {
     pub emission: Emission,
     #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
     pub specular_glossiness: Option<Box<SpecularGlossiness>>,
+    #[serde(rename = "KHR_materials_transmission")]
+    pub transmission: Transmission,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Transmission {
+    pub transmission_factor: f32,
+    pub transmission_texture: Option<Box<TextureUse>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -303,7 +312,8 @@ pub(super) struct SpecularGlossiness {
     pub diffuse_factor: Option<[f32; 4]>,
     pub diffuse_texture: Option<Box<TextureUse>>,
     pub glossiness_factor: Option<f32>,
-    pub specular_glossiness_texture: Option<IgnoredAny>,
+    pub specular_factor: Option<[f32; 3]>,
+    pub specular_glossiness_texture: Option<Box<TextureUse>>,
 }
 
 #[derive(Default, Deserialize)]

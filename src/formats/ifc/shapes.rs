@@ -3,6 +3,7 @@
 //! The reader gives each product's vertices in the world. Taken back through its placement, equal shapes have equal
 //! vertices. Comparing those also finds the repeats that a file does not declare, and can never move a surface.
 
+use crate::scene::linear_from_srgb;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
@@ -11,7 +12,7 @@ use glam::{DAffine3, DMat3, DMat4, DVec3, Vec3};
 use ifc_lite_processing::{MeshData, MeshFrame};
 
 use super::writer::{Placed, Surface, Writer};
-use crate::formats::geometry::{linear_from_srgb, origin_for};
+use crate::formats::geometry::origin_for;
 use crate::scene::Bounds;
 
 /// In metres. It is above the rounding of single precision in a shape of 100 m.

@@ -8,10 +8,11 @@ use super::cutout::{Cutouts, texels};
 use super::model::Model;
 use super::mtl::{self, Census, Definition, Map};
 use crate::formats::error::{Result, Within};
-use crate::formats::geometry::linear_from_srgb;
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
-use crate::scene::{Alpha, Material, MaterialId, Scene, TextureId, TextureMap, Wrap};
+use crate::scene::{
+    Alpha, Material, MaterialId, Scene, TextureId, TextureMap, Wrap, linear_from_srgb,
+};
 
 /// Returns an entry for each of the model's material names.
 pub(super) fn add(scene: &mut Scene, job: &Job, model: &Model) -> Result<Vec<Option<MaterialId>>> {

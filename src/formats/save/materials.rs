@@ -10,10 +10,12 @@ use serde_json::{Value, json};
 
 use super::SaveError;
 use super::container::{Document, named, push};
-use crate::formats::geometry::linear_from_srgb;
 use crate::scene::{
-    Alpha, Material, MaterialId, Scene, SceneError, Texture, TextureId, TextureMap, Wrap, require,
+    Alpha, Material, MaterialId, Scene, SceneError, Texture, TextureId, TextureMap, Wrap,
+    linear_from_srgb, require,
 };
+
+const TRANSMISSION: &str = "KHR_materials_transmission";
 
 pub(super) struct Materials<'a> {
     scene: &'a Scene,
@@ -80,6 +82,12 @@ impl<'a> Materials<'a> {
         }
         if let Some(map) = material.emissive_map {
             json["emissiveTexture"] = use_of(map);
+        }
+        if let Some(map) = material
+            .transmission_map
+            .filter(|_| material.transmission > 0.0)
+        {
+            json["extensions"][TRANSMISSION]["transmissionTexture"] = use_of(map);
         }
     }
 
@@ -150,6 +158,7 @@ fn check_finite(material: &Material) -> Result<(), SceneError> {
         material.roughness,
         material.normal_scale,
         material.occlusion_strength,
+        material.transmission,
         cutoff,
     ];
     let mut maps = material.maps().into_iter().flatten();
@@ -171,6 +180,7 @@ fn within_range(material: &Material, document: &mut Document) -> Material {
         roughness: material.roughness.clamp(0.0, 1.0),
         emissive: material.emissive.max(Vec3::ZERO),
         occlusion_strength: material.occlusion_strength.clamp(0.0, 1.0),
+        transmission: material.usable_transmission(),
         ..material.clone()
     };
     if clamped != *material {
@@ -206,6 +216,12 @@ fn factors(document: &mut Document, material: &Material, tint: [u8; 3]) -> Value
     };
     if material.unlit {
         extend("KHR_materials_unlit", json!({}));
+    }
+    if material.transmission > 0.0 {
+        extend(
+            TRANSMISSION,
+            json!({"transmissionFactor": material.transmission}),
+        );
     }
     // The factor may be at most 1.
     let strength = material.emissive.max_element().max(1.0);

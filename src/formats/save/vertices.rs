@@ -35,6 +35,10 @@ impl<'a> Vertices<'a> {
             let normals = || primitive.normals.iter().map(|&n| unit(n).to_array());
             attributes["NORMAL"] = binary.add(Usage::Attribute, count, normals).into();
         }
+        if !primitive.tangents.is_empty() && !primitive.normals.is_empty() {
+            let tangents = || primitive.tangents.iter().map(|tangent| tangent.to_array());
+            attributes["TANGENT"] = binary.add(Usage::Attribute, count, tangents).into();
+        }
         if !primitive.colors.is_empty() {
             let colors = || primitive.colors.iter().copied();
             attributes["COLOR_0"] = binary.add(Usage::Fractions, count, colors).into();

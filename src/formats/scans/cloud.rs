@@ -6,12 +6,14 @@ use rayon::prelude::*;
 use crate::formats::capacity::Counts;
 use crate::formats::error::{Result, ensure};
 use crate::formats::geometry::{
-    color_channel, drop_unusable_elements, first_unusable, is_usable, linear_from_srgb, repair,
+    color_channel, drop_unusable_elements, first_unusable, is_usable, repair,
 };
 use crate::formats::job::Job;
 use crate::formats::memory::{check_memory, reserve};
 use crate::formats::parallel::{append_all, counting, each, each_mut};
-use crate::scene::{Mesh, Node, Object, Primitive, Properties, Scene, Topology, Width};
+use crate::scene::{
+    Mesh, Node, Object, Primitive, Properties, Scene, Topology, Width, linear_from_srgb,
+};
 
 /// How many points a reader gathers before it hands them over.
 pub(super) const BATCH_SIZE: usize = 1 << 14;

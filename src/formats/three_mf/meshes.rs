@@ -7,11 +7,11 @@ use lib3mf_core::model::{self, Color, ResourceCollection, ResourceId};
 
 use super::package::{Package, Part};
 use crate::formats::error::{Result, ensure};
-use crate::formats::geometry::{Renumbering, linear_from_srgb, recentre, repair, vertex_color};
+use crate::formats::geometry::{Renumbering, recentre, repair, vertex_color};
 use crate::formats::images::{Encoded, decode_all};
 use crate::formats::job::Job;
 use crate::formats::memory::check_memory;
-use crate::scene::{Alpha, Material, MaterialId, Mesh, Primitive, Scene};
+use crate::scene::{Alpha, Material, MaterialId, Mesh, Primitive, Scene, linear_from_srgb};
 
 /// What the triangles of one primitive share. Each holds the ID of a group of properties.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

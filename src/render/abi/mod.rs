@@ -16,6 +16,9 @@ mod constants {
 const _: () = assert!(MAX_PLANES as usize == crate::scene::MAX_SECTIONS + 6);
 const _: () = assert!(CLUSTER_SIZE == crate::scene::CLUSTER_SIZE);
 
+const _: () = assert!(MOST_SAMPLED_IMAGES == crate::gpu::TABLE_CAPACITY);
+const _: () = assert!(SAMPLER_COUNT == crate::gpu::SAMPLER_COUNT);
+
 /// The features that change where a vertex is on screen.
 pub const POSE_FEATURES: u32 = FEATURE_KEYFRAMES
     | FEATURE_RIGS
@@ -30,6 +33,7 @@ pub const COVERAGE_FEATURES: u32 = POSE_FEATURES
     | FEATURE_TRANSPARENCY
     | FEATURE_COLOR_MAPS
     | FEATURE_COLORS
+    | FEATURE_TRANSMISSION
     | FEATURE_SECTIONS;
 /// Those that change its colour.
 pub const SHADING_FEATURES: u32 = POSE_FEATURES
@@ -37,6 +41,11 @@ pub const SHADING_FEATURES: u32 = POSE_FEATURES
     | FEATURE_OTHER_MAPS
     | FEATURE_NORMALS
     | FEATURE_COLORS
+    | FEATURE_TRANSMISSION
+    | FEATURE_MAPS_IN_BUFFERS
+    | FEATURE_ENVIRONMENTS
+    | FEATURE_COLORING
+    | FEATURE_EDGES
     | FEATURE_WIREFRAME;
 
 /// The union of the bits whose condition holds.

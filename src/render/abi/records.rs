@@ -45,7 +45,7 @@ records! {
         cluster_count: u32, index: u32, unused: [u32; 2],
     }
     TextureRecord = "Texture" {
-        words: Address, size: [u32; 2],
+        words: Address, size: [u32; 2], color_image: u32, data_image: u32, unused: [u32; 2],
     }
     MapRecord =  "Map" {
         linear: [f32; 4],
@@ -55,8 +55,8 @@ records! {
         color: [f32; 4],
         emissive: Vec3, cutoff: f32,
         metallic: f32, roughness: f32, normal_scale: f32, occlusion_strength: f32,
-        unused: [u32; 2], cluster_flags: u32, unlit: u32,
-        maps: [MapRecord; 5],
+        transmission: f32, unused: u32, cluster_flags: u32, flags: u32,
+        maps: [MapRecord; 6],
     }
     GpuTransformRecord = "GpuTransform" {
         position: Vec3, heading: [i16; 2],
@@ -75,12 +75,16 @@ records! {
     CameraRecord = "Camera" {
         screen_x: [f32; 4], screen_y: [f32; 4],
         eye_high: Vec3, alone: u32,
-        eye_low: Vec3, unused_1: u32,
-        right: Vec3, roll_cos: f32,
-        down: Vec3, roll_sin: f32,
-        forward: Vec3, unused_2: u32,
+        eye_low: Vec3, eye_height: f32,
+        right: Vec3, backdrop: u32,
+        down: Vec3, background: [u8; 4],
+        forward: Vec3, unused_1: u32,
         pixel_size: Vec2, centre: Vec2,
         section_offsets: [f32; 12],
+        key_direction: Vec3, exposure: f32,
+        key_color: Vec3, environment_strength: f32,
+        environment_axis: Vec3, has_environment: u32,
+        environment: Address, unused: [u32; 2],
     }
     FrameRecord = "Frame" {
         up: Vec3, anisotropy: u32,
@@ -88,11 +92,13 @@ records! {
         size: [u32; 2], min_alpha: f32, layers: u32,
         excluded_count: u32, transparent_layer_count: u32, first_moving_slot: u32, objects_per_transform: u32,
         section_normals: [[f32; 4]; 10],
+        height_axis: Vec3, color_by: u32,
         objects: Address, materials: Address, textures: Address,
         poses: Address, gpu_transforms: Address, excluded: Address,
         keys: Address, point_keys: Address, transparent_keys: Address, transparent_layers: Address,
         transparent_counts: Address, transparent_blocks: Address, pyramid: Address, silhouettes: Address,
-        counters: Address, section_count: u32, background: [u8; 4],
+        radiance: Address, normals: Address, surface_counts: Address, counters: Address, coloring: Address,
+        section_count: u32, point_size: u32,
         cameras: [CameraRecord; 0],
     }
     WorkRecord = "Work" {
@@ -106,7 +112,14 @@ records! {
         work: Address, clusters: Address, large: Address,
     }
     HighlightsRecord = "Highlights" {
-        selection: Address, hovered: Address, tiles: Address, elements: Address,
+        selection: Address, hovered: Address, tiles: Address, marks: Address, elements: Address,
+    }
+    CompositeConstants = "CompositeConstants" {
+        highlights: HighlightsRecord, sums: Address,
+        sample_count: u32, style: u32, selection_color: [u8; 4], hover_color: [u8; 4],
+    }
+    SampleConstants = "SampleConstants" {
+        sums: Address, count: u32, unused: u32,
     }
     AreaConstants = "AreaConstants" {
         area: [i32; 4],

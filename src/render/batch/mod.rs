@@ -9,10 +9,11 @@ pub(crate) use self::planes::{PlaneValues, Planes};
 use super::abi::{self, CoverageConstants, MaskConstants, area_record, flags};
 use super::encoder::Encoder;
 use super::gpu_scene::GpuScene;
+use super::passes::{self, Samples};
 use super::pipelines::{Shader, module};
 use super::view::{Needs, RenderView, strips_around, workgroups};
 use super::visibility::{Visibility, VisibilityRequest};
-use super::{FrameInputs, Result, passes};
+use super::{FrameInputs, Result, Surroundings, picture};
 use crate::gpu::{Device, MemoryLocation};
 use crate::query::{Filter, Rect};
 use crate::scene::View;
@@ -34,6 +35,7 @@ pub(crate) struct BatchRequest<'a> {
     /// As in a [`VisibilityRequest`].
     pub views: &'a [View],
     pub alone: &'a [u32],
+    pub surroundings: &'a [Surroundings],
     pub outputs: Outputs,
 }
 
@@ -69,6 +71,7 @@ impl BatchPass {
         BatchRequest {
             views,
             alone,
+            surroundings,
             outputs,
         }: BatchRequest,
     ) -> Result<Planes> {
@@ -78,6 +81,8 @@ impl BatchPass {
             view_count: views.len() as u32,
             features: scene.features,
             picture: outputs.color,
+            edges: inputs.look.edges,
+            x_ray: inputs.look.x_ray,
             debug: None,
         };
         let targets = self.view.bind(&mut encoder, needs)?;
@@ -101,6 +106,7 @@ impl BatchPass {
             targets: &targets,
             views,
             alone,
+            surroundings,
             filter: None,
             area: image,
             culled: visibility.culls,
@@ -110,7 +116,7 @@ impl BatchPass {
             ..picture
         };
         if let Some(color) = on_host.get(abi::PLANE_COLOR) {
-            draw_pictures(&mut encoder, visibility, &picture)?;
+            draw_pictures(&mut encoder, visibility, &mut self.view, &picture)?;
             let stacked = Rect::new(
                 (0, 0),
                 (
@@ -168,13 +174,23 @@ impl BatchPass {
 fn draw_pictures(
     encoder: &mut Encoder,
     visibility: &mut Visibility,
+    view: &mut RenderView,
     request: &VisibilityRequest,
 ) -> Result<()> {
+    let mut samples = Samples {
+        sums: 0,
+        count: request.inputs.look.samples - 1,
+    };
+    if samples.count > 0 {
+        samples.sums = view.sums(encoder, request.area.pixel_count() * request.views.len())?;
+    }
+    for count in 0..samples.count {
+        picture::add_sample(encoder, visibility, request, samples.sums, count)?;
+    }
+    // The centres come last, so that the masks can be read from them.
     visibility.bind_uniforms(encoder, request)?;
-    visibility.draw_opaque(encoder, request)?;
-    passes::shade(encoder, request)?;
-    visibility.draw_transparent(encoder, request, passes::blend)?;
-    passes::composite(encoder, request, None)
+    picture::draw_shaded(encoder, visibility, request)?;
+    passes::composite(encoder, request, samples, None)
 }
 
 fn write_planes(

@@ -8,7 +8,8 @@ use super::meshes::{self, Meshes};
 use super::storage::Storage;
 use super::textures::Textures;
 use super::upload::{Pool, Uploader};
-use crate::gpu::{Device, GpuError, Result};
+use crate::gpu::{Device, GpuError, Result, TextureTable};
+use crate::render::abi::{self, flags};
 use crate::scene::{Changes, Scene};
 
 pub(super) struct Assets {
@@ -30,11 +31,15 @@ pub(super) struct Outcome {
 }
 
 impl Assets {
-    pub fn new(device: &Arc<Device>, memory_limit: Option<u64>) -> Self {
+    pub fn new(
+        device: &Arc<Device>,
+        table: Option<Arc<TextureTable>>,
+        memory_limit: Option<u64>,
+    ) -> Self {
         Self {
             meshes: Meshes::default(),
             materials: Pool::new("materials"),
-            textures: Textures::default(),
+            textures: Textures::new(table),
             features: 0,
             heap: Heap::new(device, memory_limit),
         }
@@ -59,7 +64,7 @@ impl Assets {
         let used_before = self.heap.used();
         self.meshes
             .free(&mut self.heap, scene, &changed_meshes, uploader.submitted());
-        let replaced = self.textures.free(&mut self.heap, scene, &changed_textures);
+        let mut wanted = self.textures.free(&mut self.heap, scene, &changed_textures);
         let refused_before: Vec<_> = self.meshes.refused.iter().copied().collect();
 
         let mut storage = Storage {
@@ -68,18 +73,13 @@ impl Assets {
             is_last_try,
             refusal: None,
         };
-        for (texture, is_srgb) in replaced {
-            self.textures
-                .upload(&mut storage, scene, texture, is_srgb)?;
-        }
         let changed_materials = changes.materials.list(scene.materials.index_limit());
         for (id, material) in changed_materials
             .iter()
             .filter_map(|&index| scene.materials.at(index))
         {
-            for (texture, is_srgb) in materials::textures_of(material) {
-                self.textures
-                    .upload(&mut storage, scene, texture, is_srgb)?;
+            for (texture, uses) in materials::textures_of(material) {
+                wanted.entry(texture).or_default().add(uses);
             }
             self.features |= materials::features_of(material);
             let record = materials::record(material);
@@ -87,6 +87,13 @@ impl Assets {
                 .uploader
                 .write(&mut self.materials, id.index(), &[record])?;
         }
+        for (texture, uses) in wanted {
+            self.textures.upload(&mut storage, scene, texture, uses)?;
+        }
+        self.features |= flags([(
+            abi::FEATURE_MAPS_IN_BUFFERS,
+            self.textures.has_maps_in_buffers,
+        )]);
         for (_, mesh) in changed_meshes
             .iter()
             .filter_map(|&index| scene.meshes.at(index))

@@ -106,6 +106,13 @@ impl Packed {
                 self.words.resize(end, 0);
             }
         }
+        if has_tangents(primitive) {
+            let tangents = vertices
+                .iter()
+                .map(|&vertex| primitive.tangents[vertex as usize]);
+            self.words
+                .extend(tangents.flat_map(|tangent| tangent.to_array().map(f32::to_bits)));
+        }
     }
 
     /// Adds an attribute's values at some vertices, unless the primitive lacks it.
@@ -202,7 +209,8 @@ fn bytes_per_vertex(primitive: &Primitive) -> usize {
         primitive.colors.len(),
     ];
     let attributes = lengths.iter().filter(|&&length| length > 0).count();
-    let pairs = attributes + primitive.influences_per_vertex();
+    let pairs =
+        attributes + 2 * usize::from(has_tangents(primitive)) + primitive.influences_per_vertex();
     triples * size_of::<Vec3>() + pairs * size_of::<[u32; 2]>()
 }
 
@@ -218,6 +226,7 @@ fn primitive_flags(primitive: &Primitive) -> u32 {
         (abi::CLUSTER_NORMALS, !primitive.normals.is_empty()),
         (abi::CLUSTER_UVS, !primitive.uvs.is_empty()),
         (abi::CLUSTER_SECOND_UVS, !primitive.second_uvs.is_empty()),
+        (abi::CLUSTER_TANGENTS, has_tangents(primitive)),
         (abi::CLUSTER_SHAPE_NORMALS, has_shape_normals(primitive)),
     ])
 }
@@ -228,6 +237,11 @@ fn shapes(primitive: &Primitive) -> &[Shape] {
     } else {
         &primitive.keyframes
     }
+}
+
+/// They mean nothing without the normals that they were made for.
+fn has_tangents(primitive: &Primitive) -> bool {
+    !primitive.tangents.is_empty() && !primitive.normals.is_empty()
 }
 
 fn has_shape_normals(primitive: &Primitive) -> bool {

@@ -53,6 +53,28 @@ impl Heap {
         }
     }
 
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// Counts memory outside the pages, as that of an image, against the limit. False if there is no room.
+    pub fn claim(&mut self, bytes: u64) -> bool {
+        if bytes > self.limit - self.capacity {
+            self.trim();
+        }
+        let fits = bytes <= self.limit - self.capacity;
+        if fits {
+            self.capacity += bytes;
+            self.used += bytes;
+        }
+        fits
+    }
+
+    pub fn release(&mut self, bytes: u64) {
+        self.capacity -= bytes;
+        self.used -= bytes;
+    }
+
     pub fn used(&self) -> u64 {
         self.used
     }

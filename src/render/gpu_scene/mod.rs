@@ -5,8 +5,10 @@ mod clusters;
 mod draw_list;
 mod gpu_transforms;
 mod heap;
+mod looks;
 mod materials;
 mod meshes;
+mod mips;
 mod objects;
 mod storage;
 mod textures;
@@ -16,6 +18,8 @@ use std::sync::Arc;
 
 pub(super) use draw_list::{Batch, DrawList, Part};
 pub(super) use gpu_transforms::GpuTransforms;
+pub(super) use looks::GpuLooks;
+pub(crate) use looks::LookAssets;
 pub(super) use objects::stored_transform;
 pub(super) use upload::{Pool, Uploader};
 
@@ -24,11 +28,9 @@ use self::objects::{Objects, changed_ranges};
 use super::FrameInputs;
 use super::abi::{self, flags};
 use super::uniforms::FrameUniforms;
-use crate::gpu::{Device, GpuError, Queue, Result};
+use crate::gpu::{Device, GpuError, Queue, Result, TextureTable};
 use crate::query::Filter;
-use crate::scene::{
-    Alpha, Bounds, Changes, ClusteredMesh, MaterialId, MeshId, Object, Scene, View,
-};
+use crate::scene::{Bounds, Changes, ClusteredMesh, MaterialId, MeshId, Object, Scene, View};
 
 pub(super) struct GpuScene {
     pub opaque: DrawList,
@@ -36,19 +38,25 @@ pub(super) struct GpuScene {
     pub gpu_transforms: Option<GpuTransforms>,
     /// The parts of the shaders that the scene needs.
     pub features: u32,
+    pub looks: GpuLooks,
     objects: Objects,
     assets: Assets,
 }
 
 impl GpuScene {
-    pub fn new(device: &Arc<Device>, memory_limit: Option<u64>) -> Self {
+    pub fn new(
+        device: &Arc<Device>,
+        table: Option<Arc<TextureTable>>,
+        memory_limit: Option<u64>,
+    ) -> Self {
         Self {
             opaque: DrawList::default(),
             transparent: DrawList::default(),
             gpu_transforms: None,
             features: 0,
             objects: Objects::default(),
-            assets: Assets::new(device, memory_limit),
+            looks: GpuLooks::default(),
+            assets: Assets::new(device, table, memory_limit),
         }
     }
 
@@ -172,7 +180,7 @@ fn listed_clusters(scene: &Scene, object: &Object, transparent: bool) -> u32 {
         .material
         .as_ref()
         .map_or(&mesh.materials[..], std::slice::from_ref);
-    let is_of_kind = |&id: &MaterialId| (scene.materials[id].alpha == Alpha::Blend) == transparent;
+    let is_of_kind = |&id: &MaterialId| scene.materials[id].is_transparent() == transparent;
     let is_listed = if mesh.mesh.is_cap() {
         !transparent
     } else {

@@ -2,7 +2,7 @@
 
 use super::heap::{Block, Heap};
 use super::upload::Uploader;
-use crate::gpu::{GpuError, Result};
+use crate::gpu::{GpuError, Result, SampledImage, TexelFormat};
 
 pub(super) struct Storage<'a, 'queue> {
     pub uploader: &'a mut Uploader<'queue>,
@@ -16,8 +16,30 @@ pub(super) struct Storage<'a, 'queue> {
 impl Storage<'_, '_> {
     /// `None` if there is no room.
     pub fn allocate(&mut self, bytes: usize) -> Result<Option<Block>> {
-        match self.heap.allocate(bytes) {
-            Ok(block) => Ok(Some(block)),
+        let allocated = self.heap.allocate(bytes);
+        self.unless_refused(allocated)
+    }
+
+    /// `None` if there is no room. The heap counts it as `bytes`.
+    pub fn new_image(
+        &mut self,
+        size: [u32; 2],
+        format: TexelFormat,
+        bytes: u64,
+    ) -> Result<Option<SampledImage>> {
+        if !self.heap.claim(bytes) {
+            return Ok(None);
+        }
+        let made = SampledImage::new(self.uploader.commands()?, size, format);
+        if made.is_err() {
+            self.heap.release(bytes);
+        }
+        self.unless_refused(made)
+    }
+
+    fn unless_refused<T>(&self, allocated: Result<T>) -> Result<Option<T>> {
+        match allocated {
+            Ok(value) => Ok(Some(value)),
             Err(GpuError::TooLarge(_)) => Ok(None),
             Err(GpuError::OutOfMemory(_)) if self.is_last_try => Ok(None),
             Err(error) => Err(error),

@@ -8,7 +8,7 @@ use ash::vk;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use crate::gpu::{Buffer, Commands, GpuError, MemoryLocation, Queue, Result};
+use crate::gpu::{Band, Buffer, Commands, GpuError, MemoryLocation, Queue, Result, SampledImage};
 
 /// Small writes are gathered until they come to this much.
 const BATCH_BYTES: usize = 4 << 20;
@@ -67,6 +67,8 @@ pub(in crate::render) struct Uploader<'a> {
     destinations: Vec<(Place, Range<usize>)>,
     /// Staging buffers, oldest first, each with the submission that reads it.
     stagings: VecDeque<(Buffer, u64)>,
+    /// How many bytes the commands that are being recorded read from those.
+    unsubmitted: usize,
 }
 
 impl<'a> Uploader<'a> {
@@ -77,6 +79,7 @@ impl<'a> Uploader<'a> {
             gathered: Vec::new(),
             destinations: Vec::new(),
             stagings: VecDeque::new(),
+            unsubmitted: 0,
         }
     }
 
@@ -85,7 +88,7 @@ impl<'a> Uploader<'a> {
         self.queue.submitted()
     }
 
-    fn commands(&mut self) -> Result<&Commands> {
+    pub(super) fn commands(&mut self) -> Result<&Commands> {
         let commands = match self.commands.take() {
             Some(commands) => commands,
             None => self.queue.begin().inspect(Commands::barrier)?,
@@ -167,6 +170,43 @@ impl<'a> Uploader<'a> {
         Ok(())
     }
 
+    /// Fills every mip level of a new image.
+    pub(super) fn write_image(
+        &mut self,
+        image: &SampledImage,
+        levels: &[impl AsRef<[u8]>],
+    ) -> Result<()> {
+        let (mut bytes, mut bands) = (Vec::new(), Vec::new());
+        for (level, texels) in (0..).zip(levels) {
+            let row_bytes = image.row_bytes(level);
+            let most_rows = (BATCH_BYTES / row_bytes).max(1);
+            for (index, rows) in texels.as_ref().chunks(most_rows * row_bytes).enumerate() {
+                if bytes.len() + rows.len() > BATCH_BYTES {
+                    self.send_bands(
+                        image,
+                        &std::mem::take(&mut bytes),
+                        &std::mem::take(&mut bands),
+                    )?;
+                }
+                let first = index * most_rows;
+                bands.push(Band {
+                    level,
+                    rows: first..first + rows.len() / row_bytes,
+                    offset: bytes.len(),
+                });
+                bytes.extend_from_slice(rows);
+            }
+        }
+        self.send_bands(image, &bytes, &bands)
+    }
+
+    fn send_bands(&mut self, image: &SampledImage, bytes: &[u8], bands: &[Band]) -> Result<()> {
+        let mut staging = self.staging_for(bytes.len() as u64)?;
+        staging.mapped()[..bytes.len()].copy_from_slice(bytes);
+        image.write(self.commands()?, &staging, bands);
+        self.keep_until_read(staging, bytes.len())
+    }
+
     /// Orders the writes so far before those that follow.
     pub(super) fn barrier(&mut self) -> Result<()> {
         self.flush()?;
@@ -210,10 +250,15 @@ impl<'a> Uploader<'a> {
             }
             commands.copy(&staging, &batch[0].0.buffer, &regions);
         }
-        let serial = commands.serial;
+        self.keep_until_read(staging, total)
+    }
+
+    fn keep_until_read(&mut self, staging: Buffer, bytes: usize) -> Result<()> {
+        let serial = self.commands()?.serial;
         self.stagings.push_back((staging, serial));
+        self.unsubmitted += bytes;
         // The GPU copies a large batch while the next is made.
-        if total >= BATCH_BYTES / 2 {
+        if self.unsubmitted >= BATCH_BYTES / 2 {
             self.submit()?;
         }
         Ok(())
@@ -247,6 +292,7 @@ impl<'a> Uploader<'a> {
             return Ok(());
         };
         commands.barrier();
+        self.unsubmitted = 0;
         self.queue.submit(commands).map(drop)
     }
 

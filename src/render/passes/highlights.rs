@@ -2,7 +2,7 @@
 //!
 //! The selection is a bit for each slot, in device memory. A frame starts from the selection that the CPU knows,
 //! and replays on it the clicks that the CPU has not seen yet, reading each straight from the pick buffer.
-//! The hover comes from there too. Highlighted objects are then drawn as silhouettes, to outline their hidden parts.
+//! The hover comes from there too. Highlighted objects are then drawn as silhouettes, to show their hidden parts.
 
 use super::element_highlights::{self, ElementHighlights, ElementTable, Mark, fold_mode};
 use crate::gpu::{Buffer, MemoryLocation};
@@ -54,6 +54,7 @@ struct Buffers {
     selection: Buffer,
     hovered: Buffer,
     tiles: Buffer,
+    marks: Buffer,
     /// The revision that `selection` holds.
     revision: Option<u64>,
 }
@@ -64,6 +65,7 @@ impl Buffers {
             selection: self.selection.address,
             hovered: self.hovered.address,
             tiles: self.tiles.address,
+            marks: self.marks.address,
             elements: 0,
         }
     }
@@ -118,10 +120,14 @@ impl HighlightPass {
             .iter()
             .map(|side| side.div_ceil(abi::OUTLINE_TILE))
             .product();
-        let [selection_bytes, tile_bytes] =
-            [selection_words(inputs.scene), tiles].map(|words| u64::from(words) * 4);
+        let [width, height] = inputs.view.size();
+        let runs = width.div_ceil(abi::MARK_RUN) * height;
+        let [selection_bytes, tile_bytes, mark_bytes] =
+            [selection_words(inputs.scene), 1 + tiles, runs].map(|words| u64::from(words) * 4);
         let fits = |kept: &Buffers| {
-            kept.selection.bytes >= selection_bytes && kept.tiles.bytes >= tile_bytes
+            kept.selection.bytes >= selection_bytes
+                && kept.tiles.bytes >= tile_bytes
+                && kept.marks.bytes >= mark_bytes
         };
         let buffer = |bytes: u64| {
             Buffer::new(
@@ -137,6 +143,7 @@ impl HighlightPass {
                 selection: buffer(selection_bytes)?,
                 hovered: buffer(4 * (1 + 3 * u64::from(abi::ELEMENT_MARKS)))?,
                 tiles: buffer(tile_bytes)?,
+                marks: buffer(mark_bytes)?,
                 revision: None,
             },
         };
@@ -172,7 +179,7 @@ pub(in crate::render) fn queue_silhouettes(
     Ok(())
 }
 
-/// Marks the tiles where an outline passes. The visibility buffer must be complete.
+/// Marks each pixel, and the tiles where an outline passes. The visibility buffer must be complete.
 pub(in crate::render) fn mark_outlines(
     encoder: &mut Encoder,
     image: Rect,
@@ -180,7 +187,11 @@ pub(in crate::render) fn mark_outlines(
 ) -> Result<()> {
     encoder.finish_side_steps(c"highlights")?;
     encoder.pass(c"highlights", |encoder| {
-        encoder.dispatch(&MARK_OUTLINES, &record, workgroups(image, [16, 8], 1))
+        encoder.dispatch(
+            &MARK_OUTLINES,
+            &record,
+            workgroups(image, [8 * abi::MARK_RUN, 8], 1),
+        )
     })
 }
 

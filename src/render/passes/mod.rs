@@ -9,4 +9,4 @@ pub(crate) use element_highlights::ElementHighlights;
 pub(super) use highlights::{HighlightPass, mark_outlines, queue_silhouettes};
 pub(crate) use highlights::{Highlights, Source};
 pub(super) use id_view::{draw_debug_ids, show_ids};
-pub(super) use shading::{blend, composite, shade};
+pub(super) use shading::{Samples, add_sample, blend, composite, draw_edges, shade};

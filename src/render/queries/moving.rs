@@ -7,11 +7,11 @@ use glam::{DVec2, DVec3, IVec2};
 use super::ranked_draws::RankedDraws;
 use crate::gpu::{Buffer, MemoryLocation};
 use crate::query::Pixel;
-use crate::render::Result;
 use crate::render::abi::{self, CullMovingConstants, PickConstants};
 use crate::render::encoder::Encoder;
 use crate::render::gpu_scene::GpuTransforms;
 use crate::render::pipelines::{Shader, module};
+use crate::render::{FrameInputs, Result};
 use crate::scene::View;
 
 static CULL: Shader = Shader::compute(module!("cull_moving.comp"), abi::POSE_FEATURES);
@@ -42,7 +42,7 @@ impl MovingCuller {
         &'a mut self,
         encoder: &mut Encoder,
         transforms: &'a GpuTransforms,
-        view: &View,
+        FrameInputs { scene, view, .. }: FrameInputs,
         pixels: &[Pixel],
     ) -> Result<MovingLists<'a>> {
         let (buffer, first_offset) = self.take_lists(encoder, pixels.len() as u64)?;
@@ -53,7 +53,12 @@ impl MovingCuller {
         };
         let (offset, radius) = transforms.sphere();
         let has_sprites = encoder.features & (abi::FEATURE_LINES | abi::FEATURE_POINTS) != 0;
-        let reach = if has_sprites { 3.5 } else { 0.5 };
+        let reach = 0.5
+            + if has_sprites {
+                scene.sprite_reach()
+            } else {
+                0.0
+            };
         encoder.pass(c"culling", |encoder| {
             for (index, pixel) in pixels.iter().enumerate() {
                 let centre = IVec2::new(pixel.x, pixel.y).as_dvec2() + 0.5;

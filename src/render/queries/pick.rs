@@ -123,7 +123,7 @@ impl PickPass {
             Some(transforms) => {
                 Some(
                     self.moving
-                        .record(&mut encoder, transforms, inputs.view, pixels)?,
+                        .record(&mut encoder, transforms, inputs, pixels)?,
                 )
             }
             None => None,

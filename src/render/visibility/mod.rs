@@ -39,7 +39,7 @@ use super::encoder::Encoder;
 use super::gpu_scene::{Batch, DrawList, Part};
 use super::pipelines::{Shader, module};
 use super::view::workgroups;
-use super::{Options, Result};
+use super::{Options, Result, lights};
 use crate::gpu::Device;
 
 static CULL: Shader = Shader::compute(
@@ -111,6 +111,15 @@ impl Visibility {
             .write_addresses(&mut uniforms.record, request.filter.is_none());
         for (camera, slot) in uniforms.cameras.iter_mut().zip(request.alone) {
             camera.alone = slot + 1;
+        }
+        if request.filter.is_none() {
+            lights::add_look(
+                &mut uniforms,
+                request.inputs.look,
+                &request.scene.looks,
+                request.views,
+                request.surroundings,
+            );
         }
         self.counters.add_to(encoder, &mut uniforms)?;
         encoder.bind_uniforms(uniforms)
@@ -189,6 +198,23 @@ impl Visibility {
         Ok(())
     }
 
+    /// Counts the opaque surfaces along each pixel's ray, hidden or not.
+    pub fn count_surfaces(
+        &mut self,
+        encoder: &mut Encoder,
+        request: &VisibilityRequest,
+    ) -> Result<()> {
+        encoder.commands.fill(&request.targets.surface_counts, 0);
+        encoder.commands.barrier();
+        let list = &request.scene.opaque;
+        for part in list.parts() {
+            encoder.with_features(abi::FEATURE_TO_COUNTS, |encoder| {
+                self.draw_part(encoder, request, list, &part, &Phase::without_depth())
+            })?;
+        }
+        Ok(())
+    }
+
     fn draw_part(
         &mut self,
         encoder: &mut Encoder,
@@ -205,7 +231,8 @@ impl Visibility {
             list: part.record,
             batches: &batches,
         };
-        if encoder.device().atomics64 {
+        // Counts have no ranks to settle.
+        if encoder.device().atomics64 || encoder.features & abi::FEATURE_TO_COUNTS != 0 {
             return self.draw_round(encoder, &draw, phases, abi::ROUND_KEY);
         }
         self.draw_round(encoder, &draw, phases, abi::ROUND_DEPTH)?;
@@ -272,7 +299,9 @@ impl Visibility {
                     encoder.pass(step.name, step.record)?;
                 }
             }
-            if encoder.features & abi::FEATURE_POINTS != 0 && !is_transparent {
+            let is_to_keys =
+                encoder.features & (abi::FEATURE_TO_LAYERS | abi::FEATURE_TO_COUNTS) == 0;
+            if encoder.features & abi::FEATURE_POINTS != 0 && is_to_keys {
                 widen_points(encoder, request)?;
             }
         }

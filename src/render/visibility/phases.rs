@@ -49,7 +49,7 @@ impl Phase {
         }]
     }
 
-    fn without_depth() -> Vec<Self> {
+    pub fn without_depth() -> Vec<Self> {
         vec![Self {
             tests: abi::CULL_BY_BOUNDS,
             sizes: EVERY_SIZE,

@@ -12,8 +12,10 @@ use crate::render::abi::{self, ListsRecord, RasterConstants, WorkRecord, area_re
 use crate::render::encoder::{Encoder, Step};
 use crate::render::pipelines::{Graphics, Shader, module};
 
-const TARGET_FEATURES: u32 =
-    abi::FEATURE_TO_LAYERS | abi::FEATURE_TO_SILHOUETTES | abi::FEATURE_COUNTERS;
+const TARGET_FEATURES: u32 = abi::FEATURE_TO_LAYERS
+    | abi::FEATURE_TO_SILHOUETTES
+    | abi::FEATURE_TO_COUNTS
+    | abi::FEATURE_COUNTERS;
 static SMALL: Shader = Shader::compute(
     module!("small.comp", atomic64),
     abi::POSE_FEATURES | abi::FEATURE_SECTIONS | TARGET_FEATURES,

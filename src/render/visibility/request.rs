@@ -4,13 +4,10 @@ use glam::DVec2;
 
 use crate::gpu::Device;
 use crate::query::{Filter, Rect};
-use crate::render::FrameInputs;
 use crate::render::gpu_scene::GpuScene;
 use crate::render::view::Targets;
+use crate::render::{FrameInputs, Surroundings};
 use crate::scene::View;
-
-/// How many pixels beyond their bounds lines and points can be drawn, and a little more for rounding.
-const SPRITE_REACH: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(in crate::render) struct VisibilityRequest<'a> {
@@ -21,6 +18,8 @@ pub(in crate::render) struct VisibilityRequest<'a> {
     pub views: &'a [View],
     /// For each view, the slot of the only object that it shows. It is empty if they show all.
     pub alone: &'a [u32],
+    /// For each view, its light and background. It is empty if all have the look's.
+    pub surroundings: &'a [Surroundings],
     /// `None` for the picture.
     pub filter: Option<&'a Filter>,
     /// Only these pixels need to be right.
@@ -46,11 +45,11 @@ impl VisibilityRequest<'_> {
                 .filter(|at| at.is_finite())
         };
         let corners: Option<Vec<_>> = (0..8).map(corner).collect();
+        // One more pixel covers rounding, and the shift of a sample.
+        let reach = self.inputs.scene.sprite_reach() + 1.0;
         let rect = corners.map(|corners| {
-            let low =
-                (corners.iter().copied().fold(DVec2::MAX, DVec2::min) - SPRITE_REACH).as_ivec2();
-            let high =
-                (corners.iter().copied().fold(DVec2::MIN, DVec2::max) + SPRITE_REACH).as_ivec2();
+            let low = (corners.iter().copied().fold(DVec2::MAX, DVec2::min) - reach).as_ivec2();
+            let high = (corners.iter().copied().fold(DVec2::MIN, DVec2::max) + reach).as_ivec2();
             Rect::new((low.x, low.y), (high.x, high.y))
         });
         rect.and_then(|rect| rect.intersection(self.area))

@@ -313,6 +313,14 @@ impl View {
         }
     }
 
+    /// The view whose pixels have their centres this far from those of this one.
+    pub(crate) fn shifted(&self, pixels: DVec2) -> Self {
+        Self {
+            centre: self.centre - pixels,
+            ..*self
+        }
+    }
+
     pub(crate) fn is_orthographic(&self) -> bool {
         matches!(self.camera.projection, Projection::Orthographic { .. })
     }

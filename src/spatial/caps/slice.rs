@@ -116,7 +116,12 @@ impl Cut {
 /// What is too clear to be hit has no cut face either.
 fn is_solid(scene: &Scene, object: &Object, primitive: &Primitive) -> bool {
     let material = scene.material_of(object, primitive);
-    let is_clear = material.alpha == Alpha::Blend && material.color.w < scene.min_alpha();
+    let coverage = if material.alpha == Alpha::Blend {
+        material.color.w
+    } else {
+        1.0
+    };
+    let is_clear = coverage * material.transmitted_alpha(1.0, 1.0) < scene.min_alpha();
     primitive.topology == Topology::Triangles && !is_clear
 }
 

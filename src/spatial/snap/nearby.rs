@@ -6,9 +6,8 @@ use super::Search;
 use super::candidates::Candidate;
 use super::curtain::{Curtain, Triangle};
 use super::occluder::Occluder;
-use super::screen_box::SPRITE_REACH;
 use super::span::Span;
-use crate::scene::{Alpha, Topology};
+use crate::scene::{Scene, Topology};
 use crate::spatial::shape::{Placed, Shape};
 use crate::spatial::sprites::PointDepths;
 
@@ -39,11 +38,11 @@ pub(super) struct Nearby<'a> {
 }
 
 impl<'a> Nearby<'a> {
-    pub fn new(search: Search) -> Option<Self> {
+    pub fn new(search: Search, scene: &Scene) -> Option<Self> {
         Some(Self {
             objects: Vec::new(),
             elements: Vec::with_capacity(USUAL_ELEMENTS),
-            points: PointDepths::new(search.pixels(SPRITE_REACH)?),
+            points: PointDepths::new(search.pixels(scene.sprite_reach())?, scene.point_size()),
             occluders: Vec::new(),
         })
     }
@@ -85,7 +84,7 @@ impl<'a> Nearby<'a> {
         if is_shown && shape.is_triangle() {
             self.occluders.push(self.elements.len());
             if area >= LEAST_AREA
-                && placed.material(&shape).alpha == Alpha::Opaque
+                && placed.material(&shape).is_opaque()
                 && !shape.corners.into_iter().any(is_cut)
             {
                 let depths = DVec3::from(shape.corners.map(|corner| view.depth_of(corner)));
@@ -157,7 +156,7 @@ impl<'a> Nearby<'a> {
             if !is_there || !placed.is_covered(&near.shape, barycentric(&near.shape, crossing)) {
                 continue;
             }
-            let is_whole = placed.material(&near.shape).alpha == Alpha::Opaque
+            let is_whole = placed.material(&near.shape).is_opaque()
                 && !near.shape.corners.into_iter().any(is_cut);
             self.occluders.swap(0, place);
             return if is_whole { Some(hidden) } else { step };

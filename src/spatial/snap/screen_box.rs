@@ -5,8 +5,6 @@ use glam::{DAffine3, DVec2, DVec3};
 use super::Search;
 use crate::scene::{Bounds, Section};
 
-/// Points and lines reach this many pixels beyond where they are.
-pub(super) const SPRITE_REACH: f64 = 3.0;
 /// More than rounding can move a corner: in pixels, and as a share of its distance.
 const SCREEN_ROUNDING: f64 = 1e-3;
 const DEPTH_ROUNDING: f64 = 1e-6;
@@ -40,13 +38,13 @@ impl ScreenBox {
         self.area > 8.0 * (self.high - self.low).element_product()
     }
 
-    /// `None` if all of it is out of reach, or cut away by one of `planes`.
+    /// `None` if all of it is out of reach, or cut away by one of `planes`. `sprite_reach` is for points and lines.
     pub fn new(
         search: Search,
         local: Bounds,
         transform: &DAffine3,
         planes: &[Section],
-        has_sprites: bool,
+        sprite_reach: Option<f64>,
     ) -> Option<Self> {
         let view = search.view;
         let middle = transform.transform_point3(local.centre());
@@ -78,11 +76,7 @@ impl ScreenBox {
                 }
             }
             area = (last - first).element_product();
-            let margin = if has_sprites {
-                SPRITE_REACH
-            } else {
-                SCREEN_ROUNDING
-            };
+            let margin = sprite_reach.unwrap_or(SCREEN_ROUNDING);
             (low, high) = (low.max(first - margin), high.min(last + margin));
         }
         let distance = search.centre.min(high).max(low).distance(search.centre);

@@ -52,7 +52,7 @@ impl<'a> Walk<'a> {
                 scene.lasting_local_bounds(object),
                 &scene.placement(object),
                 scene.planes_for(slot),
-                mesh.has_sprites,
+                mesh.has_sprites.then(|| scene.sprite_reach()),
             );
             if let Some(bounds) = bounds {
                 let first = mesh
@@ -72,7 +72,7 @@ impl<'a> Walk<'a> {
             edges: Edges::default(),
             sides: Vec::new(),
             offered: Vec::new(),
-            nearby: Nearby::new(search)?,
+            nearby: Nearby::new(search, scene)?,
         })
     }
 
@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
                 posed.cluster_bounds(cluster).to_f64(),
                 &posed.world_from_local,
                 placed.planes(),
-                posed.mesh.has_sprites,
+                posed.mesh.has_sprites.then(|| placed.scene.sprite_reach()),
             );
             if let Some(bounds) = bounds {
                 let bounds =

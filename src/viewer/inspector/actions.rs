@@ -8,7 +8,7 @@ use super::sections::Sections;
 use super::session::Session;
 use crate::interact::{Input, Rotation};
 use crate::scene::{Bounds, MAX_SECTIONS, Picking, Projection};
-use crate::{ElementSet, Level, Method, ObjectId, SelectMode};
+use crate::{ColorBy, ElementSet, Level, Method, ObjectId, SelectMode};
 
 impl Session {
     pub fn perform(&mut self, action: Action) {
@@ -108,6 +108,17 @@ impl Session {
                 let next = after.copied().find(|&method| self.can_use(method));
                 self.use_method(next.unwrap_or_default());
             }
+            Action::XRay => self.toggle_x_ray(),
+            Action::LookPanel => {
+                self.shown.look = !(self.shown.look && self.shown.sidebar);
+                self.shown.sidebar = true;
+            }
+            Action::NextColoring => self.color_by(match self.appearance.color_by() {
+                None => Some(ColorBy::Object),
+                Some(ColorBy::Object) => Some(ColorBy::Material),
+                Some(ColorBy::Material) => Some(ColorBy::Height),
+                Some(_) => None,
+            }),
             Action::Play => self.player.toggle(),
             Action::Step(steps) => self.player.step(self.engine.scene_mut(), steps),
             Action::NextClip(steps) => {
@@ -136,13 +147,15 @@ impl Session {
     /// The flag that an action flips, if that is all it does.
     fn switch(&mut self, action: Action) -> Option<&mut bool> {
         Some(match action {
-            Action::XRay => &mut self.x_ray,
             Action::Enclosed => &mut self.enclosed,
             Action::DebugView => &mut self.engine.look_mut().debug_view,
             Action::IdInset => &mut self.engine.look_mut().id_inset,
             Action::Wireframe => &mut self.engine.look_mut().wireframe,
             Action::Ssao => &mut self.engine.look_mut().ssao,
             Action::Grid => &mut self.engine.look_mut().grid,
+            Action::Edges => &mut self.engine.look_mut().edges,
+            Action::Ghosting => &mut self.engine.look_mut().ghosting,
+            Action::OutlineOnly => &mut self.engine.look_mut().outline_only,
             Action::Proxies => &mut self.shown.proxies,
             Action::Tree => &mut self.shown.tree,
             Action::Sidebar => &mut self.shown.sidebar,
@@ -162,6 +175,8 @@ impl Session {
             Action::Section => Some(self.sections.has_plane_on()),
             Action::SectionBox => Some(self.sections.cutting_box().is_some()),
             Action::Caps => Some(self.sections.has_caps),
+            Action::XRay => Some(self.x_ray),
+            Action::LookPanel => Some(self.shown.look && self.shown.sidebar),
             _ => self.switch(action).map(|switch| *switch),
         }
     }
@@ -189,6 +204,32 @@ impl Session {
     /// The CPU cannot know where a flock is.
     pub fn can_use(&self, method: Method) -> bool {
         !(method.runs_on_cpu() && self.scene().flock.is_some())
+    }
+
+    fn toggle_x_ray(&mut self) {
+        self.x_ray = !self.x_ray;
+        self.show_x_ray();
+    }
+
+    /// X-ray draws all that is hidden, so a scene can be too large for it.
+    pub fn show_x_ray(&mut self) {
+        let most = if self.engine.is_software() {
+            4_000_000
+        } else {
+            1_000_000_000
+        };
+        let fits = self.triangles + self.points <= most;
+        self.engine.look_mut().x_ray = self.x_ray && fits;
+        if self.x_ray && !fits {
+            self.tell("Regions reach through, but the scene is too large to draw what is hidden");
+        }
+    }
+
+    pub fn color_by(&mut self, by: Option<ColorBy>) {
+        if let Err(error) = self.appearance.set_color_by(&mut self.engine, by) {
+            self.complain(error);
+        }
+        self.wishes.redraw = true;
     }
 
     pub fn use_method(&mut self, method: Method) {

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::ui::Panels;
 use super::{ViewerOptions, Wake, bindings};
 use crate::interact::Input;
-use crate::render::Presentation;
+use crate::render::{Effort, Presentation};
 use crate::scene::{MAX_IMAGE_SIDE, Scene};
 use crate::viewer::Error;
 use crate::viewer::platform::{self, POLL_INTERVAL, SizeUnit};
@@ -81,6 +81,9 @@ impl App {
         let is_key_press =
             matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
         let pointer_input = platform::pointer_input(event);
+        if is_key_press || pointer_input.is_some() {
+            self.session.pacer.note_input();
+        }
         // However slow the frames, the panels act on each press and release before the next input: it may have
         // focused a text field, or let go of a slider.
         let has_backlog = self
@@ -213,8 +216,10 @@ impl App {
             }
         }
         let session = &mut self.session;
+        let effort = session.pacer.effort(&session.engine, started);
         let presentation = Presentation {
             window_size: size,
+            effort,
             corner: self.margins[0],
             ui: None,
             // On Wayland, presenting to a covered window blocks. Told of each frame, winit asks for none meanwhile.
@@ -238,9 +243,14 @@ impl App {
         if ticked {
             session.player.frame_took(started.elapsed(), Instant::now());
         }
-        session.note_frame(started.elapsed());
+        session
+            .pacer
+            .note_frame(&session.engine, effort, started.elapsed());
+        if !matches!(effort, Effort::Draft(_)) {
+            session.note_frame(started.elapsed());
+        }
         self.session
-            .announce_frame(size, self.corner(), self.recovery.survived);
+            .announce_frame(size, self.corner(), effort, self.recovery.survived);
         Ok(())
     }
 
@@ -269,9 +279,15 @@ impl App {
             .due(session.scene())
             .filter(|_| !session.picks.has_clicks());
         let repaint = self.panels.as_ref().and_then(Panels::repaint_at);
+        // A frame that the window did not take is tried again by the recovery, at its own pace.
+        let improvement = session
+            .pacer
+            .due(&session.engine, animation.is_some(), now)
+            .filter(|_| self.recovery.retry_at().is_none() && !session.picks.has_clicks());
         let next_frame = animation
             .into_iter()
             .chain(repaint)
+            .chain(improvement)
             .min()
             .filter(|_| is_seen);
         let is_due = session.wishes.redraw || next_frame.is_some_and(|due| due <= now);

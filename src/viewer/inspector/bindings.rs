@@ -81,6 +81,11 @@ pub(super) enum Action {
     Wireframe,
     Ssao,
     Grid,
+    Edges,
+    Ghosting,
+    OutlineOnly,
+    NextColoring,
+    LookPanel,
     Tree,
     Sidebar,
     Stats,
@@ -216,7 +221,7 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
             Use(Tool::Lasso),
             "Select with a lasso",
         ),
-        key(&[(ALT, Char('z'))], XRay, "X-ray: regions reach through"),
+        key(&[(ALT, Char('z'))], XRay, "X-ray: see and select through"),
         key(
             &[(BARE, Char('e'))],
             Enclosed,
@@ -298,6 +303,19 @@ pub(super) const GROUPS: &[(&str, &[Binding])] = {
         ),
     ];
     const DISPLAY: &[Binding] = &[
+        key(&[(BARE, Char('v'))], LookPanel, "Colours and light"),
+        key(
+            &[(BARE, Char('u'))],
+            NextColoring,
+            "Colour by object, material or height",
+        ),
+        key(&[(SHIFT, Char('e'))], Edges, "Edges"),
+        key(&[(ALT, Char('g'))], Ghosting, "Ghost what is not selected"),
+        key(
+            &[(SHIFT, Char('o'))],
+            OutlineOnly,
+            "Highlight by outline only",
+        ),
         key(&[(BARE, Char('d'))], DebugView, "ID view"),
         key(&[(BARE, Char('i'))], IdInset, "ID view as an inset"),
         key(&[(BARE, Char('y'))], Proxies, "Proxies"),

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::export::MeasurementJson;
 use super::session::Session;
+use crate::render::Effort;
 use crate::report::{HitJson, write_json_line};
 use crate::{Hit, ObjectId, Pixel};
 
@@ -40,7 +41,13 @@ impl Session {
     }
 
     /// `corner` is where the scene's part of the window starts, and `recoveries` counts the failures survived.
-    pub fn announce_frame(&mut self, window_size: [u32; 2], corner: Pixel, recoveries: u32) {
+    pub fn announce_frame(
+        &mut self,
+        window_size: [u32; 2],
+        corner: Pixel,
+        effort: Effort,
+        recoveries: u32,
+    ) {
         if self.events.prints
             && self.files.generation > 0
             && !std::mem::replace(&mut self.events.is_ready, true)
@@ -60,6 +67,9 @@ impl Session {
                 "highlighted": self.engine.selection_len(),
                 "hovered": self.picks.hovered.as_ref().map(|(_, hit)| hit.id.get()),
                 "recoveries": recoveries,
+                "draft": matches!(effort, Effort::Draft(_)),
+                "samples": self.engine.samples_shown(),
+                "look": self.appearance.arguments(self.engine.look()),
                 "hidden": self.hidden,
                 "mode": self.elements.mode_name(),
                 "elements": self.elements.set().len(),

@@ -13,9 +13,10 @@ use super::watch::Watch;
 use super::{AnyError, ChooseCamera, Prepare, ViewerOptions, Wake};
 use glam::DVec3;
 
-use crate::formats::Loader;
+use crate::formats::{Loader, load_environment};
 use crate::report::printable;
 use crate::scene::{Bounds, Camera, Projection, Scene};
+use crate::viewer::effort::Pacer;
 use crate::{Level, Method, ObjectId, Options, SelectMode};
 
 /// Where a scene comes from. The command line's options apply only to the files that it names.
@@ -196,6 +197,11 @@ impl Files {
     }
 }
 
+fn is_environment(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("hdr") || extension.eq_ignore_ascii_case("exr")
+}
+
 fn name_of(paths: &[PathBuf]) -> Option<String> {
     let first = printable(
         &paths
@@ -215,7 +221,14 @@ impl Session {
     pub fn poll_files(&mut self) -> Result<(), AnyError> {
         if !self.files.dropped.is_empty() {
             let dropped = std::mem::take(&mut self.files.dropped);
-            self.files.open(dropped);
+            let (environments, models): (Vec<_>, Vec<_>) =
+                dropped.into_iter().partition(|path| is_environment(path));
+            if let Some(path) = environments.last() {
+                self.light_by(path);
+            }
+            if !models.is_empty() {
+                self.files.open(models);
+            }
             self.wishes.redraw |= self.has_ui;
         }
         let is_opening = self
@@ -258,6 +271,19 @@ impl Session {
         Ok(())
     }
 
+    fn light_by(&mut self, path: &Path) {
+        let image = match load_environment(path) {
+            Ok(image) => image,
+            Err(error) => return self.complain(error),
+        };
+        let name = path.display().to_string();
+        self.appearance
+            .add_environment(&mut self.engine, &name, image);
+        self.appearance
+            .use_environment(&mut self.engine, Some(&name));
+        self.wishes.redraw = true;
+    }
+
     fn watch(&mut self) {
         let paths = self
             .files
@@ -283,6 +309,9 @@ impl Session {
         if occasion == Occasion::Reload {
             selected = self.carry_over(&mut scene)?;
         }
+        if occasion != Occasion::Start {
+            scene.set_point_size(self.scene().point_size())?;
+        }
         let old = self.engine.set_scene(scene);
         // Only uploading tells whether the device has room. The first scene has no other to fall back on.
         if occasion != Occasion::Start
@@ -290,6 +319,7 @@ impl Session {
         {
             self.engine.set_scene(old);
             self.send_selection();
+            self.appearance.follow_scene(&mut self.engine)?;
             self.wishes.resend_textures = true;
             return Err(error.into());
         }
@@ -299,6 +329,7 @@ impl Session {
             .for_each(|warning| log::warn!("{}", printable(warning)));
         self.bounds = bounds;
         self.triangles = self.scene().triangle_count();
+        self.points = self.scene().point_count();
         self.hidden = self
             .scene()
             .objects()
@@ -313,6 +344,7 @@ impl Session {
         (self.history, self.outline, self.notice) = (History::default(), None, None);
         self.stack.clear();
         self.pace = Pace::default();
+        self.pacer = Pacer::default();
         self.ruler.reset();
         self.sections.set_extent(bounds);
         self.files.generation += 1;
@@ -339,6 +371,12 @@ impl Session {
         }
         if occasion == Occasion::Open && !self.can_use(self.method) {
             self.method = Method::default();
+        }
+        self.show_x_ray();
+        match self.appearance.follow_scene(&mut self.engine) {
+            Err(error) if occasion == Occasion::Start => return Err(error.into()),
+            Err(error) => self.complain(error),
+            Ok(()) => {}
         }
         Ok(())
     }

@@ -2,10 +2,11 @@
 //!
 //! `app` runs the event loop and `session` holds what the user works on. Keys, menus and the mouse all go through
 //! the table in `bindings`; `ui` draws the panels, and `drawing` what lies over the scene. `elements`, `sections`,
-//! `measure` and `history` each hold one part of the work, and know nothing of the session.
+//! `measure`, `appearance` and `history` each hold one part of the work, and know nothing of the session.
 
 mod actions;
 mod app;
+mod appearance;
 mod bindings;
 mod dialog;
 mod drawing;
@@ -34,8 +35,8 @@ use std::sync::Arc;
 
 use super::{Error, platform};
 use crate::formats::Loader;
-use crate::scene::{Camera, Scene};
-use crate::{Look, Method, Options};
+use crate::scene::{Camera, Environment, Scene};
+use crate::{ColorBy, Look, Method, Options};
 
 type AnyError = Box<dyn std::error::Error + Send + Sync>;
 type Prepare = dyn Fn(Scene) -> Result<Scene, AnyError> + Send + Sync;
@@ -61,6 +62,9 @@ pub(crate) struct ViewerOptions {
     pub is_size_chosen: bool,
     pub engine: Options,
     pub look: Look,
+    /// The look's, with the name that it was asked for by.
+    pub environment: Option<(String, Environment)>,
+    pub color_by: Option<ColorBy>,
     /// Stands in for each scene's own up axis.
     pub up: Option<glam::DVec3>,
     pub method: Method,

@@ -38,6 +38,14 @@ impl Mouse {
         handle.map(|handle| handle.held)
     }
 
+    /// How the region that is being drawn will change the selection.
+    pub fn region_mode(&self) -> Option<SelectMode> {
+        match self.drag {
+            Some((MouseAction::Region(_, mode), _)) => Some(mode),
+            _ => None,
+        }
+    }
+
     /// The region that is being drawn.
     pub fn region(&self) -> Option<Region> {
         let (MouseAction::Region(tool, _), path) = self.drag.as_ref()? else {
@@ -96,6 +104,7 @@ impl Session {
             let surface =
                 hovered.filter(|&point| view.project(point).is_some_and(is_under_pointer));
             self.set_camera(self.control.zoom(view, at, surface, factor));
+            self.pacer.steer();
         }
     }
 
@@ -185,6 +194,7 @@ impl Session {
             None => return,
         };
         self.set_camera(steer(&self.control, self.engine.view(), from, to));
+        self.pacer.steer();
     }
 
     fn end_drag(&mut self) {

@@ -33,6 +33,15 @@ pub(super) enum Purpose {
     Measure(Gauge),
     /// Lays the section plane with this index on the face.
     Align(usize),
+    /// Highlights what an X-ray region would select, while it is being drawn.
+    Preview(SelectMode),
+}
+
+impl Purpose {
+    /// Whether it stands for something that the user did, and must not be skipped.
+    fn is_click(self) -> bool {
+        !matches!(self, Self::Hover | Self::Preview(_))
+    }
 }
 
 struct Pick {
@@ -58,6 +67,8 @@ pub(super) struct Picks {
     pub hovered_elements: ElementSet,
     /// Set when the engine's selection may differ from ours once the queue is empty.
     must_send_selection: bool,
+    /// The region that the latest preview asked about.
+    previewed: Option<Region>,
     /// From the latest request to its result.
     pub latency: Option<Duration>,
 }
@@ -69,7 +80,7 @@ impl Picks {
     }
 
     pub fn has_clicks(&self) -> bool {
-        self.queue.iter().any(|pick| pick.purpose != Purpose::Hover)
+        self.queue.iter().any(|pick| pick.purpose.is_click())
     }
 
     /// Says that something else may now be under a resting pointer.
@@ -98,6 +109,11 @@ impl Session {
     }
 
     pub fn select_region(&mut self, region: Region, mode: SelectMode) {
+        self.end_preview();
+        self.select_by(self.region_query(region), mode);
+    }
+
+    fn region_query(&self, region: Region) -> Query {
         let mut query = Query::region(region);
         if self.x_ray {
             query = query.through();
@@ -105,7 +121,31 @@ impl Session {
         if self.enclosed {
             query = query.enclosed();
         }
-        self.select_by(query, mode);
+        query
+    }
+
+    /// One is in flight at a time, and the moves in between are skipped.
+    fn preview(&mut self) {
+        let is_wanted =
+            self.x_ray && self.has_ui && !self.elements.is_active() && !self.pace.is_sluggish;
+        let Some((region, mode)) = self
+            .mouse
+            .region()
+            .zip(self.mouse.region_mode())
+            .filter(|_| is_wanted)
+        else {
+            return self.end_preview();
+        };
+        if self.picks.queue.is_empty() && self.picks.previewed.as_ref() != Some(&region) {
+            self.picks.previewed = Some(region.clone());
+            self.ask(self.region_query(region), Purpose::Preview(mode));
+        }
+    }
+
+    fn end_preview(&mut self) {
+        if self.picks.previewed.take().is_some() {
+            self.send_selection();
+        }
     }
 
     /// Takes every element, edge or vertex in the picture, covered or not.
@@ -169,7 +209,7 @@ impl Session {
             made,
         });
         // A click's highlight is in the very next frame. Most hovers change nothing, so they need none.
-        self.wishes.redraw |= purpose != Purpose::Hover;
+        self.wishes.redraw |= purpose.is_click();
         self.submit();
     }
 
@@ -228,6 +268,7 @@ impl Session {
     pub fn poll_picks(&mut self) {
         self.submit();
         while self.finish_oldest(crate::Engine::poll) {}
+        self.preview();
         let hovering = self.mouse.hovering().filter(|_| !self.pace.is_sluggish);
         let asked = hovering.map(|at| (at, *self.engine.view(), self.scene().time()));
         let in_flight = self
@@ -365,6 +406,11 @@ impl Session {
                 self.announce_selection(next);
                 self.stack = answer.hits;
             }
+            Purpose::Preview(mode) if self.picks.previewed.is_some() => {
+                let outcome = self.selection.changed(mode, answer.objects, None);
+                self.engine.select(SelectMode::Replace, &outcome.objects);
+            }
+            Purpose::Preview(_) => {}
             Purpose::Stack => self.stack = answer.hits,
             Purpose::Measure(gauge) => {
                 match self.probe(&answer, view, |ruler, probe| ruler.click(gauge, probe)) {

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::appearance::Appearance;
 use super::bindings::Tool;
 use super::dialog::Dialogs;
+use super::drawing::{Canvas, legend};
 use super::elements::ElementSelection;
 use super::events::Events;
 use super::history::{History, Selection};
@@ -20,6 +22,7 @@ use super::{AnyError, ViewerOptions, Wake};
 use crate::interact::CameraControl;
 use crate::report::printable;
 use crate::scene::{Bounds, Camera, NodeId, Scene};
+use crate::viewer::effort::Pacer;
 use crate::{Engine, Error, Hit, Method, ObjectId};
 
 /// Which of the window's parts are on.
@@ -29,6 +32,7 @@ pub(super) struct Shown {
     pub stats: bool,
     pub help: bool,
     pub proxies: bool,
+    pub look: bool,
 }
 
 /// A line for the user. Good news goes by itself; a problem stays until it is dismissed.
@@ -55,6 +59,7 @@ pub(super) struct Session {
     /// Of the whole scene as it was loaded.
     pub bounds: Bounds,
     pub triangles: u64,
+    pub points: u64,
     pub hidden: usize,
     /// Built when the tree is first shown.
     pub outline: Option<Outline>,
@@ -83,6 +88,8 @@ pub(super) struct Session {
     pub sections: Sections,
     pub player: Player,
     pub pace: Pace,
+    pub pacer: Pacer,
+    pub appearance: Appearance,
 
     pub files: Files,
     pub dialogs: Dialogs,
@@ -101,8 +108,15 @@ impl Session {
         let mut engine = Engine::with_options(Scene::new(), options.engine.clone());
         engine.set_size(options.size)?;
         *engine.look_mut() = options.look;
-        // The demos bring their own ground.
-        engine.look_mut().grid |= has_ui && options.scene.is_none();
+        // The demos bring their own ground, and colours that tell their objects apart.
+        let is_review = has_ui && options.scene.is_none();
+        engine.look_mut().grid |= is_review;
+        engine.look_mut().edges |= is_review;
+        let appearance = Appearance::new(
+            &mut engine,
+            options.environment.take(),
+            options.color_by.take(),
+        );
         let control = CameraControl {
             up: options.look.up,
             ..CameraControl::default()
@@ -111,6 +125,7 @@ impl Session {
             engine,
             bounds: Bounds::EMPTY,
             triangles: 0,
+            points: 0,
             hidden: 0,
             outline: None,
             revision: 0,
@@ -120,7 +135,7 @@ impl Session {
             method: options.method,
             radius: options.radius,
             tool: Tool::default(),
-            x_ray: false,
+            x_ray: options.look.x_ray,
             enclosed: false,
             mouse: Mouse::default(),
             picks: Picks::default(),
@@ -133,6 +148,8 @@ impl Session {
             ruler: Ruler::default(),
             player: Player::new(options.play),
             pace: Pace::default(),
+            pacer: Pacer::default(),
+            appearance,
             dialogs: Dialogs::new(wake.clone()),
             events: Events::new(options.print_events),
             has_ui,
@@ -142,6 +159,7 @@ impl Session {
                 stats: false,
                 help: false,
                 proxies: options.show_proxies,
+                look: false,
             },
             notice: None,
             wishes: Wishes::default(),
@@ -198,6 +216,12 @@ impl Session {
             self.elements.hit.as_ref()
         } else {
             self.selection.hit.as_ref()
+        }
+    }
+
+    pub fn show_legend(&self, canvas: &Canvas) {
+        if let Some((by, shown)) = self.appearance.color_by().zip(self.engine.legend()) {
+            legend::show(canvas, &by.to_string(), shown);
         }
     }
 

@@ -9,7 +9,7 @@ use super::unsnapped::{self, Corner};
 use crate::render::abi::CLUSTER_SIZE;
 use crate::render::gpu_scene::stored_transform;
 use crate::render::visibility::VisibilityRequest;
-use crate::scene::{Aabb, Alpha, Object, Pose, Posed, Primitive, Scene, Topology, exact};
+use crate::scene::{Aabb, Object, Pose, Posed, Primitive, Scene, Topology, exact};
 use crate::spatial::AreaCuller;
 
 const CORNERS_PER_CLUSTER: usize = 3 * CLUSTER_SIZE as usize;
@@ -155,7 +155,7 @@ impl<'a> Instance<'a> {
         let cluster = &mesh.clusters[number as usize];
         let primitive = &mesh.mesh.primitives[cluster.primitive as usize];
         let material = self.scene.material_of(self.object, primitive);
-        if primitive.topology != Topology::Triangles || material.alpha != Alpha::Opaque {
+        if primitive.topology != Topology::Triangles || !material.is_opaque() {
             return;
         }
         let indices = cluster.indices(&mesh.mesh);

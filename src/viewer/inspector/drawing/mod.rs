@@ -4,6 +4,7 @@
 mod canvas;
 pub mod dimensions;
 pub mod handles;
+pub mod legend;
 mod marks;
 mod raster;
 

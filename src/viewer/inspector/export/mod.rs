@@ -13,7 +13,7 @@ use super::drawing::{self, Marks, dimensions};
 use super::session::Session;
 use crate::formats::Saver;
 use crate::report::{Claims, Contents, Format, Writer, printable};
-use crate::scene::{Camera, Projection};
+use crate::scene::{Camera, Projection, Scene};
 
 impl Session {
     /// Saves the scene's part of the window in the working directory, under a name that is free.
@@ -22,7 +22,11 @@ impl Session {
         let path = names
             .find(|path| path.symlink_metadata().is_err())
             .expect("the numbers never end");
-        let mut image = match self.engine.render() {
+        let samples = self.engine.look().samples;
+        self.engine.look_mut().samples = samples.min(self.pacer.most_samples());
+        let rendered = self.engine.render();
+        self.engine.look_mut().samples = samples;
+        let mut image = match rendered {
             Ok(image) => image,
             Err(error) => return self.fail(error),
         };
@@ -32,6 +36,7 @@ impl Session {
         drawing::paint_onto(&mut image, *self.engine.view(), scale, |canvas| {
             marks.show(canvas);
             dimensions::measurements(canvas, &self.measurements, None);
+            self.show_legend(canvas);
         });
         match self.save(&path, Format::Png, Box::new(|out| image.write_png(out))) {
             Ok(()) => self.tell(format!(
@@ -181,25 +186,19 @@ impl Session {
                 vector(bounds.max)
             ));
         }
+        if scene.point_size() != Scene::new().point_size() {
+            args.push(format!("--point-size={}", scene.point_size()));
+        }
         args.extend(scene.has_caps().then(|| "--cap".into()));
         args
     }
 
     pub fn view_command(&self) -> String {
-        let look = self.engine.look();
-        let flags = [
-            (look.debug_view, "--debug-view"),
-            (look.wireframe, "--wireframe"),
-            (look.ssao, "--ssao"),
-        ];
-        let flags = flags
-            .into_iter()
-            .filter(|&(on, _)| on)
-            .map(|(_, flag)| flag.to_owned());
+        let look = self.appearance.arguments(self.engine.look());
         let words = self
             .view_args()
             .into_iter()
-            .chain(flags)
+            .chain(look)
             .map(|word| shell_quoted(&word));
         words.fold("vkpick".into(), |line, word| line + " " + &word)
     }

@@ -57,6 +57,8 @@ const MENUS: &[(&str, &[&[Action]])] = {
         (
             "View",
             &[
+                &[LookPanel, NextColoring],
+                &[Edges, Ghosting, OutlineOnly],
                 &[Grid, Wireframe, Ssao],
                 &[DebugView, IdInset, Proxies, Stats],
                 &[Tree, Sidebar],

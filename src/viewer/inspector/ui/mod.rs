@@ -2,6 +2,7 @@
 
 mod bars;
 mod gizmo;
+mod look;
 mod measuring;
 mod menu;
 mod overlays;

@@ -65,6 +65,7 @@ pub fn show(
     if let Some(region) = session.mouse.region() {
         self::region(&canvas, &region);
     }
+    session.show_legend(&canvas);
     if session.shown.stats {
         let at = scene.min + vec2(20.0, 18.0);
         canvas.tag(

@@ -4,7 +4,7 @@ use egui::{Button, Label, RichText, ScrollArea, Sense, Ui};
 
 use super::properties::Details;
 use super::widgets::{Field, action_button, fields, fields_with_keys_of, section};
-use super::{measuring, sections, theme};
+use super::{look, measuring, sections, theme};
 use crate::report::printable;
 use crate::viewer::inspector::bindings::{Action, Tool};
 use crate::viewer::inspector::drawing::Marks;
@@ -23,6 +23,9 @@ pub fn show(
 ) -> Option<usize> {
     let mut pointed_row = None;
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        if session.shown.look {
+            section(ui, "Look", |ui| look::show(ui, session));
+        }
         if !session.sections.is_empty() {
             section(ui, "Sections", |ui| sections::show(ui, session));
         }
