@@ -313,7 +313,7 @@ fn glass_is_blended_and_hit_from_its_minimum_alpha() {
         assert!(
             pixel
                 .iter()
-                .zip([191, 0, 64])
+                .zip([225, 0, 137])
                 .all(|(&found, wanted)| found.abs_diff(wanted) <= 2),
             "{pixel:?}"
         );

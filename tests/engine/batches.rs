@@ -285,9 +285,9 @@ fn glass_on_a_transparent_background_fits_on_any_colour() {
             let front = [front[0], front[1], front[2], 255];
             for channel in 0..4 {
                 let mixed =
-                    f32::from(front[channel]) * alpha + f32::from(behind[channel]) * (1.0 - alpha);
+                    light_of(front[channel]) * alpha + light_of(behind[channel]) * (1.0 - alpha);
                 assert!(
-                    (mixed - f32::from(solid[channel])).abs() < 2.5,
+                    (mixed - light_of(solid[channel])).abs() < 0.01,
                     "{front:?} on {backdrop:?} is {solid:?}"
                 );
             }

@@ -117,6 +117,14 @@ pub fn changed_pixels(a: &vkpick::Image, b: &vkpick::Image) -> Vec<bool> {
         .collect()
 }
 
+/// Decodes sRGB.
+pub fn light_of(byte: u8) -> f32 {
+    match f32::from(byte) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    }
+}
+
 pub fn numbers(ids: &[vkpick::ObjectId]) -> Vec<u32> {
     ids.iter().map(|id| id.get()).collect()
 }

@@ -92,10 +92,13 @@ fn samples_show_a_thin_bar_evenly_and_leave_the_ids() {
     let bar = DAffine3::from_rotation_z(0.025) * DAffine3::from_scale(DVec3::new(0.0125, 3.0, 1.0));
     scene.update(pane, |object| object.transform = bar).unwrap();
     let mut engine = head_on(scene, true);
-    let light_in_rows = |picture: &Image| -> Vec<f64> {
-        let light = |byte: u8| ((f64::from(byte) / 255.0 + 0.055) / 1.055).powf(2.4);
+    let light_in_rows = |picture: &Image| -> Vec<f32> {
         (0..41)
-            .map(|y| (18..23).map(|x| light(color_at(picture, (x, y))[0])).sum())
+            .map(|y| {
+                (18..23)
+                    .map(|x| light_of(color_at(picture, (x, y))[0]))
+                    .sum()
+            })
             .collect()
     };
     let ids = engine.ids().unwrap();

@@ -194,7 +194,9 @@ impl Session {
     }
 
     pub fn view_command(&self) -> String {
-        let look = self.appearance.arguments(self.engine.look());
+        let mut look = self.appearance.arguments(self.engine.look());
+        // The viewer gives files their edges by itself, and `pick` would refuse the option.
+        look.retain(|option| option != "--edges" || self.files.source.paths.is_empty());
         let words = self
             .view_args()
             .into_iter()

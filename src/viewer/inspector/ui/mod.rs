@@ -218,7 +218,10 @@ impl Panels {
             .context
             .tessellate(output.shapes, output.pixels_per_point);
         self.textures.append(output.textures_delta);
-        if std::mem::take(&mut session.wishes.resend_textures) {
+        // A failure that the event loop has yet to see may have closed the device too.
+        if std::mem::take(&mut session.wishes.resend_textures)
+            || !session.wishes.failures.is_empty()
+        {
             let atlas = self.context.fonts(|fonts| fonts.image());
             self.textures.push(
                 TextureId::default(),
