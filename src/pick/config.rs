@@ -18,6 +18,7 @@ pub struct Config {
     pub(super) atomics64: bool,
     pub(super) dynamic_rendering: bool,
     pub(super) reversed_depth: bool,
+    pub(super) ranks_are_ids: bool,
     pub(super) set: u32,
     pub(super) id_location: u32,
     pub(super) buffer_bytes: usize,
@@ -33,6 +34,7 @@ impl Config {
             atomics64: false,
             dynamic_rendering: false,
             reversed_depth: false,
+            ranks_are_ids: false,
             set: 0,
             id_location: 0,
             buffer_bytes: 4 << 20,
@@ -65,6 +67,15 @@ impl Config {
         }
     }
 
+    /// Says that no pick shader gives a rank other than its ID. That holds for the ready shader, and for
+    /// `vkpick_write(id)`. A region in device memory then draws once less.
+    pub fn ranks_are_ids(self, same: bool) -> Self {
+        Self {
+            ranks_are_ids: same,
+            ..self
+        }
+    }
+
     /// Where the picker's descriptor set is in your pick pipeline's layout; 0 by default.
     /// Your own shaders must define `VKPICK_SET` to match.
     pub fn descriptor_set(self, set: u32) -> Self {
@@ -81,7 +92,7 @@ impl Config {
     }
 
     /// The size of the pick buffer; 4 MiB by default. Until its ticket ends, a nearest pick holds 64 bytes of it,
-    /// all hits 64 for each fragment that they have room for, and a rectangle 16 for each pixel.
+    /// all hits 64 for each fragment that they have room for, and a region 16 for each ID that it has room for.
     pub fn buffer_bytes(self, bytes: usize) -> Self {
         Self {
             buffer_bytes: bytes,

@@ -14,8 +14,8 @@ pub enum Error {
     /// A Vulkan call failed.
     #[error("a Vulkan call for picking failed: {0}")]
     Vulkan(#[from] vk::Result),
-    /// No host-visible, coherent memory could be had.
-    #[error("cannot allocate the pick buffer: {0}")]
+    /// No suitable memory could be had.
+    #[error("cannot allocate a buffer for picking: {0}")]
     Memory(String),
     /// Every ticket is open.
     #[error("all {0} pick tickets are open: poll or cancel some, or raise Config::max_tickets")]
@@ -28,9 +28,9 @@ pub enum Error {
         /// What the request needs.
         bytes: usize,
     },
-    /// More fragments reached the pixel than the request for all hits had room for.
+    /// More fragments reached the pixel, or more IDs show in the region, than the request had room for.
     #[error(
-        "{needed} surfaces cover the pixel, more than the request had room for: ask again with that capacity"
+        "{needed} surfaces were found, more than the request had room for: ask again with that capacity"
     )]
     Overflow {
         /// The capacity that would have been enough.
@@ -52,6 +52,17 @@ pub enum Error {
         /// The device's limit.
         largest: u32,
     },
+    /// A region has more pixels than [`Picker::reserve_regions`](super::Picker::reserve_regions) was given.
+    #[error(
+        "no device memory is reserved for a region of {pixels} pixels: call reserve_regions with the window's area"
+    )]
+    RegionTooLarge {
+        /// What the region needs.
+        pixels: usize,
+    },
+    /// A mask could not be made, for this reason.
+    #[error("cannot make the mask: {0}")]
+    BadMask(&'static str),
     /// The ticket has already ended, or is another picker's.
     #[error("the pick ticket has already ended, or is another picker's")]
     UnknownTicket,

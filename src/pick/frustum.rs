@@ -45,6 +45,11 @@ impl Frustum {
         Self { planes }
     }
 
+    /// The frustum whose [`planes`](Self::planes) these are.
+    pub fn from_planes(planes: [[f32; 4]; 4]) -> Self {
+        Self { planes }
+    }
+
     /// Each plane as `[x, y, z, d]`, with a unit normal that points inward.
     pub fn planes(&self) -> [[f32; 4]; 4] {
         self.planes

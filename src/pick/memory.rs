@@ -1,8 +1,8 @@
-//! Where a picker's two small buffers get their memory.
+//! Where a picker's buffers get their memory.
 
 use std::ptr::NonNull;
 
-use ash::vk;
+use ash::vk::{self, MemoryPropertyFlags as Flags};
 
 use super::Error;
 
@@ -15,7 +15,7 @@ pub enum HostAccess {
     Write,
 }
 
-/// A source of mapped memory. [`OwnMemory`] is one, and so is gpu-allocator's `Allocator` with the
+/// A source of memory. [`OwnMemory`] is one, and so is gpu-allocator's `Allocator` with the
 /// `gpu-allocator` feature.
 ///
 /// # Safety
@@ -36,10 +36,24 @@ pub unsafe trait Memory {
         access: HostAccess,
     ) -> Result<(Self::Block, NonNull<u8>), Error>;
 
+    /// Allocates device-local memory for `buffer` and binds it. The CPU never touches it. Regions are drawn there,
+    /// so replace this default, which takes mapped memory and may be far slower.
+    ///
+    /// # Safety
+    /// As for [`bind`](Self::bind).
+    unsafe fn bind_device_local(
+        &mut self,
+        device: &ash::Device,
+        buffer: vk::Buffer,
+    ) -> Result<Self::Block, Error> {
+        // SAFETY: as the caller promises.
+        unsafe { self.bind(device, buffer, HostAccess::Write) }.map(|(block, _)| block)
+    }
+
     /// Gives a block back.
     ///
     /// # Safety
-    /// The block must come from [`bind`](Self::bind) on this source, and the GPU must be done with it.
+    /// The block must come from this source, and the GPU must be done with it.
     unsafe fn free(&mut self, device: &ash::Device, block: Self::Block);
 }
 
@@ -60,23 +74,40 @@ impl OwnMemory {
         Self { properties }
     }
 
+    /// Binds `buffer` to new memory with the first of `choices` that can be had.
+    ///
+    /// # Safety
+    /// As for [`Memory::bind`].
+    unsafe fn bind_new(
+        &self,
+        device: &ash::Device,
+        buffer: vk::Buffer,
+        choices: [Flags; 2],
+    ) -> Result<vk::DeviceMemory, Error> {
+        // SAFETY: the caller vouches for the buffer; the memory is new and fits it.
+        unsafe {
+            let memory = self.allocate(
+                device,
+                device.get_buffer_memory_requirements(buffer),
+                choices,
+            )?;
+            device
+                .bind_buffer_memory(buffer, memory, 0)
+                .inspect_err(|_| device.free_memory(memory, None))?;
+            Ok(memory)
+        }
+    }
+
     fn allocate(
         &self,
         device: &ash::Device,
         needs: vk::MemoryRequirements,
-        access: HostAccess,
+        choices: [Flags; 2],
     ) -> Result<vk::DeviceMemory, Error> {
-        use vk::MemoryPropertyFlags as Flags;
-        let required = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
-        let preferred = if access == HostAccess::Read {
-            Flags::HOST_CACHED
-        } else {
-            Flags::DEVICE_LOCAL
-        };
         let mut result = Err(Error::Memory(
-            "the device has no host-visible, coherent memory".into(),
+            "the device has no memory of the kind needed".into(),
         ));
-        for flags in [required | preferred, required] {
+        for flags in choices {
             let mut types = (0..).zip(self.properties.memory_types_as_slice());
             let found = types.find(|(index, kind)| {
                 needs.memory_type_bits >> index & 1 == 1 && kind.property_flags.contains(flags)
@@ -93,7 +124,7 @@ impl OwnMemory {
     }
 }
 
-// SAFETY: each block is a whole host-visible, coherent allocation that stays mapped until it is freed.
+// SAFETY: each block of `bind` is a whole host-visible, coherent allocation that stays mapped until it is freed.
 unsafe impl Memory for OwnMemory {
     type Block = vk::DeviceMemory;
 
@@ -103,18 +134,16 @@ unsafe impl Memory for OwnMemory {
         buffer: vk::Buffer,
         access: HostAccess,
     ) -> Result<(Self::Block, NonNull<u8>), Error> {
-        // SAFETY: the caller vouches for the buffer; the memory is new, fits it and is host-visible.
+        let required = Flags::HOST_VISIBLE | Flags::HOST_COHERENT;
+        let preferred = match access {
+            HostAccess::Read => Flags::HOST_CACHED,
+            HostAccess::Write => Flags::DEVICE_LOCAL,
+        };
+        // SAFETY: the caller vouches for the buffer; the memory is new and host-visible.
         unsafe {
-            let memory = self.allocate(
-                device,
-                device.get_buffer_memory_requirements(buffer),
-                access,
-            )?;
+            let memory = self.bind_new(device, buffer, [required | preferred, required])?;
             let mapped = device
-                .bind_buffer_memory(buffer, memory, 0)
-                .and_then(|()| {
-                    device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())
-                })
+                .map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())
                 .and_then(|pointer| {
                     NonNull::new(pointer.cast()).ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)
                 });
@@ -125,56 +154,17 @@ unsafe impl Memory for OwnMemory {
         }
     }
 
-    unsafe fn free(&mut self, device: &ash::Device, block: Self::Block) {
-        // SAFETY: the caller vouches that the block is ours and idle.
-        unsafe { device.free_memory(block, None) }
-    }
-}
-
-#[cfg(feature = "gpu-allocator")]
-// SAFETY: gpu-allocator keeps both locations used here mapped and coherent for as long as the allocation lives.
-unsafe impl Memory for gpu_allocator::vulkan::Allocator {
-    type Block = gpu_allocator::vulkan::Allocation;
-
-    unsafe fn bind(
+    unsafe fn bind_device_local(
         &mut self,
         device: &ash::Device,
         buffer: vk::Buffer,
-        access: HostAccess,
-    ) -> Result<(Self::Block, NonNull<u8>), Error> {
-        use gpu_allocator::{MemoryLocation, vulkan};
-        let description = vulkan::AllocationCreateDesc {
-            name: "vkpick pick buffer",
-            // SAFETY: the caller vouches for the buffer.
-            requirements: unsafe { device.get_buffer_memory_requirements(buffer) },
-            location: if access == HostAccess::Read {
-                MemoryLocation::GpuToCpu
-            } else {
-                MemoryLocation::CpuToGpu
-            },
-            linear: true,
-            allocation_scheme: vulkan::AllocationScheme::GpuAllocatorManaged,
-        };
-        let block = self
-            .allocate(&description)
-            .map_err(|error| Error::Memory(error.to_string()))?;
-        // SAFETY: the block was allocated for this buffer's requirements.
-        let bound = unsafe { device.bind_buffer_memory(buffer, block.memory(), block.offset()) };
-        match bound.and(
-            block
-                .mapped_ptr()
-                .ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED),
-        ) {
-            Ok(pointer) => Ok((block, pointer.cast())),
-            Err(error) => {
-                // SAFETY: the GPU has never seen the block.
-                unsafe { Memory::free(self, device, block) };
-                Err(error.into())
-            }
-        }
+    ) -> Result<Self::Block, Error> {
+        // SAFETY: as the caller promises.
+        unsafe { self.bind_new(device, buffer, [Flags::DEVICE_LOCAL, Flags::empty()]) }
     }
 
-    unsafe fn free(&mut self, _: &ash::Device, block: Self::Block) {
-        Self::free(self, block).expect("the block came from this allocator");
+    unsafe fn free(&mut self, device: &ash::Device, block: Self::Block) {
+        // SAFETY: the caller vouches that the block is ours and idle.
+        unsafe { device.free_memory(block, None) }
     }
 }

@@ -29,13 +29,19 @@
 //! # Ok(()) } }
 //! ```
 
+mod barriers;
 mod config;
 mod error;
 mod frustum;
+#[cfg(feature = "gpu-allocator")]
+mod gpu_allocator;
+mod mask;
 mod memory;
 mod pass;
 mod picker;
-mod record;
+mod plan;
+mod recorder;
+mod regions;
 mod request;
 mod resources;
 mod shader;
@@ -44,9 +50,10 @@ mod tickets;
 pub use config::Config;
 pub use error::Error;
 pub use frustum::Frustum;
+pub use mask::Mask;
 pub use memory::{HostAccess, Memory, OwnMemory};
 pub use pass::{DEBUG_DEPTH_FORMAT, DEBUG_FORMAT, DebugAttachment, Draw, Pass};
 pub use picker::Picker;
 pub use request::{Hit, Request, Status};
-pub use shader::GLSL;
+pub use shader::{GLSL, HLSL};
 pub use tickets::Ticket;

@@ -1,28 +1,25 @@
-//! Requests, their layout in the pick buffer, and their results. Mirrors `vkpick.glsl`.
-
-use std::cmp::Reverse;
+//! Requests and their answers.
 
 use super::Error;
 use crate::query::{Pixel, Rect};
 
-pub(super) const RECORD_WORDS: usize = 16;
-/// A cell is a record without its payload: all that a rectangle's pixels have.
-pub(super) const CELL_WORDS: usize = 4;
-/// The word of a cell that says it is written. For all hits, the first cell's counts the fragments.
-const CLAIMED: usize = 3;
+/// The IDs that a rectangle has room for, unless it says otherwise. They hold an eighth of the default pick buffer.
+const RECT_CAPACITY: u32 = 1 << 15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+pub(super) enum Kind {
     Nearest,
     All { capacity: u32 },
-    Rect,
+    Rect { capacity: u32 },
+    Mask { capacity: u32 },
+    Closest { centre: Pixel, radius: u16 },
 }
 
 /// What to pick. Pixels are the framebuffer's, not the viewport's; one outside the viewport is a miss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     pub(super) area: Rect,
-    kind: Kind,
+    pub(super) kind: Kind,
 }
 
 /// One surface at one pixel.
@@ -35,7 +32,7 @@ pub struct Hit {
     pub depth: f32,
     /// The pixel.
     pub pixel: Pixel,
-    /// The shader's payload. Zeros if it gave none, and for a rectangle.
+    /// The shader's payload. Zeros if it gave none, and for a region.
     pub payload: [u32; 12],
 }
 
@@ -47,35 +44,13 @@ pub enum Status {
     Pending,
     /// Nothing is there.
     Miss,
-    /// The answer to [`Request::nearest`].
+    /// The answer to [`Request::nearest`] or [`Request::closest`].
     Hit(Hit),
-    /// The answer to [`Request::all`] or [`Request::rect`]: each ID once, at its nearest, near to far. Never empty.
+    /// The answer to [`Request::all`], [`Request::rect`] or a mask: each ID once, at its nearest, near to far. Never empty.
     Hits(Vec<Hit>),
     /// There is no answer.
     Failed(Error),
 }
-
-/// One round of drawing, as the shader's `VkpickRound`.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(super) struct Round {
-    corner: [i32; 2],
-    size: [u32; 2],
-    step: u32,
-    slot: u32,
-    cells_per_pixel: u32,
-    capacity: u32,
-    depth_flip: u32,
-    unused: [u32; 3],
-}
-
-const FIND_KEY: u32 = 1;
-const FIND_DEPTH: u32 = 2;
-const FIND_RANK: u32 = 3;
-const RECORD: u32 = 4;
-const APPEND: u32 = 5;
-
-pub(super) const MAX_ROUNDS: usize = 3;
 
 impl Request {
     /// The nearest surface at a pixel. It draws twice (three times without 64-bit atomics), and never overflows.
@@ -97,149 +72,40 @@ impl Request {
 
     /// Every ID that is the nearest at some pixel of a rectangle. It draws as often as [`nearest`](Self::nearest).
     ///
-    /// Every fragment in the rectangle makes an atomic operation on host memory, which a discrete GPU reaches over
-    /// its bus. So keep it small, or ask only when a drag ends.
+    /// After [`reserve_regions`](super::Picker::reserve_regions) it is drawn in device memory, and has room for
+    /// 32,768 IDs; see [`capacity`](Self::capacity). Until then it never overflows, but each of its fragments makes
+    /// an atomic operation on host memory, which a discrete GPU reaches over its bus.
     pub fn rect(area: Rect) -> Self {
         Self {
             area,
-            kind: Kind::Rect,
+            kind: Kind::Rect {
+                capacity: RECT_CAPACITY,
+            },
         }
+    }
+
+    /// The visible surface at the covered pixel that is closest to `at`, and at most `radius` pixels from it. Of
+    /// equally close pixels, the one with the nearest surface wins.
+    /// It needs [`reserve_regions`](super::Picker::reserve_regions).
+    pub fn closest(at: impl Into<Pixel>, radius: u16) -> Self {
+        let centre = at.into();
+        Self {
+            area: Rect::around(centre, radius.into()),
+            kind: Kind::Closest { centre, radius },
+        }
+    }
+
+    /// The same request with other room, such as [`Error::Overflow`] asks for. One for a single hit stays as it is.
+    #[must_use]
+    pub fn capacity(mut self, room: u32) -> Self {
+        if let Kind::All { capacity } | Kind::Rect { capacity } = &mut self.kind {
+            *capacity = room;
+        }
+        self
     }
 
     /// The pixels that the request is for.
     pub fn area(&self) -> Rect {
         self.area
-    }
-
-    pub(super) fn is_nearest(&self) -> bool {
-        self.kind == Kind::Nearest
-    }
-
-    /// How many words the request holds, and how many of them must start as zero.
-    pub(super) fn words(&self) -> (usize, usize) {
-        match self.kind {
-            Kind::Nearest => (RECORD_WORDS, CELL_WORDS),
-            Kind::All { capacity } => (
-                (capacity as usize)
-                    .saturating_add(1)
-                    .saturating_mul(RECORD_WORDS),
-                CELL_WORDS,
-            ),
-            Kind::Rect => {
-                let words = self.area.pixel_count().saturating_mul(CELL_WORDS);
-                (
-                    words
-                        .checked_next_multiple_of(RECORD_WORDS)
-                        .unwrap_or(usize::MAX),
-                    words,
-                )
-            }
-        }
-    }
-
-    fn steps(&self, atomics64: bool) -> &'static [u32] {
-        match self.kind {
-            Kind::All { .. } => &[APPEND],
-            _ if atomics64 => &[FIND_KEY, RECORD],
-            _ => &[FIND_DEPTH, FIND_RANK, RECORD],
-        }
-    }
-
-    pub(super) fn round_count(&self, atomics64: bool) -> usize {
-        self.steps(atomics64).len()
-    }
-
-    pub(super) fn rounds(
-        &self,
-        slot: usize,
-        atomics64: bool,
-        reversed_depth: bool,
-    ) -> impl Iterator<Item = Round> {
-        self.steps(atomics64).iter().map(move |&step| Round {
-            corner: [self.area.min().x, self.area.min().y],
-            size: [self.area.width(), self.area.height()],
-            step,
-            slot: (slot / CELL_WORDS) as u32,
-            cells_per_pixel: if self.kind == Kind::Rect {
-                1
-            } else {
-                (RECORD_WORDS / CELL_WORDS) as u32
-            },
-            capacity: if let Kind::All { capacity } = self.kind {
-                capacity
-            } else {
-                0
-            },
-            depth_flip: depth_flip(reversed_depth),
-            unused: [0; 3],
-        })
-    }
-
-    /// Reads the words that the GPU has written.
-    pub(super) fn result(&self, words: &[u32], reversed_depth: bool) -> Status {
-        let hit = |(record, pixel): (&[u32], Pixel)| Hit {
-            id: record[2],
-            depth: f32::from_bits(record[1] ^ depth_flip(reversed_depth)),
-            pixel,
-            payload: record[CELL_WORDS..].try_into().unwrap_or_default(),
-        };
-        let is_claimed = |record: &[u32]| record[CLAIMED] != 0;
-        let mut records: Vec<_> = match self.kind {
-            Kind::Nearest if is_claimed(words) => {
-                return Status::Hit(hit((words, self.area.min())));
-            }
-            Kind::Nearest => return Status::Miss,
-            Kind::All { capacity } if words[CLAIMED] > capacity => {
-                return Status::Failed(Error::Overflow {
-                    needed: words[CLAIMED],
-                });
-            }
-            Kind::All { .. } => {
-                let appended = words
-                    .chunks_exact(RECORD_WORDS)
-                    .skip(1)
-                    .take(words[CLAIMED] as usize);
-                appended.map(|record| (record, self.area.min())).collect()
-            }
-            Kind::Rect => words
-                .chunks_exact(CELL_WORDS)
-                .zip(self.area.pixels())
-                .filter(|(cell, _)| is_claimed(cell))
-                .collect(),
-        };
-        let nearest_first = |record: &[u32]| Reverse((record[1], record[0]));
-        records.sort_by_key(|(record, _)| (record[2], nearest_first(record)));
-        records.dedup_by_key(|(record, _)| record[2]);
-        records.sort_by_key(|(record, _)| nearest_first(record));
-        if records.is_empty() {
-            Status::Miss
-        } else {
-            Status::Hits(records.into_iter().map(hit).collect())
-        }
-    }
-}
-
-fn depth_flip(reversed_depth: bool) -> u32 {
-    if reversed_depth { 0 } else { u32::MAX }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::mem::offset_of;
-
-    use super::*;
-
-    #[test]
-    fn a_round_has_the_shaders_layout() {
-        let ours = [
-            ("corner", offset_of!(Round, corner)),
-            ("size", offset_of!(Round, size)),
-            ("step", offset_of!(Round, step)),
-            ("slot", offset_of!(Round, slot)),
-            ("cells_per_pixel", offset_of!(Round, cells_per_pixel)),
-            ("capacity", offset_of!(Round, capacity)),
-            ("depth_flip", offset_of!(Round, depth_flip)),
-        ];
-        crate::reflect::assert_layout("VkpickRound", &ours, size_of::<Round>());
     }
 }

@@ -1,11 +1,12 @@
 //! The Vulkan objects that a picker owns. All are made up front, so that a pick makes none.
 
 use std::ffi::CStr;
+use std::ops::Range;
 use std::ptr::NonNull;
 
 use ash::{khr, vk};
 
-use super::request::{MAX_ROUNDS, Round};
+use super::plan::{MAX_ROUNDS, Round};
 use super::{Config, Error, HostAccess, Memory, shader};
 
 pub(super) struct MappedBuffer<M: Memory> {
@@ -53,6 +54,27 @@ impl<M: Memory> MappedBuffer<M> {
     }
 
     /// # Safety
+    /// The words must be in the buffer, and the GPU must not be writing them.
+    pub unsafe fn words(&self, range: Range<usize>) -> &[u32] {
+        // SAFETY: as the caller promises; a mapping is aligned.
+        unsafe {
+            std::slice::from_raw_parts(self.pointer.cast().add(range.start).as_ptr(), range.len())
+        }
+    }
+
+    /// # Safety
+    /// The words must be in the buffer, and the GPU must not be using them.
+    pub unsafe fn words_mut(&mut self, range: Range<usize>) -> &mut [u32] {
+        // SAFETY: as the caller promises; a mapping is aligned.
+        unsafe {
+            std::slice::from_raw_parts_mut(
+                self.pointer.cast().add(range.start).as_ptr(),
+                range.len(),
+            )
+        }
+    }
+
+    /// # Safety
     /// The GPU must be done with the buffer, and `memory` must be the one that made it.
     pub unsafe fn destroy(self, device: &ash::Device, memory: &mut M) {
         // SAFETY: as the caller promises.
@@ -68,6 +90,8 @@ impl<M: Memory> MappedBuffer<M> {
 pub(super) struct Objects {
     pub set_layout: vk::DescriptorSetLayout,
     pub set: vk::DescriptorSet,
+    /// It has the regions' device memory in place of the pick buffer, so that the caller's shader serves for both.
+    pub region_set: vk::DescriptorSet,
     pool: vk::DescriptorPool,
     /// Without and with the debug attachment.
     pub ready_shaders: [vk::ShaderModule; 2],
@@ -101,21 +125,22 @@ impl Objects {
         });
         let sizes = kinds.map(|ty| vk::DescriptorPoolSize {
             ty,
-            descriptor_count: 1,
+            descriptor_count: 2,
         });
         // SAFETY: each call is given only live objects and descriptions that outlast it.
         unsafe {
             let layout = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             self.set_layout = device.create_descriptor_set_layout(&layout, None)?;
             let pool = vk::DescriptorPoolCreateInfo::default()
-                .max_sets(1)
+                .max_sets(2)
                 .pool_sizes(&sizes);
             self.pool = device.create_descriptor_pool(&pool, None)?;
-            let layouts = [self.set_layout];
+            let layouts = [self.set_layout; 2];
             let set = vk::DescriptorSetAllocateInfo::default()
                 .descriptor_pool(self.pool)
                 .set_layouts(&layouts);
-            self.set = device.allocate_descriptor_sets(&set)?[0];
+            let sets = device.allocate_descriptor_sets(&set)?;
+            (self.set, self.region_set) = (sets[0], sets[1]);
         }
         for (module, debug) in self.ready_shaders.iter_mut().zip([false, true]) {
             let code = shader::ready_fragment(config, debug);
@@ -160,19 +185,25 @@ impl Objects {
 
     /// # Safety
     /// No command buffer that binds the set may be pending.
-    pub unsafe fn point_at(&self, device: &ash::Device, results: vk::Buffer, rounds: vk::Buffer) {
-        let results = [vk::DescriptorBufferInfo::default()
-            .buffer(results)
+    pub unsafe fn point_at(
+        &self,
+        device: &ash::Device,
+        set: vk::DescriptorSet,
+        cells: vk::Buffer,
+        rounds: vk::Buffer,
+    ) {
+        let cells = [vk::DescriptorBufferInfo::default()
+            .buffer(cells)
             .range(vk::WHOLE_SIZE)];
         let rounds = [vk::DescriptorBufferInfo::default()
             .buffer(rounds)
             .range(size_of::<Round>() as u64)];
-        let write = vk::WriteDescriptorSet::default().dst_set(self.set);
+        let write = vk::WriteDescriptorSet::default().dst_set(set);
         let writes = [
             write
                 .dst_binding(0)
                 .descriptor_type(vk::DescriptorType::STORAGE_BUFFER)
-                .buffer_info(&results),
+                .buffer_info(&cells),
             write
                 .dst_binding(1)
                 .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)

@@ -1,10 +1,13 @@
-//! The GLSL include, and the ready fragment shader.
+//! The shader includes, and the ready fragment shader.
 
 use super::Config;
 
 /// The text of `vkpick.glsl`, for your shader compiler's include callback or your build script to write out.
 /// It opens with its own manual.
 pub const GLSL: &str = include_str!("../../shaders/include/vkpick.glsl");
+
+/// The text of `vkpick.hlsl`, which is the same for HLSL and Slang.
+pub const HLSL: &str = include_str!("../../shaders/include/vkpick.hlsl");
 
 const OP_DECORATE: u32 = 71;
 const OP_VARIABLE: u32 = 59;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Error, Request};
+use super::Error;
+use super::plan::Plan;
 
 /// Shared by all pickers, so that none mistakes another's ticket for its own.
 static ISSUED: AtomicU64 = AtomicU64::new(0);
@@ -30,7 +31,7 @@ pub(super) enum Stage {
 
 #[derive(Clone, Debug)]
 pub(super) struct Entry {
-    pub request: Request,
+    pub plan: Plan,
     pub words: Range<usize>,
     pub stage: Stage,
     /// The last frame that touches the words.
@@ -61,11 +62,11 @@ impl Tickets {
         tickets
     }
 
-    pub fn open(&mut self, request: Request) -> Result<Ticket, Error> {
+    pub fn open(&mut self, plan: Plan) -> Result<Ticket, Error> {
         if self.free_entries.is_empty() && self.entries.len() >= self.limit as usize {
             return Err(Error::TooManyTickets(self.limit));
         }
-        let (needed, _) = request.words();
+        let (needed, _) = plan.words();
         let fitting = self.free_words.iter().position(|gap| gap.len() >= needed);
         let gap = fitting.ok_or(Error::BufferFull {
             bytes: needed.saturating_mul(4),
@@ -81,7 +82,7 @@ impl Tickets {
             ISSUED.fetch_add(1, Ordering::Relaxed),
         );
         let entry = Entry {
-            request,
+            plan,
             words,
             stage: Stage::Waiting,
             busy_until: None,
@@ -171,9 +172,10 @@ impl Tickets {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pick::Request;
 
-    fn nearest() -> Request {
-        Request::nearest((0, 0))
+    fn nearest() -> Plan {
+        Plan::new(Request::nearest((0, 0)), false).unwrap()
     }
 
     #[test]
@@ -200,7 +202,11 @@ mod tests {
         [3, 0, 4, 1, 2]
             .into_iter()
             .for_each(|index| tickets.end(open[index]));
-        assert!(tickets.open(Request::all((0, 0), 4)).is_ok());
+        assert!(
+            tickets
+                .open(Plan::new(Request::all((0, 0), 4), false).unwrap())
+                .is_ok()
+        );
     }
 
     #[test]

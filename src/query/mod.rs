@@ -5,6 +5,7 @@ mod elements;
 #[cfg(feature = "engine")]
 mod hit;
 mod pixel;
+mod polygon;
 #[cfg(feature = "engine")]
 mod question;
 #[cfg(feature = "engine")]
@@ -21,6 +22,7 @@ pub(crate) use hit::HitSource;
 #[cfg(feature = "engine")]
 pub use hit::{Answer, Hit, ObjectId, Vertices};
 pub use pixel::{Pixel, Rect};
+pub(crate) use polygon::fill_polygon;
 #[cfg(feature = "engine")]
 pub use question::{Filter, Method, Query};
 #[cfg(feature = "engine")]

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{Pixel, Rect};
+use super::{Pixel, Rect, fill_polygon};
 
 /// A set of pixels. Points are in pixel coordinates, with pixel centres at whole numbers.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,7 +68,11 @@ impl Region {
             Self::Lasso(points) => {
                 let corners = || points.iter().copied();
                 let bounds = clip(corners().reduce(DVec2::min)?, corners().reduce(DVec2::max)?)?;
-                (bounds, Some(fill_polygon(points, bounds)))
+                let mut inside = vec![false; bounds.pixel_count()];
+                fill_polygon(bytemuck::cast_slice(points), bounds, |run| {
+                    inside[run].fill(true)
+                });
+                (bounds, Some(inside))
             }
             Self::Mask {
                 size: [width, _],
@@ -86,22 +90,6 @@ impl Region {
         };
         Some(PixelSet { bounds, inside })
     }
-}
-
-fn fill_polygon(points: &[DVec2], bounds: Rect) -> Vec<bool> {
-    let mut inside = Vec::with_capacity(bounds.pixel_count());
-    let mut crossings = Vec::new();
-    for y in (bounds.min().y..=bounds.max().y).map(f64::from) {
-        let edges = points.iter().zip(points.iter().cycle().skip(1));
-        let crossing = edges.filter(|(a, b)| (a.y > y) != (b.y > y));
-        crossings.clear();
-        crossings.extend(crossing.map(|(a, b)| a.x + (y - a.y) * (b.x - a.x) / (b.y - a.y)));
-        crossings.sort_by(f64::total_cmp);
-        let columns = (bounds.min().x..=bounds.max().x).map(f64::from);
-        inside
-            .extend(columns.map(|x| crossings.partition_point(|&crossing| crossing <= x) % 2 == 1));
-    }
-    inside
 }
 
 /// A region clipped to an image.

@@ -69,9 +69,7 @@ impl Probe {
             );
 
             let layout = gpu.layout(&set_layouts, 8).unwrap();
-            let module = gpu
-                .shader(include_bytes!(concat!(env!("OUT_DIR"), "/probe.comp.spv")))
-                .unwrap();
+            let module = gpu.shader(&rig::spirv("probe.comp")).unwrap();
             let stage = vk::PipelineShaderStageCreateInfo::default()
                 .stage(compute)
                 .module(module)
@@ -142,6 +140,24 @@ fn shaders_read_picks_in_the_same_frame_also_between_two_pick_passes() {
             matches!(probes[2].answer(), (false, false, _)),
             "a miss is not a hit on ID 0"
         );
+    });
+}
+
+#[test]
+fn shaders_read_the_closest_object_in_the_same_frame() {
+    rig::each(OWN, &row(), |rig| {
+        rig.reserve_regions(100);
+        let frame = rig.begin();
+        let probes = [(5, 3), (5, 4)].map(|at| {
+            let ticket = rig.picker.request(Request::closest(at, 3)).unwrap();
+            rig.record(frame);
+            let slot = rig.picker.highlight(ticket, frame.number).unwrap();
+            Probe::record(rig, frame, slot, 105)
+        });
+        rig.submit(frame);
+        rig.finish(frame);
+        assert_eq!(probes[0].answer(), (true, true, [0; 12]));
+        assert_eq!(probes[1].answer(), (false, false, [0; 12]));
     });
 }
 

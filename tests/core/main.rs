@@ -6,6 +6,7 @@ mod device;
 #[path = "../../examples/embed/main.rs"]
 mod embed;
 mod highlight;
+mod regions;
 mod rig;
 mod setup;
 mod tickets;

@@ -282,6 +282,11 @@ impl<'a, M: Memory> Rig<'a, M> {
         unsafe { self.picker.frame_finished(frame.number) };
     }
 
+    pub fn reserve_regions(&mut self, pixels: usize) {
+        // SAFETY: the tests call this only when every frame has finished.
+        unsafe { self.picker.reserve_regions(self.memory, pixels) }.unwrap();
+    }
+
     pub fn run(&mut self) {
         let frame = self.launch();
         self.finish(frame);
@@ -308,6 +313,15 @@ impl<M: Memory> Drop for Rig<'_, M> {
     }
 }
 
+/// A shader of `shaders/tests`. `VKPICK_TEST_SHADERS` names a folder with another language's, which come first.
+pub fn spirv(name: &str) -> Vec<u8> {
+    let other = std::env::var("VKPICK_TEST_SHADERS")
+        .ok()
+        .filter(|_| name != "layers.vert");
+    let folder = other.as_deref().unwrap_or(env!("OUT_DIR"));
+    std::fs::read(format!("{folder}/{name}.spv")).unwrap()
+}
+
 /// `None` for a debug pipeline that the device cannot use.
 fn pipeline<M: Memory>(
     Device { gpu, extras, .. }: &Device,
@@ -320,7 +334,7 @@ fn pipeline<M: Memory>(
         return None;
     }
     let shader = |name: &str| {
-        let code = std::fs::read(format!("{}/{name}.spv", env!("OUT_DIR"))).unwrap();
+        let code = spirv(name);
         // SAFETY: the build made it, and the variant suits the device.
         unsafe { gpu.shader(&code) }.unwrap()
     };

@@ -109,6 +109,24 @@ fn picks_need_no_more_memory_and_outlive_a_failure_to_grow() {
     });
 }
 
+#[test]
+fn regions_outlive_a_failure_to_reserve_more() {
+    device::with(Extras::NONE, |device| {
+        let mut memory = Rationed {
+            inner: rig::own_memory(device),
+            left: 3,
+        };
+        let mut rig = Rig::new(device, &mut memory, OWN);
+        rig.show(&[Layer::new(7, 0.5)]).reserve_regions(9);
+        for pixels in [10, usize::MAX] {
+            // SAFETY: nothing has been recorded.
+            let refusal = unsafe { rig.picker.reserve_regions(rig.memory, pixels) };
+            assert!(matches!(refusal, Err(Error::Memory(_))));
+        }
+        assert_eq!(ids(rig.ask(Request::closest(MIDDLE, 1))), [7]);
+    });
+}
+
 #[cfg(feature = "gpu-allocator")]
 #[test]
 fn the_callers_gpu_allocator_serves_and_gets_everything_back() {
@@ -143,6 +161,11 @@ fn the_callers_gpu_allocator_serves_and_gets_everything_back() {
             [2]
         );
         assert_eq!(rig.memory.generate_report().allocations.len(), 4);
+        for pixels in [9, 100, 50] {
+            rig.reserve_regions(pixels);
+        }
+        assert_eq!(ids(rig.ask(Request::closest(MIDDLE, 4))), [2]);
+        assert_eq!(rig.memory.generate_report().allocations.len(), 5);
         drop(rig);
         // SAFETY: it recorded nothing.
         unsafe { first.unwrap().destroy(&mut allocator) };
