@@ -28,6 +28,14 @@ need_rust() {
     need gcc g++ libc6-dev
 }
 
+# Puts the project's own Python environment first on the PATH.
+need_python() {
+    python3 -c 'import ensurepip' 2>/dev/null || need python3 python3-venv
+    local environment=$PWD/target/python
+    [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
+    export PATH=$environment/bin:$PATH
+}
+
 # Debian's libshaderc_combined.a leaves out glslang and SPIRV-Tools, so it cannot be linked until they are merged in.
 need_shaderc() {
     [[ -z ${SHADERC_LIB_DIR:-} ]] || return 0

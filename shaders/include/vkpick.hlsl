@@ -134,7 +134,8 @@ uint vkpick_claim(float4 position, uint id, uint rank, float fragment_depth) {
         vkpick_set_key(at, rank, depth);
     } else if (step == VKPICK_RECORD) {
         if (!vkpick_has_key(at, rank, depth)) return 0u;
-        InterlockedExchange(vkpick_cells[at].claimed, 1u, before);
+        // Not InterlockedExchange, which Slang 2026.12 leaves out of SPIR-V 1.3.
+        InterlockedMax(vkpick_cells[at].claimed, 1u, before);
         if (before != 0u) return 0u;
     } else {
         vkpick_find_key(step, at, rank, depth);

@@ -29,10 +29,8 @@ pub struct Device<'a> {
 
 /// Runs `test` with a render pass and with dynamic rendering, each with and without 64-bit atomics.
 pub fn each(test: impl Fn(&Device)) {
-    // For the shaders of a compiler that has no 64-bit atomics.
-    let with_atomics64 = std::env::var_os("VKPICK_TEST_NO_ATOMICS64").is_none();
     for dynamic_rendering in [false, true] {
-        for atomics64 in [false].into_iter().chain(with_atomics64.then_some(true)) {
+        for atomics64 in [false, true] {
             with(
                 Extras {
                     dynamic_rendering,
@@ -44,7 +42,9 @@ pub fn each(test: impl Fn(&Device)) {
     }
 }
 
-pub fn with(extras: Extras, test: impl FnOnce(&Device)) {
+pub fn with(mut extras: Extras, test: impl FnOnce(&Device)) {
+    // For the shaders of a compiler that has no 64-bit atomics.
+    extras.atomics64 &= std::env::var_os("VKPICK_TEST_NO_ATOMICS64").is_none();
     let errors = validation_errors(extras, test);
     assert!(
         errors.is_empty(),

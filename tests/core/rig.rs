@@ -313,7 +313,7 @@ impl<M: Memory> Drop for Rig<'_, M> {
     }
 }
 
-/// A shader of `shaders/tests`. `VKPICK_TEST_SHADERS` names a folder with another language's, which come first.
+/// A shader of `shaders/tests`. `VKPICK_TEST_SHADERS` names a folder with those that pick, from another compiler.
 pub fn spirv(name: &str) -> Vec<u8> {
     let other = std::env::var("VKPICK_TEST_SHADERS")
         .ok()
