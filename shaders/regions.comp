@@ -7,7 +7,7 @@ layout(local_size_x = 16, local_size_y = 8) in;
 
 // A cell for each pixel; then the two counters; then the table.
 layout(std430, set = 0, binding = 0) buffer RegionScratch { uint scratch[]; };
-layout(std430, set = 1, binding = 0) buffer RegionAnswer { uint pick_buffer[]; };
+layout(std430, set = 1, binding = 0) buffer RegionAnswer { uvec4 pick_buffer[]; };
 
 layout(push_constant) uniform Reduction {
     ivec2 corner;      // of the pixels that were drawn
@@ -15,7 +15,7 @@ layout(push_constant) uniform Reduction {
     ivec2 origin;      // the mask's corner, or the circle's centre
     uint shape;
     uint reach;        // the mask's width, or the circle's radius
-    uint list;         // these two are words of the pick buffer
+    uint list;         // these two are cells of the pick buffer
     uint mask;
     uint capacity;
     uint table_size;
@@ -27,6 +27,8 @@ layout(push_constant) uniform Reduction {
 const uint MASK = 1u;
 const uint CIRCLE = 2u;
 const uint CELL_WORDS = 4u;
+const uint RANK = 0u;
+const uint DEPTH = 1u;
 // The table holds a pixel's number plus 1.
 const uint EMPTY = 0u;
 
@@ -48,7 +50,7 @@ bool counts(ivec2 place) {
     if (region.shape == CIRCLE) return offset.x * offset.x <= region.reach * region.reach - offset.y * offset.y;
     if (region.shape != MASK) return true;
     uint bit = offset.y * region.reach + offset.x;
-    return (pick_buffer[region.mask + bit / 32u] >> (bit % 32u) & 1u) != 0u;
+    return (pick_buffer[region.mask + bit / 128u][bit / 32u % 4u] >> (bit % 32u) & 1u) != 0u;
 }
 
 // Pixels of one group compete for one entry of the list. A circle has a single answer.
@@ -63,8 +65,8 @@ bool is_better(uint a, uint b) {
         uvec2 squared = uvec2(p.x * p.x + p.y * p.y, q.x * q.x + q.y * q.y);
         if (squared.x != squared.y) return squared.x < squared.y;
     }
-    if (word_of(a, 1u) != word_of(b, 1u)) return word_of(a, 1u) > word_of(b, 1u);
-    if (word_of(a, 0u) != word_of(b, 0u)) return word_of(a, 0u) > word_of(b, 0u);
+    if (word_of(a, DEPTH) != word_of(b, DEPTH)) return word_of(a, DEPTH) > word_of(b, DEPTH);
+    if (word_of(a, RANK) != word_of(b, RANK)) return word_of(a, RANK) > word_of(b, RANK);
     return a < b;
 }
 
@@ -105,11 +107,10 @@ void insert(uint number) {
 void add_to_list(uint number) {
     uint index = atomicAdd(scratch[listed_counter()], 1u);
     uvec2 pixel = uvec2(region.corner + place_of(number));
-    uint at = region.list + (index + 1u) * CELL_WORDS;
-    pick_buffer[at] = word_of(number, 0u);
-    pick_buffer[at + 1u] = word_of(number, 1u);
-    pick_buffer[at + 2u] = word_of(number, region.id_word);
-    pick_buffer[at + 3u] = (pixel.y << 16 | pixel.x) + 1u;
+    uint claim = (pixel.y << 16 | pixel.x) + 1u;
+    // One store, as each crosses the bus.
+    pick_buffer[region.list + 1u + index] =
+        uvec4(word_of(number, RANK), word_of(number, DEPTH), word_of(number, region.id_word), claim);
 }
 
 void main() {
@@ -123,7 +124,7 @@ void main() {
         return;
     }
     uint found = scratch[found_counter()];
-    if (number == 0u) pick_buffer[region.list + 3u] = found;
+    if (number == 0u) pick_buffer[region.list] = uvec4(0u, 0u, 0u, found);
     if (found > region.capacity) return;
     for (uint entry = number; entry < region.table_size; entry += pixel_count()) {
         uint held = scratch[table_start() + entry];

@@ -140,16 +140,12 @@ impl Plan {
         } else {
             (self.request.area, start / CELL_WORDS, depth_flip(config))
         };
-        let has_payload = matches!(self.request.kind, Kind::Nearest | Kind::All { .. });
+
         let round = Round {
             corner: [area.min().x, area.min().y],
             size: [area.width(), area.height()],
             slot: slot as u32,
-            cells_per_pixel: if has_payload {
-                (RECORD_WORDS / CELL_WORDS) as u32
-            } else {
-                1
-            },
+            cells_per_pixel: (self.record_words() / CELL_WORDS) as u32,
             capacity: self.capacity(),
             depth_flip,
             ..Round::default()
@@ -161,55 +157,89 @@ impl Plan {
 
     /// Reads the words that the GPU has written.
     pub fn result(&self, words: &[u32], config: &Config) -> Status {
-        let area = self.request.area;
-        let is_list = self.on_device || matches!(self.request.kind, Kind::All { .. });
+        let stride = self.record_words();
+        let records = words.chunks_exact(stride).enumerate();
         let length = words[CLAIMED];
-        if is_list && length > self.capacity() {
-            return Status::Failed(Error::Overflow { needed: length });
-        }
-        let list = |stride| words.chunks_exact(stride).skip(1).take(length as usize);
-        let mut records: Vec<_> = if self.on_device {
-            list(CELL_WORDS)
-                .map(|cell| (cell, listed_pixel(cell)))
+        let mut found: Vec<_> = if !self.is_list() {
+            let pixels = records.take(self.request.area.pixel_count());
+            pixels
+                .filter(|(_, record)| record[CLAIMED] != 0)
+                .map(Found::new)
                 .collect()
-        } else if is_list {
-            list(RECORD_WORDS)
-                .map(|record| (record, area.min()))
+        } else if length <= self.capacity() {
+            records
+                .skip(1)
+                .take(length as usize)
+                .map(Found::new)
                 .collect()
         } else {
-            let stride = if self.request.kind == Kind::Nearest {
-                RECORD_WORDS
-            } else {
-                CELL_WORDS
-            };
-            let pixels = words.chunks_exact(stride).zip(area.pixels());
-            pixels.filter(|(cell, _)| cell[CLAIMED] != 0).collect()
+            return Status::Failed(Error::Overflow { needed: length });
         };
-        let nearest_first = |record: &[u32]| Reverse((record[DEPTH], record[RANK]));
         if !self.on_device {
-            records.sort_by_key(|(record, _)| (record[ID], nearest_first(record)));
-            records.dedup_by_key(|(record, _)| record[ID]);
+            found.sort_unstable_by_key(|found| (found.id, *found));
+            found.dedup_by_key(|found| found.id);
         }
-        records.sort_unstable_by_key(|(record, _)| (nearest_first(record), record[ID]));
+        found.sort_unstable();
 
-        let hit = |&(record, pixel): &(&[u32], Pixel)| Hit {
-            id: record[ID],
-            depth: f32::from_bits((record[DEPTH] ^ depth_flip(config)) & !SIGN_BIT),
-            pixel,
-            payload: record[CELL_WORDS..].try_into().unwrap_or_default(),
+        let hit = |&Found { id, index, .. }: &Found| {
+            let record = &words[index as usize * stride..][..stride];
+            Hit {
+                id,
+                depth: f32::from_bits((record[DEPTH] ^ depth_flip(config)) & !SIGN_BIT),
+                pixel: self.pixel_of(index, record),
+                payload: record[CELL_WORDS..].try_into().unwrap_or_default(),
+            }
         };
-        match records.first() {
+        match found.first() {
             None => Status::Miss,
             Some(only) if self.hit_cell().is_some() => Status::Hit(hit(only)),
-            Some(_) => Status::Hits(records.iter().map(hit).collect()),
+            Some(_) => Status::Hits(found.iter().map(hit).collect()),
+        }
+    }
+
+    /// Otherwise its words hold a record for each pixel.
+    fn is_list(&self) -> bool {
+        self.on_device || matches!(self.request.kind, Kind::All { .. })
+    }
+
+    fn record_words(&self) -> usize {
+        match self.request.kind {
+            Kind::Nearest | Kind::All { .. } => RECORD_WORDS,
+            _ => CELL_WORDS,
+        }
+    }
+
+    fn pixel_of(&self, index: u32, record: &[u32]) -> Pixel {
+        let area = self.request.area;
+        if self.on_device {
+            // The cell is claimed with its pixel: 16 bits each for the row and the column, plus 1.
+            let packed = record[CLAIMED] - 1;
+            Pixel::new((packed & 0xffff) as i32, (packed >> 16) as i32)
+        } else if self.is_list() {
+            area.min()
+        } else {
+            let (column, row) = (index % area.width(), index / area.width());
+            Pixel::new(area.min().x + column as i32, area.min().y + row as i32)
         }
     }
 }
 
-/// A cell of a region's list is claimed with its pixel: 16 bits each for the row and the column, plus 1.
-fn listed_pixel(cell: &[u32]) -> Pixel {
-    let packed = cell[CLAIMED] - 1;
-    Pixel::new((packed & 0xffff) as i32, (packed >> 16) as i32)
+/// A record that the GPU has written, in a form that is quick to sort from near to far.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Found {
+    depth_and_rank: Reverse<u64>,
+    id: u32,
+    index: u32,
+}
+
+impl Found {
+    fn new((index, record): (usize, &[u32])) -> Self {
+        Self {
+            depth_and_rank: Reverse(u64::from(record[DEPTH]) << 32 | u64::from(record[RANK])),
+            id: record[ID],
+            index: index as u32,
+        }
+    }
 }
 
 /// XORed with a depth's bits, it makes nearer greater.
