@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from . import _arguments, _camera, _files
 from ._arguments import Size
 from ._camera import Camera, View, Views
-from ._renderer import Background, Renderer
+from ._light import Background
+from ._renderer import Renderer
 from ._scene import PathLike
 
 _TABLES = ("scene_camera.json", "scene_gt.json", "scene_gt_info.json")

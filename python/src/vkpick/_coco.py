@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from . import _arguments, _camera, _files
 from ._camera import Views
-from ._renderer import Background, Renderer
+from ._light import Background
+from ._renderer import Renderer
 from ._scene import PathLike
 
 
