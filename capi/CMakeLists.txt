@@ -40,7 +40,8 @@ install(FILES ${vkpick_LIBRARY_FILES} TYPE LIB)
 install(FILES include/vkpick.h TYPE INCLUDE)
 install(FILES "${shader_folder}/vkpick.glsl" "${shader_folder}/vkpick.hlsl"
     DESTINATION "${CMAKE_INSTALL_DATADIR}/vkpick")
-install(FILES ../docs/embedding.md ../LICENSE-MIT ../LICENSE-APACHE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/vkpick")
+install(FILES ../docs/embedding.md ../LICENSE-MIT ../LICENSE-APACHE TYPE DOC)
+install(DIRECTORY example TYPE DOC)
 install(FILES cmake/vkpickTargets.cmake "${PROJECT_BINARY_DIR}/vkpickConfig.cmake"
     "${PROJECT_BINARY_DIR}/vkpickConfigVersion.cmake" DESTINATION "${cmake_folder}")
 install(FILES "${PROJECT_BINARY_DIR}/vkpick.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

@@ -1,8 +1,8 @@
 // vkpick's picking core for C and C++. docs/embedding.md is the guide.
 //
 // - With volk, include volk.h first.
-// - Zero each struct, then set its struct_size to its sizeof. A zero field means the default. Later versions add
-//   fields only at the end, and go on taking this size.
+// - Zero each struct, then set its struct_size to its sizeof. A field that you leave zero has its default.
+//   Later versions add fields only at the end, and go on taking this size.
 // - A null pointer is an error, unless a comment allows it. Any other pointer must be valid.
 // - Use a picker from one thread at a time. Callbacks must not throw, longjmp, or call their picker.
 
@@ -76,6 +76,7 @@ typedef struct {
   uint32_t id;
   // The fragment's depth, or the one that the shader gave.
   float depth;
+  // In a region, it is the one at which this ID is nearest.
   VkOffset2D pixel;
   // The shader's payload. Zeros if it gave none, and for a region.
   uint32_t payload[12];
@@ -199,7 +200,7 @@ VkpickResult vkpick_frame_finished(VkpickPicker* picker, uint64_t frame);
 VkpickResult vkpick_frames_lost(VkpickPicker* picker, uint64_t first);
 
 // Looks for a ticket's answer, and never waits. On success `hit_count` is 0 for a miss, and vkpick_get_hit reads the
-// hits until the next poll. An answer ends the ticket, and so does an overflow or a lost frame.
+// hits until the next poll. An answer ends the ticket, and so does a request's failure.
 VkpickResult vkpick_poll(VkpickPicker* picker, VkpickTicket ticket, uint32_t *hit_count);
 
 // Fills `hit`, whose struct_size you have set, with a hit of the last poll. They run from near to far.

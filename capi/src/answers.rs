@@ -16,6 +16,7 @@ pub struct VkpickHit {
     pub id: u32,
     /// The fragment's depth, or the one that the shader gave.
     pub depth: f32,
+    /// In a region, it is the one at which this ID is nearest.
     pub pixel: vk::Offset2D,
     /// The shader's payload. Zeros if it gave none, and for a region.
     pub payload: [u32; 12],
@@ -42,7 +43,7 @@ pub unsafe extern "C" fn vkpick_frames_lost(picker: PickerPointer, first: u64) -
 }
 
 /// Looks for a ticket's answer, and never waits. On success `hit_count` is 0 for a miss, and vkpick_get_hit reads the
-/// hits until the next poll. An answer ends the ticket, and so does an overflow or a lost frame.
+/// hits until the next poll. An answer ends the ticket, and so does a request's failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn vkpick_poll(
     picker: PickerPointer,

@@ -30,7 +30,7 @@ pub unsafe fn sized<T>(pointer: *const T, name: &str) -> Result<*mut T, Failure>
     let known = size_of::<T>();
     if size as usize != known {
         let message = format!(
-            "{name}'s struct_size is {size}, not {known}: set it to the struct's sizeof, \
+            "the struct_size of {name} is {size}, not {known}: set it to the struct's sizeof, \
              and use a library that is no older than the header"
         );
         return Err(Failure::new(VkpickErrorStructSize, message));

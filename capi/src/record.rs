@@ -70,6 +70,11 @@ pub unsafe extern "C" fn vkpick_record(
             let given = unsafe { &*sized(pass, "pass")? };
             let commands = handle(commands, "commands")?;
             let callback = required(given.draw, "draw")?;
+            if given.viewport.min_depth == given.viewport.max_depth {
+                return Err(invalid(
+                    "the viewport's minDepth equals its maxDepth, so no surface is nearer than another",
+                ));
+            }
             let mut pass = Pass::new(given.frame, given.viewport, handle(given.layout, "layout")?);
             if [given.debug_ids, given.debug_depth] != [vk::ImageView::null(); 2] {
                 let attachment = DebugAttachment::new(
@@ -114,7 +119,7 @@ pub extern "C" fn vkpick_highlight(
         let slot = required(slot, "slot")?;
         let found = state.picker.highlight(state.tickets.ticket(ticket)?, frame);
         *slot = found.ok_or_else(|| {
-            invalid("only a recorded request for a single hit can be highlighted")
+            invalid("call vkpick_record first, and highlight only a nearest or closest request")
         })?;
         Ok(())
     })

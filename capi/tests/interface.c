@@ -91,6 +91,8 @@ static VkpickResult run_frame(VkpickPicker *picker, uint64_t frame) {
     vkGetDeviceQueue(device, 0, 0, &queue);
     EXPECT(vkEndCommandBuffer(commands) == VK_SUCCESS && vkQueueSubmit(queue, 1, &submit, NULL) == VK_SUCCESS);
     EXPECT(vkQueueWaitIdle(queue) == VK_SUCCESS);
+    pass.viewport.maxDepth = 0;
+    EXPECT(vkpick_record(picker, commands, &pass) == VKPICK_ERROR_ARGUMENT && last_error_says("maxDepth"));
     vkDestroyPipelineLayout(device, pass.layout, NULL);
     return result;
 }

@@ -36,7 +36,7 @@ const uint VKPICK_RECORD_CELLS = 4u;
 
 layout(std430, set = VKPICK_SET, binding = 0) readonly buffer VkpickCells { uvec4 vkpick_cells[]; };
 
-// `slot` comes from Picker::highlight. The buffer is host memory: read it per draw or vertex, not per fragment.
+// `slot` comes from the picker's highlight. The buffer is host memory: read it per draw or vertex, not per fragment.
 bool vkpick_is_hit(uint slot) {
     return vkpick_cells[slot].w != 0u;
 }

@@ -8,7 +8,7 @@ use ash::vk;
 pub enum Error {
     /// The device was created without a feature that is needed.
     #[error(
-        "picking needs the Vulkan feature {0}: enable it on the device, and say so in the picker's Config"
+        "picking needs the Vulkan feature {0}: enable it on the device, and say so in the picker's configuration"
     )]
     MissingFeature(&'static str),
     /// A Vulkan call failed.
@@ -18,11 +18,13 @@ pub enum Error {
     #[error("cannot allocate a buffer for picking: {0}")]
     Memory(String),
     /// Every ticket is open.
-    #[error("all {0} pick tickets are open: poll or cancel some, or raise Config::max_tickets")]
+    #[error(
+        "all {0} pick tickets are open: poll or cancel some, or raise the configuration's max_tickets"
+    )]
     TooManyTickets(u32),
     /// The pick buffer has no room for the request now.
     #[error(
-        "the pick buffer has no room for {bytes} more bytes: poll open tickets, or raise Config::buffer_bytes"
+        "the pick buffer has no room for {bytes} more bytes: poll open tickets, or raise the configuration's buffer_bytes; for a rectangle, call reserve_regions"
     )]
     BufferFull {
         /// What the request needs.
@@ -54,7 +56,7 @@ pub enum Error {
     },
     /// A region has more pixels than [`Picker::reserve_regions`](super::Picker::reserve_regions) was given.
     #[error(
-        "no device memory is reserved for a region of {pixels} pixels: call reserve_regions with the window's area"
+        "too little device memory is reserved for a region of {pixels} pixels: call reserve_regions with the window's area"
     )]
     RegionTooLarge {
         /// What the region needs.

@@ -175,7 +175,7 @@ impl<M: Memory> Picker<M> {
     /// # Safety
     /// As for [`grow`](Self::grow). The queue that runs the picks must also support compute shaders.
     pub unsafe fn reserve_regions(&mut self, memory: &mut M, pixels: usize) -> Result<(), Error> {
-        if pixels <= self.regions.as_ref().map_or(0, |regions| regions.pixels) {
+        if pixels <= self.reserved_pixels() {
             return Ok(());
         }
         usable_size(scratch_bytes(pixels), self.max_bytes)?;
@@ -194,6 +194,10 @@ impl<M: Memory> Picker<M> {
             }
         }
         Ok(())
+    }
+
+    fn reserved_pixels(&self) -> usize {
+        self.regions.as_ref().map_or(0, |regions| regions.pixels)
     }
 
     /// The layout to put into your pick pipeline's layout, at [`Config::descriptor_set`].
@@ -256,8 +260,8 @@ impl<M: Memory> Picker<M> {
     /// and culling. That shader must be built without `VKPICK_READ_ONLY` here.
     ///
     /// It fails, recording nothing and leaving the requests to wait, if the pass's frame has already finished, if
-    /// the pass has a debug attachment and the picker no dynamic rendering, if it would draw a pixel beyond the
-    /// device's largest framebuffer, or if a region covers more of the viewport than is reserved.
+    /// the pass has a debug attachment and the picker no dynamic rendering, or if it would draw a pixel beyond the
+    /// device's largest framebuffer.
     ///
     /// **State changed:** the viewport, the scissor, and the graphics descriptor set [`Config::descriptor_set`].
     /// A region in device memory also changes the compute pipeline, its descriptor sets, and the push constants.
@@ -289,7 +293,7 @@ impl<M: Memory> Picker<M> {
             commands,
             pass,
         };
-        // SAFETY: as the caller promises; `check` has found room for every region.
+        // SAFETY: as the caller promises; a region without room has no job.
         unsafe {
             if let Some((attachment, area)) = pass.debug.zip(pass.pixels()) {
                 recorder.debug_round(&attachment, area, &mut draw);
@@ -325,15 +329,10 @@ impl<M: Memory> Picker<M> {
         if pass.debug.is_some() {
             check_fits(viewport)?;
         }
-        let reserved = self.regions.as_ref().map_or(0, |regions| regions.pixels);
         for &ticket in &self.waiting {
             let plan = self.tickets.get(ticket).expect(WAITING_ARE_OPEN).plan;
             if let Some(visible) = plan.request.area.intersection(viewport) {
                 check_fits(visible)?;
-                let pixels = visible.pixel_count();
-                if plan.on_device && pixels > reserved {
-                    return Err(Error::RegionTooLarge { pixels });
-                }
             }
         }
         Ok(())
@@ -343,7 +342,7 @@ impl<M: Memory> Picker<M> {
     /// buffer, and those in device memory. A request outside the viewport has none, and so reads as a miss.
     fn take_waiting(&mut self, pass: &Pass) -> (Vec<Job>, Vec<(Job, Reduction)>) {
         let (mut picks, mut regions) = (Vec::new(), Vec::new());
-        let viewport = pass.pixels();
+        let (viewport, reserved) = (pass.pixels(), self.reserved_pixels());
         for (index, ticket) in self.waiting.drain(..).enumerate() {
             let entry = self.tickets.get(ticket).expect(WAITING_ARE_OPEN);
             entry.stage = Stage::Recorded { frame: pass.frame };
@@ -353,6 +352,11 @@ impl<M: Memory> Picker<M> {
             else {
                 continue;
             };
+            let pixels = area.pixel_count();
+            if plan.on_device && pixels > reserved {
+                entry.stage = Stage::TooLarge { pixels };
+                continue;
+            }
             for (number, round) in plan.rounds(start, area, &self.config).enumerate() {
                 let offset = self.places.offset(ticket.index(), number);
                 // SAFETY: the buffer has places for every ticket's rounds, and no pending frame uses this one's.
@@ -438,6 +442,7 @@ impl<M: Memory> Picker<M> {
                 entry.plan.result(words, &self.config)
             }
             Stage::Lost => Status::Failed(Error::FrameLost),
+            Stage::TooLarge { pixels } => Status::Failed(Error::RegionTooLarge { pixels }),
             _ => return Status::Pending,
         };
         self.tickets.end(ticket);

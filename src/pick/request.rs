@@ -30,7 +30,7 @@ pub struct Hit {
     pub id: u32,
     /// `gl_FragCoord.z`, or the depth that the shader gave.
     pub depth: f32,
-    /// The pixel.
+    /// The pixel. In a region, it is the one at which this ID is nearest.
     pub pixel: Pixel,
     /// The shader's payload. Zeros if it gave none, and for a region.
     pub payload: [u32; 12],

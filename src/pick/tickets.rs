@@ -25,8 +25,14 @@ impl Ticket {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
     Waiting,
-    Recorded { frame: u64 },
+    Recorded {
+        frame: u64,
+    },
     Lost,
+    /// It is a region of more pixels than are reserved, and was not drawn.
+    TooLarge {
+        pixels: usize,
+    },
 }
 
 #[derive(Clone, Debug)]

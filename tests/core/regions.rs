@@ -212,7 +212,7 @@ fn a_whole_window_fits_the_default_pick_buffer_beside_other_picks() {
 }
 
 #[test]
-fn a_region_waits_until_there_is_room() {
+fn a_region_without_room_fails_alone() {
     rig::each(READY, &[Layer::new(1, 0.5)], |rig| {
         let (request, refusal) = (
             Request::closest(MIDDLE, 1),
@@ -221,14 +221,9 @@ fn a_region_waits_until_there_is_room() {
         assert_eq!(rig.picker.request(request), Err(refusal.clone()));
         rig.reserve_regions(8);
         let ticket = rig.picker.request(request).unwrap();
-        let frame = rig.begin();
-        assert_eq!(
-            rig.record_pass(frame, &rig.pass(frame), |_, _| true)
-                .unwrap_err(),
-            refusal
-        );
+        assert_eq!(ids(rig.ask(Request::nearest(MIDDLE))), [1]);
+        assert_eq!(rig.picker.poll(ticket), Status::Failed(refusal));
         rig.reserve_regions(9);
-        rig.run();
-        assert_eq!(ids(rig.picker.poll(ticket)), [1]);
+        assert_eq!(ids(rig.ask(request)), [1]);
     });
 }
