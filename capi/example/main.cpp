@@ -74,6 +74,12 @@ bool check_frame(Renderer &renderer, VkOffset2D cursor) {
     };
     const Ids under = from_cursor([](int x, int y) { return x == 0 && y == 0; });
     expect(picked(hover) == under, "the nearest quad");
+    if (!under.empty()) {
+        VkpickHit hit{.struct_size = sizeof hit};
+        check(vkpick_get_hit(picker, 0, &hit));
+        expect(under.contains(hit.id) && hit.pixel.x == cursor.x && hit.pixel.y == cursor.y, "the whole hit");
+        expect(vkpick_get_ids(picker, 0, &hit.id) == VKPICK_ERROR_ARGUMENT, "the number of hits");
+    }
     const Ids all = picked(stack);
     expect((all.empty() ? all : Ids{*all.begin()}) == under, "the first of all quads");
     expect(picked(nearby) == closest(picture, cursor), "the closest quad");

@@ -76,11 +76,7 @@ std::vector<uint32_t> Renderer::answer(VkpickTicket ticket) const {
     uint32_t count = 0;
     check(vkpick_poll(picker.get(), ticket, &count));
     std::vector<uint32_t> ids(count);
-    for (uint32_t index = 0; index < count; ++index) {
-        VkpickHit hit{.struct_size = sizeof hit};
-        check(vkpick_get_hit(picker.get(), index, &hit));
-        ids[index] = hit.id;
-    }
+    check(vkpick_get_ids(picker.get(), count, ids.data()));
     return ids;
 }
 // }

@@ -206,6 +206,10 @@ VkpickResult vkpick_poll(VkpickPicker* picker, VkpickTicket ticket, uint32_t *hi
 // Fills `hit`, whose struct_size you have set, with a hit of the last poll. They run from near to far.
 VkpickResult vkpick_get_hit(VkpickPicker* picker, uint32_t index, VkpickHit *hit);
 
+// Copies the IDs of the last poll's hits, which is much quicker than getting each hit. `ids` has room for `room` of
+// them, which must be no fewer than that poll's hit_count.
+VkpickResult vkpick_get_ids(VkpickPicker* picker, uint32_t room, uint32_t *ids);
+
 // What this thread's last error was. The text is never null, and lasts until the thread's next error.
 const char *vkpick_error_message(void);
 

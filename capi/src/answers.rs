@@ -98,3 +98,27 @@ pub unsafe extern "C" fn vkpick_get_hit(
         Ok(())
     })
 }
+
+/// Copies the IDs of the last poll's hits, which is much quicker than getting each hit. `ids` has room for `room` of
+/// them, which must be no fewer than that poll's hit_count.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vkpick_get_ids(
+    picker: PickerPointer,
+    room: u32,
+    ids: *mut u32,
+) -> VkpickResult {
+    with(picker, |state| {
+        let count = state.hits.len();
+        if count > room as usize {
+            return Err(invalid(format!(
+                "there is room for {room} IDs, but the last poll had {count}"
+            )));
+        }
+        required((count == 0 || !ids.is_null()).then_some(()), "ids")?;
+        for (index, hit) in state.hits.iter().enumerate() {
+            // SAFETY: the caller promises room for this many.
+            unsafe { ids.add(index).write(hit.id) };
+        }
+        Ok(())
+    })
+}

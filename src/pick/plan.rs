@@ -1,8 +1,6 @@
 //! How a request is answered: its rounds of drawing, and its words in the pick buffer. No Vulkan.
 //! It mirrors `vkpick.glsl` and `regions.comp`.
 
-use std::cmp::Reverse;
-
 use super::request::Kind;
 use super::{Config, Error, Hit, Request, Status};
 use crate::query::{Pixel, Rect};
@@ -176,15 +174,16 @@ impl Plan {
             return Status::Failed(Error::Overflow { needed: length });
         };
         if !self.on_device {
-            found.sort_unstable_by_key(|found| (found.id, *found));
-            found.dedup_by_key(|found| found.id);
+            found.sort_unstable_by_key(|found| (found.id(), *found));
+            found.dedup_by_key(|found| found.id());
         }
         found.sort_unstable();
 
-        let hit = |&Found { id, index, .. }: &Found| {
+        let hit = |found: &Found| {
+            let index = found.index();
             let record = &words[index as usize * stride..][..stride];
             Hit {
-                id,
+                id: found.id(),
                 depth: f32::from_bits((record[DEPTH] ^ depth_flip(config)) & !SIGN_BIT),
                 pixel: self.pixel_of(index, record),
                 payload: record[CELL_WORDS..].try_into().unwrap_or_default(),
@@ -224,21 +223,27 @@ impl Plan {
     }
 }
 
-/// A record that the GPU has written, in a form that is quick to sort from near to far.
+/// A record that the GPU has written, as one number that sorts from near to far. A region may have very many, and
+/// numbers sort much faster than structs. From the top, it holds the inverted depth and rank, the ID and the index.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Found {
-    depth_and_rank: Reverse<u64>,
-    id: u32,
-    index: u32,
-}
+struct Found(u128);
 
 impl Found {
     fn new((index, record): (usize, &[u32])) -> Self {
-        Self {
-            depth_and_rank: Reverse(u64::from(record[DEPTH]) << 32 | u64::from(record[RANK])),
-            id: record[ID],
-            index: index as u32,
-        }
+        let words = [!record[DEPTH], !record[RANK], record[ID], index as u32];
+        Self(
+            words
+                .into_iter()
+                .fold(0, |number, word| number << 32 | u128::from(word)),
+        )
+    }
+
+    fn id(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn index(self) -> u32 {
+        self.0 as u32
     }
 }
 
