@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vkpick::Pixel;
+use vkpick::{Pixel, Rect};
 
 use crate::desktop::{Desktop, Program, Screenshot};
 use crate::viewer::{VKPICK, move_to};
@@ -76,9 +76,10 @@ fn its_handlers_click_drag_bubble_and_stop() {
     let shot = desktop.screenshot(SIZE, |shot| {
         middle_of(shot, 0).is_some_and(|now| now.y.abs_diff(lifted.y) < 40)
     });
-    assert_eq!(
-        middle_of(&shot, 2),
-        Some(blue),
+    // A draft and a refined picture differ along edges, which can move a middle by a few pixels.
+    let now = middle_of(&shot, 2).unwrap();
+    assert!(
+        Rect::around(blue, 4).contains(now),
         "a handled drag must not move the camera"
     );
     click(lifted, 1, &["clicked red"]);
