@@ -3,7 +3,7 @@
 use ash::vk;
 use vkpick::pick::Status;
 
-use crate::arguments::{invalid, required, sized};
+use crate::arguments::{invalid, not_null, required, sized};
 use crate::error::VkpickResult;
 use crate::error::VkpickResult::{VkpickPending, VkpickSuccess};
 use crate::picker::{PickerPointer, VkpickTicket, with, with_code};
@@ -114,7 +114,9 @@ pub unsafe extern "C" fn vkpick_get_ids(
                 "there is room for {room} IDs, but the last poll had {count}"
             )));
         }
-        required((count == 0 || !ids.is_null()).then_some(()), "ids")?;
+        if count > 0 {
+            not_null(ids, "ids")?;
+        }
         for (index, hit) in state.hits.iter().enumerate() {
             // SAFETY: the caller promises room for this many.
             unsafe { ids.add(index).write(hit.id) };

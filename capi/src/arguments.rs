@@ -14,6 +14,10 @@ pub fn required<T>(value: Option<T>, name: &str) -> Result<T, Failure> {
     value.ok_or_else(|| invalid(format!("{name} is null")))
 }
 
+pub fn not_null<T>(pointer: *const T, name: &str) -> Result<(), Failure> {
+    required((!pointer.is_null()).then_some(()), name)
+}
+
 pub fn handle<T: Handle + Copy>(handle: T, name: &str) -> Result<T, Failure> {
     required(Some(handle).filter(|handle| !handle.is_null()), name)
 }
@@ -48,7 +52,7 @@ pub unsafe fn array<'a, T>(
     if count == 0 {
         return Ok(&[]);
     }
-    required((!pointer.is_null()).then_some(()), name)?;
+    not_null(pointer, name)?;
     // SAFETY: as the caller promises.
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
 }

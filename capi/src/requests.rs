@@ -4,7 +4,7 @@ use ash::vk;
 use vkpick::Pixel;
 use vkpick::pick::{Mask, Picker, Request, Ticket};
 
-use crate::arguments::{array, invalid, rect, required};
+use crate::arguments::{array, invalid, not_null, rect, required};
 use crate::error::{Failure, VkpickResult};
 use crate::memory::Source;
 use crate::picker::{PickerPointer, VkpickTicket, with};
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn vkpick_request_mask(
 ) -> VkpickResult {
     open(picker, ticket, |picker| {
         let area = rect(area)?;
-        required((!inside.is_null()).then_some(()), "inside")?;
+        not_null(inside, "inside")?;
         let is_inside = |Pixel { x, y }| {
             let (column, row) = (x.abs_diff(area.min().x), y.abs_diff(area.min().y));
             let index = row as usize * area.width() as usize + column as usize;

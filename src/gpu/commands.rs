@@ -187,16 +187,8 @@ impl Commands {
     /// Fills part of an image, row by row.
     pub fn write_image(&self, image: &Image, area: Rect, from: &Buffer, offset: u64) {
         let region = [image_copy(image, area, from, offset)];
-        // SAFETY: the buffer is recording, outside a pass, and the source holds the texels.
-        unsafe {
-            self.device.raw.cmd_copy_buffer_to_image(
-                self.raw,
-                from.raw,
-                image.raw,
-                vk::ImageLayout::GENERAL,
-                &region,
-            )
-        }
+        // SAFETY: `image_copy` has checked that the source holds the texels, and the area is part of the image.
+        unsafe { self.write_levels(image, from, &region) }
     }
 
     /// Fills parts of an image's mip levels.
