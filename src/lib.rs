@@ -18,6 +18,10 @@
 //! | `ifc` | the reader for IFC |
 //! | `compile-shaders` | compiles the GLSL with shaderc, for contributors; otherwise the committed SPIR-V is used |
 
+// The inspector and what it shares with the command use only the public interface, under the name that a user would.
+#[cfg(feature = "viewer")]
+extern crate self as vkpick;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -29,12 +33,16 @@ mod engine;
 pub mod formats;
 #[cfg(feature = "engine")]
 mod gpu;
+#[cfg(feature = "cli")]
+mod inspector;
 #[cfg(feature = "engine")]
 pub mod interact;
 #[cfg(feature = "engine")]
 pub mod measure;
 #[cfg(feature = "engine")]
 mod memory;
+#[cfg(feature = "cli")]
+mod options;
 pub mod pick;
 mod query;
 #[cfg(test)]
@@ -43,6 +51,8 @@ mod reflect;
 mod render;
 #[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod review;
 #[cfg(feature = "engine")]
 pub mod scene;
 #[cfg(feature = "engine")]
@@ -53,8 +63,8 @@ pub mod viewer;
 pub use ash;
 #[cfg(feature = "engine")]
 pub use engine::{
-    BatchView, Coverage, Engine, Error, Highlight, Image, Masks, Pointer, RayCaster, Rendered,
-    Reply, Status, Ticket, ViewportId,
+    BatchView, Coverage, Engine, Error, Highlight, Image, Masks, PickQueue, Pointer, RayCaster,
+    Rendered, Reply, Status, Ticket, ViewportId,
 };
 #[cfg(feature = "engine")]
 pub use glam;

@@ -3,8 +3,8 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::exit::sentence;
 use super::lines::Lines;
+use crate::report::sentence;
 
 pub(super) struct BadLine {
     number: usize,

@@ -15,7 +15,7 @@ use super::exit::usage;
 use super::output::{self, List};
 use super::rows::{Pause, Row, Rows};
 use super::setup::Setup;
-use super::values;
+use crate::options::values;
 use crate::report::{HitJson, write_json_line};
 use crate::scene::Ray;
 use crate::{Filter, Method, Query, RayCaster};
@@ -42,7 +42,7 @@ pub(super) struct Cast {
     #[arg(long, value_name = "M", value_parser = values::method(), default_value_t = Method::Ray, hide_possible_values = true)]
     method: Method,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 #[derive(Serialize)]

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::report::{Refusal, is_closed_pipe, printable};
+use crate::report::{Refusal, is_closed_pipe, printable, sentence};
 
 /// Options that are wrong whatever the files hold, beyond what the argument parser checks.
 #[derive(Debug, thiserror::Error)]
@@ -25,16 +25,4 @@ pub(super) fn status(result: anyhow::Result<()>) -> u8 {
     let refused = matches!(error.downcast_ref(), Some(crate::Error::Unsupported(_)));
     let is_usage = refused || error.is::<Usage>() || error.is::<Refusal>();
     if is_usage { 2 } else { 1 }
-}
-
-/// An error followed by those of its causes that it does not already quote.
-pub(super) fn sentence(error: &anyhow::Error) -> String {
-    let causes = error.chain().skip(1).map(ToString::to_string);
-    causes.fold(error.to_string(), |said, cause| {
-        if said.contains(&cause) {
-            said
-        } else {
-            format!("{said}: {cause}")
-        }
-    })
 }

@@ -9,8 +9,8 @@ use serde_json::{Map, Value, json};
 use super::output::{self, List, Objects};
 use super::setup::Setup;
 use crate::ObjectId;
-use crate::report::{ObjectJson, printable};
-use crate::scene::{PropertyValue, Scene};
+use crate::report::{ObjectJson, path_above, printable, properties_json};
+use crate::scene::Scene;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,7 @@ pub(super) struct Info {
     #[arg(long)]
     objects: bool,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 impl Info {
@@ -59,39 +59,17 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn of(scene: &'a Scene, id: ObjectId) -> Self {
-        let json = |value| match value {
-            PropertyValue::Text(text) => Value::from(text),
-            // Whole numbers are printed without a point, as the file has them.
-            PropertyValue::Number(number) if (number as i64) as f64 == number => {
-                (number as i64).into()
-            }
-            PropertyValue::Number(number) => number.into(),
-            PropertyValue::Bool(truth) => truth.into(),
-        };
-        let properties = scene
-            .object_properties(id)
-            .into_iter()
-            .map(|(key, value)| (key, json(value)));
         Self {
             object: ObjectJson::new(scene, id),
-            path: path(scene, id),
-            properties: properties.collect(),
+            path: path_above(scene, id),
+            properties: properties_json(scene, id),
         }
     }
 }
 
-/// The names of the nodes above an object's own, from the top down.
-fn path(scene: &Scene, id: ObjectId) -> Vec<&str> {
-    let own = scene.object(id).and_then(|object| scene.node(object.node?));
-    let upward = std::iter::successors(own, |node| scene.node(node.parent?)).skip(1);
-    let mut names: Vec<_> = upward.filter_map(|node| node.name.as_deref()).collect();
-    names.reverse();
-    names
-}
-
 fn list_objects(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
     for (id, _) in scene.objects() {
-        let mut names = path(scene, id);
+        let mut names = path_above(scene, id);
         names.extend(scene.label(id));
         writeln!(out, "{id} {}", printable(&names.join(" / ")))?;
         for (key, value) in scene.object_properties(id) {

@@ -6,7 +6,6 @@ mod cast;
 mod devices;
 mod exit;
 mod info;
-mod light;
 mod lines;
 
 mod output;
@@ -17,10 +16,6 @@ mod render;
 mod rows;
 mod select;
 mod setup;
-mod shot;
-mod source;
-mod style;
-mod values;
 mod verify;
 mod view;
 
@@ -41,6 +36,7 @@ const EXAMPLES: &str = "\
 Examples:
   vkpick                                     Open the built-in gallery
   vkpick model.glb                           Inspect a model
+  vkpick review.vkpick                       Go on with a saved review
   vkpick --demo crowd --flock                Click among 50,000 walking creatures
   vkpick pick model.glb --at 640,360         Print what is at a pixel
   vkpick render model.glb --ids ids.npy      Write an exact object mask
@@ -97,7 +93,7 @@ pub fn main_with(
     scene: Option<Scene>,
 ) -> u8 {
     let cli = Cli::parse_from(arguments);
-    source::OWN_COMMAND.get_or_init(|| own_command);
+    crate::options::source::OWN_COMMAND.get_or_init(|| own_command);
     start_logging();
     exit::status(start_threads().and_then(|()| run(cli, scene)))
 }
@@ -113,7 +109,26 @@ fn start_threads() -> anyhow::Result<()> {
     }
 }
 
-fn run(cli: Cli, scene: Option<Scene>) -> anyhow::Result<()> {
+/// If the command's scene is a scene file, fills in from it what the command line leaves open.
+fn read_scene_file(cli: &mut Cli) -> anyhow::Result<()> {
+    let (setup, style) = match &mut cli.command {
+        None => (&mut cli.view.setup, Some(&mut cli.view.style)),
+        Some(Command::Pick(pick)) => (&mut pick.setup, None),
+        Some(Command::Select(select)) => (&mut select.setup, None),
+        Some(Command::Render(render)) => (&mut render.setup, Some(&mut render.style)),
+        Some(Command::Cast(cast)) => (&mut cast.setup, None),
+        Some(Command::Info(info)) => (&mut info.setup, None),
+        Some(Command::Bench(bench)) => (&mut bench.setup, Some(&mut bench.style)),
+        Some(Command::Verify(verify)) => (&mut verify.setup, None),
+        Some(Command::Devices(_) | Command::Helper { .. } | Command::Completions { .. }) => {
+            return Ok(());
+        }
+    };
+    setup.read_scene_file(style)
+}
+
+fn run(mut cli: Cli, scene: Option<Scene>) -> anyhow::Result<()> {
+    read_scene_file(&mut cli)?;
     match cli.command {
         None => cli.view.run(scene),
         Some(Command::Pick(pick)) => pick.run(),

@@ -11,7 +11,7 @@ use super::output::{self, List};
 use super::progress;
 use super::rows::{Pause, Rows};
 use super::setup::Setup;
-use super::values::{self, At};
+use crate::options::values::{self, At};
 use crate::report::{HitJson, write_json_line};
 use crate::{Engine, Method, Query, Snap};
 
@@ -58,7 +58,7 @@ pub(super) struct Pick {
     #[arg(long, value_name = "PX")]
     dominant: Option<u32>,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 #[derive(Serialize)]

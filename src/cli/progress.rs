@@ -2,15 +2,15 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::formats::{LoadError, Loader};
-use crate::scene::Scene;
+use crate::formats::Loader;
+
 use crate::{Engine, Query};
 
 /// Work that ends sooner than this leaves no trace.
@@ -106,14 +106,14 @@ impl Drop for Bar {
     }
 }
 
-/// Loads files, showing progress if that takes over a second.
-pub(super) fn load(loader: Loader, files: &[PathBuf]) -> Result<Scene, LoadError> {
+/// A loader that shows its progress, if it lasts for over a second.
+pub(super) fn shown(loader: Loader) -> Loader {
     let progress = Bar::start("Loading", Some(100), "{prefix} [{bar:30}] {pos}%", QUIET);
     let report = move |fraction: f32| {
         progress.set((fraction * 100.0) as u64);
         ControlFlow::Continue(())
     };
-    loader.on_progress(report).load(files)
+    loader.on_progress(report)
 }
 
 /// Walks a flock up to the scene's time, showing progress. The first query would otherwise do so in silence, which
@@ -123,7 +123,7 @@ pub(super) fn simulate_flock(engine: &mut Engine) -> Result<(), crate::Error> {
     const LOOP_SECONDS: f64 = 3600.0;
     const STAGE_SECONDS: f64 = 5.0;
     let scene = engine.scene();
-    let Some(time) = scene.time().filter(|_| scene.flock.is_some()) else {
+    let Some(time) = scene.time().filter(|_| scene.has_flock()) else {
         return Ok(());
     };
     let stages = (time % LOOP_SECONDS / STAGE_SECONDS) as u64;

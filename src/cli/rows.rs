@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::bad_lines::BadLine;
 use super::lines::Lines;
-use super::values::At;
+use crate::options::values::At;
 
 /// What a line holds.
 pub(super) trait Row: Sized {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::output::{self, List, Objects};
+use super::progress;
 use super::setup::Setup;
-use super::{progress, values};
+use crate::options::values;
 use crate::report::{PartsJson, printable};
 use crate::{Level, Method, Pixel, Query, Rect, Region};
 
@@ -46,7 +47,7 @@ pub(super) struct Select {
     #[arg(long, value_name = "M", value_parser = values::method(), default_value_t)]
     method: Method,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 impl Select {

@@ -1,22 +1,36 @@
 //! The options of every command that takes a scene, and the engine that they describe.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result};
 
 use super::exit::usage;
-use super::shot::Shot;
-use super::source::Source;
+use super::progress;
 use crate::formats::Loader;
+use crate::options::shot::Shot;
+use crate::options::source::Source;
+use crate::options::style::Style;
+use crate::review::{self, Opened, Review};
 use crate::scene::Scene;
-use crate::{Engine, Method, Options, Query};
+use crate::{Engine, Method, Options, Query, SelectMode};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct Setup {
     #[command(flatten)]
     pub source: Source,
+    /// Start from this one of a .vkpick file's saved views
+    #[arg(long, value_name = "NAME", requires = "files")]
+    saved_view: Option<String>,
     #[command(flatten)]
     pub shot: Shot,
     #[command(flatten)]
     device: Device,
+    /// The scene file, if that is what the command line names. Its models and options are then in the fields above.
+    #[arg(skip)]
+    pub scene_file: Option<(PathBuf, Review)>,
+    /// Its size is that of the picture, whereas `--size` gives the viewer that of its window.
+    #[arg(skip)]
+    pub has_size_from_file: bool,
 }
 
 #[derive(Clone, clap::Args)]
@@ -53,8 +67,57 @@ enum Raster {
 }
 
 impl Setup {
+    /// If the scene is a scene file, takes from it all that the command line leaves open.
+    pub fn read_scene_file(&mut self, style: Option<&mut Style>) -> Result<()> {
+        let path = match self.source.files.as_slice() {
+            [path] if review::is_review(path) => path.clone(),
+            files if files.iter().any(|file| review::is_review(file)) => {
+                return Err(usage(
+                    "a .vkpick file names its own models, so give it alone",
+                ));
+            }
+            _ if self.saved_view.is_some() => {
+                return Err(usage("--saved-view needs a .vkpick file"));
+            }
+            _ => return Ok(()),
+        };
+        let mut review = review::read(&path)?;
+        if let Some(name) = &self.saved_view {
+            review
+                .use_saved_view(name)
+                .with_context(|| path.display().to_string())?;
+        }
+        if let Some(style) = style {
+            *style = style.clone().or(&review.style());
+            style.sky = style.sky.filter(|_| self.shot.up.is_none());
+        }
+        self.source = self.source.clone().or(review.source());
+        self.has_size_from_file = self.shot.size.is_none();
+        self.shot = self.shot.clone().or(&review.view.shot);
+        self.scene_file = Some((path, review));
+        Ok(())
+    }
+
+    /// The scene and its view, with all else that a scene file holds.
+    pub fn review(&self) -> Review {
+        let mut review = self
+            .scene_file
+            .as_ref()
+            .map(|(_, review)| review.clone())
+            .unwrap_or_default();
+        review.set_source(self.source.clone());
+        review.view.shot = self.shot.clone();
+        review
+    }
+
+    /// The files that these options name, and those that loading `scene` led to.
+    pub fn inputs<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = &'a Path> {
+        let scene_file = self.scene_file.iter().map(|(path, _)| path.as_path());
+        self.source.inputs(scene).chain(scene_file)
+    }
+
     pub fn check(&self) -> Result<()> {
-        self.source.check()?;
+        self.source.check().map_err(usage)?;
         self.shot.check().map_err(usage)
     }
 
@@ -107,23 +170,25 @@ impl Setup {
     /// The scene, loaded and posed.
     pub fn scene(&self, loader: Loader) -> Result<Scene> {
         self.check()?;
-        self.prepare(self.source.load(loader)?)
+        Ok(self.open(loader)?.scene)
     }
 
-    /// Applies every option that changes a scene to one that was just loaded.
-    pub fn prepare(&self, loaded: Scene) -> Result<Scene> {
-        let mut scene = self
-            .source
-            .complete(loaded)
-            .with_context(|| self.source.name())?;
+    /// As [`Self::scene`], with the rest of a scene file. It does not check the options.
+    pub fn open(&self, loader: Loader) -> Result<Opened> {
+        let loaded = self.source.load(progress::shown(loader))?;
+        let mut opened = review::open(self.review(), loaded).with_context(|| self.source.name())?;
         self.shot
-            .pose(&mut scene)
+            .pose(&mut opened.scene)
             .with_context(|| self.source.name())?;
-        Ok(scene)
+        Ok(opened)
     }
 
     pub fn engine(&self, method: Method) -> Result<Engine> {
-        self.engine_for(self.scene(self.loader(method))?, self.options())
+        self.check()?;
+        let opened = self.open(self.loader(method))?;
+        let mut engine = self.engine_for(opened.scene, self.options())?;
+        engine.select(SelectMode::Replace, &opened.selected);
+        Ok(engine)
     }
 
     pub fn engine_for(&self, scene: Scene, options: Options) -> Result<Engine> {

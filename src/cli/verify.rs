@@ -27,7 +27,7 @@ pub(super) struct Verify {
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 #[derive(Serialize)]

@@ -1,15 +1,14 @@
 //! `vkpick [SCENE]`: opens the viewer.
 
-use std::path::Path;
-
 use anyhow::Result;
 
+use super::exit::usage;
 use super::setup::Setup;
-use super::style::Style;
-use super::{light, values};
 use crate::demo::Demo;
+use crate::inspector::{self, Launch};
+use crate::options::style::Style;
+use crate::options::values;
 use crate::scene::Scene;
-use crate::viewer::{self, ViewerOptions};
 use crate::{Method, Query};
 
 const RESTING_SAMPLES: u32 = 16;
@@ -32,9 +31,9 @@ pub(super) struct View {
     #[arg(long, value_name = "PX", value_parser = values::number, allow_negative_numbers = true)]
     radius: Option<f64>,
     #[command(flatten)]
-    style: Style,
+    pub style: Style,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 impl View {
@@ -42,62 +41,43 @@ impl View {
     pub fn run(self, given: Option<Scene>) -> Result<()> {
         let Self {
             no_ui,
-            print_events,
-            watch,
             method,
             radius,
-            style,
+            mut style,
             setup,
+            ..
         } = self;
         setup.check()?;
-        style.check()?;
+        style.light.check().map_err(usage)?;
         setup.check_query(&Query {
             method,
             radius,
             ..Query::pixel((0, 0))
         })?;
-        let (source, shot) = (&setup.source, setup.shot.clone());
-        // The viewer shows an error without its causes, so they are joined to it.
-        let flattened = |error: anyhow::Error| super::exit::sentence(&error).into();
-        let scene_args = if given.is_some() {
-            Vec::new()
-        } else {
-            source.arguments()
-        };
-        let scene = match given {
-            None if source.demo().is_some() => Some(source.load(source.loader())?),
-            given => given,
-        };
-        let mut look = style.look(&shot, &Scene::new());
+        let mut review = setup.review();
+        // The demos bring their own ground, and colours that tell their objects apart.
+        if !no_ui && !review.models.is_empty() && review.look.is_none() {
+            (style.grid, style.edges) = (true, true);
+        }
         // Without the panels, a still scene gives identical frames.
-        look.samples = style
+        let samples = style
             .samples
             .unwrap_or(if no_ui { 1 } else { RESTING_SAMPLES });
-        let named =
-            |name: &Path| anyhow::Ok((name.display().to_string(), light::environment(name)?));
-        let environment = style.light.environment_name().map(named).transpose()?;
-        Ok(viewer::run(ViewerOptions {
-            scene,
-            files: source.files.clone(),
-            loader: source.loader(),
-            plain_loader: super::source::plain_loader(),
-            scene_args,
-            size: shot.size(),
-            is_size_chosen: shot.has_size(),
+        review.set_style(style);
+        Ok(inspector::run(Launch {
+            review,
+            given,
+            window_size: setup.shot.size.filter(|_| !setup.has_size_from_file),
             engine: setup.options(),
-            look,
-            environment,
-            color_by: style.color_by,
-            up: shot.given_up(),
-            show_proxies: source.demo() == Some(Demo::Teapots) && !no_ui,
-            play: shot.time.is_none() && (!no_ui || source.is_crowd()),
-            camera: Box::new(move |scene, size| shot.camera(scene, size).map_err(flattened)),
-            prepare: Box::new(move |scene| setup.prepare(scene).map_err(flattened)),
+            samples,
             method,
             radius,
-            no_ui,
-            print_events,
-            watch,
+            has_ui: !no_ui,
+            print_events: self.print_events,
+            watch: self.watch,
+            show_proxies: setup.source.demo() == Some(Demo::Teapots) && !no_ui,
+            autoplay: setup.shot.time.is_none() && (!no_ui || setup.source.is_crowd()),
+            path: setup.scene_file.map(|(path, _)| path),
         })?)
     }
 }

@@ -24,9 +24,9 @@ pub use teapots::teapots;
 use crate::scene::{Camera, NamedCamera, Scene, SceneError};
 
 /// How many creatures [`Demo::Crowd`] has.
-pub(crate) const CROWD_COUNT: u32 = 50_000;
+pub const CROWD_COUNT: u32 = 50_000;
 /// How many teapots [`Demo::Teapots`] has.
-pub(crate) const TEAPOT_COUNT: u32 = 16;
+const TEAPOT_COUNT: u32 = 16;
 
 /// A built-in scene. Each has its own camera, and is the same on every run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,7 +63,8 @@ pub fn build(demo: Demo) -> Scene {
     try_build(demo).expect("the built-in scenes are valid, and fit in memory")
 }
 
-pub(crate) fn try_build(demo: Demo) -> Result<Scene, SceneError> {
+/// As [`build`], with an error if memory runs out.
+pub fn try_build(demo: Demo) -> Result<Scene, SceneError> {
     match demo {
         Demo::Gallery => gallery::gallery(),
         Demo::Teapots => teapots(TEAPOT_COUNT),

@@ -11,7 +11,7 @@ use crate::query::{
     Answer, ElementSet, Filter, Hit, Level, Method, ObjectId, Part, Pixel, PixelSet, Query,
 };
 use crate::scene::{Ray, Scene, View};
-use crate::spatial::{Patch, Spatial, Volume};
+use crate::spatial::{self, Patch, Spatial, Volume};
 
 impl Engine {
     /// Casts any ray through the world by a CPU method. Returns the nearest hit, or with `all` every object once,
@@ -133,6 +133,19 @@ impl<'a> RayCaster<'a> {
     /// As [`Engine::objects_in`].
     pub fn objects_in(&self, volume: &Volume, wholly: bool, filter: &Filter) -> Vec<ObjectId> {
         self.spatial.objects_in(self.scene, volume, wholly, filter)
+    }
+
+    /// The objects whose surfaces come within `clearance` of those of `subjects`, without the subjects, sorted by ID.
+    /// Objects count whole, whatever the sections cut away. One that lies loose inside another does not touch it.
+    ///
+    /// Files round their coordinates, so to find what touches, give a small clearance and not 0.
+    pub fn objects_near(
+        &self,
+        subjects: &[ObjectId],
+        clearance: f64,
+        filter: &Filter,
+    ) -> Vec<ObjectId> {
+        spatial::objects_near(self.spatial, self.scene, subjects, clearance, filter)
     }
 
     /// As [`Engine::pick`], for a query by `ray`, `sphere`, `box` or `capsule`.

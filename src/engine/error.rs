@@ -60,6 +60,11 @@ impl Error {
         })
     }
 
+    /// Whether trying again, on a fresh device, may work.
+    pub(crate) fn may_pass(&self) -> bool {
+        self.is_device_lost() || self.is_out_of_memory()
+    }
+
     /// Whether the GPU was lost. Trying again may work.
     pub fn is_device_lost(&self) -> bool {
         matches!(self, Self::Gpu(GpuError::DeviceLost))

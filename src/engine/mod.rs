@@ -11,6 +11,7 @@ mod pointer;
 #[cfg(feature = "cli")]
 mod proof;
 mod queries;
+mod queue;
 mod rendered;
 mod selection;
 mod state;
@@ -24,6 +25,7 @@ pub use cpu::RayCaster;
 pub use error::Error;
 pub use images::{Image, Masks};
 pub use pointer::Pointer;
+pub use queue::PickQueue;
 pub use rendered::{Coverage, Rendered};
 pub use state::Engine;
 pub use tickets::{Highlight, Reply, Status, Ticket};

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Engine, Error, Highlight, Status, Ticket};
+use super::{Engine, Error, Highlight, PickQueue};
 use crate::interact::{
     Event, EventKind, Found, Gesture, Gestures, Grip, Handlers, Input, Router, Target,
 };
@@ -42,7 +42,8 @@ type Ask = Box<dyn Fn(Pixel) -> Query>;
 /// ```
 pub struct Pointer {
     gestures: Gestures,
-    router: Router<Ticket>,
+    queue: PickQueue<Gesture>,
+    router: Router,
     handlers: Handlers<Engine>,
     hover_query: Ask,
     press_query: Ask,
@@ -70,7 +71,8 @@ impl Pointer {
     pub fn new() -> Self {
         Self {
             gestures: Gestures::default(),
-            router: Router::new(),
+            queue: PickQueue::new(),
+            router: Router::default(),
             handlers: Handlers::new(),
             hover_query: Box::new(|at| Query::pixel(at).hover()),
             press_query: Box::new(Query::pixel),
@@ -110,7 +112,7 @@ impl Pointer {
 
     /// Sets the window's physical pixels per logical one, which scales how far a click may stray.
     pub fn set_scale_factor(&mut self, scale_factor: f64) {
-        self.gestures.scale_factor = scale_factor;
+        self.gestures.set_scale_factor(scale_factor);
     }
 
     /// Takes one report from the window system, and requests the pick that it needs.
@@ -121,15 +123,17 @@ impl Pointer {
                 Gesture::Hover(None) => {
                     self.hovered = None;
                     engine.set_hovered(None);
-                    self.router.push(gesture, None);
+                    self.queue.push_without_pick(gesture);
                 }
                 Gesture::Press(Grip { start, .. }) => {
                     // An object is entered before it is pressed.
                     self.hover(engine, start)?;
-                    let ticket = engine.request(&(self.press_query)(start), Highlight::None)?;
-                    self.router.push(gesture, Some(ticket));
+                    self.queue
+                        .push(engine, (self.press_query)(start), Highlight::None, gesture)?;
                 }
-                Gesture::Drag { .. } | Gesture::Release { .. } => self.router.push(gesture, None),
+                Gesture::Drag { .. } | Gesture::Release { .. } => {
+                    self.queue.push_without_pick(gesture)
+                }
             }
         }
         self.hover_if_idle(engine)
@@ -139,8 +143,10 @@ impl Pointer {
     /// those drags can move the camera. After an error, the events that follow come with the next call.
     pub fn dispatch(&mut self, engine: &mut Engine) -> Result<Vec<Event>, Error> {
         let mut unhandled = Vec::new();
-        while let Some(events) = self.router.next(|ticket| poll(engine, ticket)) {
-            for mut event in events? {
+        while let Some(ended) = self.queue.next(engine, Engine::poll) {
+            let (gesture, reply) = ended?;
+            let hit = reply.and_then(|reply| reply.answer.hit().cloned());
+            for mut event in self.router.events(gesture, Found::new(hit, engine.scene())) {
                 if self.handlers.call(&mut event, engine, Engine::scene) {
                     // The handler may have changed what is under the pointer. If a hover's did, looking again
                     // could flicker for ever.
@@ -162,12 +168,13 @@ impl Pointer {
 
     /// Whether events are on their way, so that [`dispatch`](Self::dispatch) is due even with no more input.
     pub fn is_waiting(&self) -> bool {
-        !self.router.is_empty()
+        self.queue.tags().next().is_some()
     }
 
     fn hover_if_idle(&mut self, engine: &mut Engine) -> Result<(), Error> {
+        let is_hover = |gesture: &Gesture| matches!(gesture, Gesture::Hover(_));
         match self.gestures.hovering() {
-            Some(at) if !self.router.has_hover() => self.hover(engine, at),
+            Some(at) if !self.queue.tags().any(is_hover) => self.hover(engine, at),
             _ => Ok(()),
         }
     }
@@ -176,17 +183,10 @@ impl Pointer {
         let asked = Some((at, *engine.view(), engine.scene().time()));
         if std::mem::take(&mut self.hover_is_stale) || self.hovered != asked {
             self.hovered = asked;
-            let ticket = engine.request(&(self.hover_query)(at), Highlight::Hover)?;
-            self.router.push(Gesture::Hover(Some(at)), Some(ticket));
+            let gesture = Gesture::Hover(Some(at));
+            self.queue
+                .push(engine, (self.hover_query)(at), Highlight::Hover, gesture)?;
         }
         Ok(())
-    }
-}
-
-fn poll(engine: &mut Engine, ticket: Ticket) -> Option<Result<Found, Error>> {
-    match engine.poll(ticket) {
-        Status::Pending => None,
-        Status::Done(reply) => Some(Ok(Found::new(reply.answer.hit().cloned(), engine.scene()))),
-        Status::Failed(error) => Some(Err(error)),
     }
 }

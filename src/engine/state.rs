@@ -180,8 +180,7 @@ impl Engine {
     }
 
     /// Whether the device that is open is the CPU.
-    #[cfg(feature = "cli")]
-    pub(crate) fn is_software(&self) -> bool {
+    pub fn is_software(&self) -> bool {
         self.renderer
             .as_ref()
             .is_some_and(|renderer| renderer.device().is_software())
@@ -218,9 +217,8 @@ impl Engine {
         self.on_gpu(|gpu| gpu.renderer.empty_submit())
     }
 
-    /// Milliseconds for each pass of the last frame, with [`Options::timestamps`].
-    #[cfg(feature = "cli")]
-    pub(crate) fn pass_times(&self) -> Vec<(&'static str, f64)> {
+    /// Milliseconds for each pass of the last frame, with [`Options::timestamps`]. The passes' names may change.
+    pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
         self.renderer
             .as_ref()
             .map(Renderer::pass_times)

@@ -118,7 +118,7 @@ impl Requests {
             let answer = &result.as_ref().ok()?.answer;
             if level != Level::Object {
                 let mut elements = answer.elements.clone();
-                elements.0.retain(|&id, _| remains(id));
+                elements.retain_objects(&remains);
                 return Some(Found::Elements(elements));
             }
             let best = answer

@@ -28,9 +28,7 @@ impl Engine {
         let window = self.viewport.window.insert(window).clone();
         let opened = self.on_gpu(|gpu| gpu.renderer.ensure_window(&window));
         // A lost device and a lack of memory may pass, and a refused mesh is no fault of the window's.
-        let may_pass = |error: &Error| {
-            error.is_device_lost() || error.is_out_of_memory() || !self.refused_meshes().is_empty()
-        };
+        let may_pass = |error: &Error| error.may_pass() || !self.refused_meshes().is_empty();
         if opened.as_ref().is_err_and(|error| !may_pass(error)) {
             self.viewport.window = None;
         }

@@ -124,6 +124,11 @@ const FOREIGN: &[(&[&str], &str, &str)] = &[
 /// What a file in a format that is not read is, and what to do about it.
 pub(super) fn foreign_format(path: &Path) -> Option<String> {
     let extension = path.extension()?.to_ascii_lowercase();
+    if extension == "vkpick" {
+        return Some(
+            "a scene file, which only the vkpick command opens, and only by itself".into(),
+        );
+    }
     let (_, what, advice) = FOREIGN
         .iter()
         .find(|(extensions, ..)| extensions.iter().any(|&known| extension == known))?;

@@ -143,8 +143,7 @@ impl Loader {
 
     /// As [`Self::gpu_memory_limit`], for the device that an engine with these options will open. The device is asked
     /// only about large models, and while they load.
-    #[cfg(feature = "cli")]
-    pub(crate) fn for_device(self, options: &crate::Options) -> Self {
+    pub fn for_device(self, options: &crate::Options) -> Self {
         let device = options.device.clone();
         Self {
             ask_gpu: Some(Arc::new(move || crate::gpu::memory_of(device.as_deref()))),
@@ -165,8 +164,7 @@ impl Loader {
     }
 
     /// Calls `report` with each side file that a load read or missed, even if the load fails.
-    #[cfg(feature = "cli")]
-    pub(crate) fn on_side_file(self, report: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+    pub fn on_side_file(self, report: impl Fn(&Path) + Send + Sync + 'static) -> Self {
         Self {
             side_file: Some(Arc::new(report)),
             ..self

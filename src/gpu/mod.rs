@@ -34,7 +34,6 @@ pub use error::GpuError;
 pub(crate) use error::{Context, Result};
 pub(crate) use image::Image;
 pub(crate) use instance::{Instance, Validation};
-#[cfg(feature = "cli")]
 pub(crate) use physical::memory_of;
 pub use physical::{DeviceInfo, devices};
 pub(crate) use pipeline::{GraphicsDescription, Pipeline, PipelineLayout};

@@ -42,7 +42,6 @@ pub fn devices() -> Result<Vec<DeviceInfo>> {
 }
 
 /// The memory of the device that `wanted` chooses. `None` for a software device, and if Vulkan does not start.
-#[cfg(feature = "cli")]
 pub(crate) fn memory_of(wanted: Option<&str>) -> Option<u64> {
     let instance = Instance::new(&[], None).ok()?;
     let memory = |physical: Physical| Ok(physical.info.memory);

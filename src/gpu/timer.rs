@@ -60,7 +60,6 @@ impl Timer {
     }
 
     /// Milliseconds for each pass, in order of first use. Empty unless the timed frame has finished.
-    #[cfg(feature = "cli")]
     pub fn results(&self) -> Vec<(&'static str, f64)> {
         let names = &self.names;
         let mut ticks = vec![0_u64; names.len()];

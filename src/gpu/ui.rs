@@ -10,20 +10,19 @@ use super::commands::attachment;
 use super::swapchain::{FRAMES_IN_FLIGHT, Target};
 use super::{Commands, Context, Device, GpuError, Result, Swapchain};
 
-/// One frame of egui's output.
+/// Triangles in physical pixels, which all sample one image.
 #[derive(Clone, Copy)]
 pub(crate) struct UiFrame<'a> {
     pub primitives: &'a [egui::ClippedPrimitive],
-    pub textures: &'a egui::TexturesDelta,
-    pub pixels_per_point: f32,
+    pub atlas: &'a Arc<egui::ColorImage>,
 }
 
 pub(crate) struct UiRenderer {
     renderer: Renderer<GpuAllocator>,
     /// For the renderer's own uploads.
     pool: vk::CommandPool,
-    /// Textures that the last frame was the last to use.
-    unneeded: Vec<egui::TextureId>,
+    /// The one that the GPU has.
+    atlas: Option<Arc<egui::ColorImage>>,
     device: Arc<Device>,
 }
 
@@ -68,31 +67,31 @@ impl UiRenderer {
         Ok(Self {
             renderer,
             pool,
-            unneeded: Vec::new(),
+            atlas: None,
             device: device.clone(),
         })
     }
 
-    /// Takes a frame's texture changes, whether or not the frame is shown. They are rare, so it may wait for the GPU.
-    pub fn update_textures(&mut self, changes: &egui::TexturesDelta) -> Result<()> {
-        if !changes.set.is_empty() || !self.unneeded.is_empty() {
-            self.device.wait_idle();
+    /// Uploads the atlas if it is another. That is rare, so it may wait for the GPU.
+    pub fn update_atlas(&mut self, atlas: &Arc<egui::ColorImage>) -> Result<()> {
+        if self
+            .atlas
+            .as_ref()
+            .is_some_and(|own| Arc::ptr_eq(own, atlas))
+        {
+            return Ok(());
         }
-        let unneeded =
-            std::mem::replace(&mut self.unneeded, changes.free.iter().copied().collect());
-        unneeded
-            .into_iter()
-            .try_for_each(|id| self.renderer.free_texture(id))
+        self.device.wait_idle();
+        let whole = egui::epaint::ImageDelta::full(atlas.clone(), egui::TextureOptions::LINEAR);
+        self.renderer
+            .set_texture(
+                self.device.queue,
+                self.pool,
+                egui::TextureId::default(),
+                &whole,
+            )
             .map_err(ui_error)?;
-        for (&id, deltas) in &changes.set {
-            deltas
-                .iter()
-                .try_for_each(|delta| {
-                    self.renderer
-                        .set_texture(self.device.queue, self.pool, id, delta)
-                })
-                .map_err(ui_error)?;
-        }
+        self.atlas = Some(atlas.clone());
         Ok(())
     }
 
@@ -104,12 +103,9 @@ impl UiRenderer {
             .color_attachments(&color);
         // SAFETY: the commands are recording, outside a pass, and the image is acquired.
         unsafe { self.device.raw.cmd_begin_rendering(commands.raw, &info) };
-        let drawn = self.renderer.cmd_draw(
-            commands.raw,
-            target.extent,
-            frame.pixels_per_point,
-            frame.primitives,
-        );
+        let drawn = self
+            .renderer
+            .cmd_draw(commands.raw, target.extent, 1.0, frame.primitives);
         // SAFETY: the pass was begun above.
         unsafe { self.device.raw.cmd_end_rendering(commands.raw) };
         drawn.map_err(ui_error)

@@ -12,26 +12,42 @@ const SLOP: f64 = 4.0;
 
 /// How a button went down.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Grip {
+#[non_exhaustive]
+pub struct Grip {
+    /// The button.
     pub button: Button,
+    /// Where the pointer was.
     pub start: Pixel,
+    /// The modifier keys that were held.
     pub modifiers: Modifiers,
 }
 
+/// One step of what the pointer does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Gesture {
+#[non_exhaustive]
+pub enum Gesture {
     /// The pointer moved with no button held, or left.
     Hover(Option<Pixel>),
+    /// A button went down.
     Press(Grip),
+    /// The pointer moved on, having strayed too far for a click.
+    #[non_exhaustive]
     Drag {
+        /// How the drag began.
         grip: Grip,
+        /// Where this step began.
         from: Pixel,
+        /// Where the pointer is now.
         to: Pixel,
     },
-    /// `clicks` is 1 for a click, 2 for the second of a double click, and 0 after a drag or when cancelled.
+    /// The button came up, or its press was cancelled.
+    #[non_exhaustive]
     Release {
+        /// How it went down.
         grip: Grip,
+        /// Where the drag ended, or else where the button went down.
         at: Pixel,
+        /// 1 for a click, 2 for the second of a double click, and 0 after a drag or when cancelled.
         clicks: u8,
     },
 }
@@ -43,9 +59,11 @@ struct Held {
     dragged_to: Option<Pixel>,
 }
 
+/// Turns the window system's reports into gestures, for tools that make their own picks.
+/// [`Pointer`](crate::Pointer) does that and the picking too.
 #[derive(Debug)]
-pub(crate) struct Gestures {
-    pub scale_factor: f64,
+pub struct Gestures {
+    scale_factor: f64,
     position: Option<Pixel>,
     modifiers: Modifiers,
     held: Option<Held>,
@@ -65,6 +83,11 @@ impl Default for Gestures {
 }
 
 impl Gestures {
+    /// Sets the window's physical pixels per logical one, which scales how far a click may stray.
+    pub fn set_scale_factor(&mut self, scale_factor: f64) {
+        self.scale_factor = scale_factor;
+    }
+
     /// Where the pointer hovers, unless it has left or a button is held.
     pub fn hovering(&self) -> Option<Pixel> {
         self.position.filter(|_| self.held.is_none())

@@ -11,6 +11,6 @@ mod router;
 
 pub use camera::{CameraControl, Rotation};
 pub use event::{Button, Event, EventKind, Input, Modifiers, Target};
-pub(crate) use gesture::{Gesture, Gestures, Grip};
+pub use gesture::{Gesture, Gestures, Grip};
 pub(crate) use handlers::Handlers;
 pub(crate) use router::{Found, Router};

@@ -1,8 +1,4 @@
-//! Turns gestures into events once their picks are in.
-//!
-//! Gestures wait in one queue, so events keep the order of the input however late or shuffled the results come.
-
-use std::collections::VecDeque;
+//! Turns gestures, with what their picks found, into events.
 
 use super::{Event, EventKind, Gesture, Grip, Modifiers};
 use crate::query::{Hit, ObjectId, Pixel};
@@ -47,10 +43,8 @@ impl Found {
     }
 }
 
-/// `T` is the ticket of a pick.
-#[derive(Debug)]
-pub(crate) struct Router<T> {
-    queue: VecDeque<(Gesture, Option<T>)>,
+#[derive(Debug, Default)]
+pub(crate) struct Router {
     hovered: Found,
     hovered_at: Pixel,
     /// `None` between presses, and if the press's pick failed.
@@ -58,46 +52,9 @@ pub(crate) struct Router<T> {
     clicked: Option<Found>,
 }
 
-impl<T: Copy> Router<T> {
-    pub fn new() -> Self {
-        let (hovered, hovered_at) = Default::default();
-        Self {
-            queue: VecDeque::new(),
-            hovered,
-            hovered_at,
-            pressed: None,
-            clicked: None,
-        }
-    }
-
-    /// Queues a gesture. A press, and a hover inside the image, come with the ticket of their pick.
-    pub fn push(&mut self, gesture: Gesture, ticket: Option<T>) {
-        self.queue.push_back((gesture, ticket));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.queue.is_empty()
-    }
-
-    pub fn has_hover(&self) -> bool {
-        self.queue
-            .iter()
-            .any(|(gesture, _)| matches!(gesture, Gesture::Hover(_)))
-    }
-
-    /// The events of the oldest gesture, or `None` if there is none or `poll` says that its pick is pending.
-    /// A gesture whose pick failed is dropped, along with the rest of its press.
-    pub fn next<E>(
-        &mut self,
-        poll: impl FnOnce(T) -> Option<Result<Found, E>>,
-    ) -> Option<Result<Vec<Event>, E>> {
-        let &(gesture, ticket) = self.queue.front()?;
-        let found = ticket.map_or(Some(Ok(Found::default())), poll)?;
-        self.queue.pop_front();
-        Some(found.map(|found| self.events(gesture, found)))
-    }
-
-    fn events(&mut self, gesture: Gesture, found: Found) -> Vec<Event> {
+impl Router {
+    /// Takes gestures in the order of the input. If a press is left out, so are its drags and its release.
+    pub fn events(&mut self, gesture: Gesture, found: Found) -> Vec<Event> {
         match gesture {
             Gesture::Hover(at) => {
                 let at = at.unwrap_or(self.hovered_at);
@@ -159,60 +116,47 @@ mod tests {
     use crate::interact::gesture::tests::{DOWN, UP, to};
     use crate::interact::{Gestures, Input};
 
-    /// A ticket is the column that was asked about.
-    fn router(inputs: &[Input]) -> Router<i32> {
-        let (mut router, mut gestures, now) = (Router::new(), Gestures::default(), Instant::now());
+    /// Object N covers the columns from 100 N.
+    fn hit_at(x: i32) -> Option<Hit> {
+        ObjectId::new(x as u32 / 100).map(|id| Hit::new(id, DVec3::ZERO, 1.0))
+    }
+
+    /// The picks in the column `failing` never end.
+    fn events_of(inputs: &[Input], failing: Option<i32>) -> Vec<(EventKind, u32)> {
+        let (mut router, mut gestures, now) =
+            (Router::default(), Gestures::default(), Instant::now());
+        let mut events = Vec::new();
         for gesture in inputs.iter().flat_map(|&input| gestures.feed(input, now)) {
-            let ticket = match gesture {
+            let column = match gesture {
                 Gesture::Hover(Some(at)) | Gesture::Press(Grip { start: at, .. }) => Some(at.x),
                 _ => None,
             };
-            router.push(gesture, ticket);
+            if column.is_none() || column != failing {
+                let hit = column.and_then(hit_at);
+                events.extend(router.events(gesture, Found { hit, node: None }));
+            }
         }
-        router
-    }
-
-    /// Object N covers the columns from 100 N.
-    fn found(x: i32) -> Option<Result<Found, ()>> {
-        Some(Ok(Found {
-            hit: ObjectId::new(x as u32 / 100).map(|id| Hit::new(id, DVec3::ZERO, 1.0)),
-            node: None,
-        }))
-    }
-
-    fn drain(
-        router: &mut Router<i32>,
-        poll: impl Fn(i32) -> Option<Result<Found, ()>>,
-    ) -> Vec<(EventKind, u32)> {
-        let events = std::iter::from_fn(|| router.next(&poll))
-            .flatten()
-            .flatten();
-        events
-            .map(|event| (event.kind, event.object().map_or(0, ObjectId::get)))
-            .collect()
+        let summary = |event: Event| (event.kind, event.object().map_or(0, ObjectId::get));
+        events.into_iter().map(summary).collect()
     }
 
     #[test]
     fn enter_and_leave_come_in_pairs() {
-        let events = drain(
-            &mut router(&[to(0), to(100), to(150), to(200), Input::Leave]),
-            found,
-        );
+        let events = events_of(&[to(0), to(100), to(150), to(200), Input::Leave], None);
         assert_eq!(events, [(Enter, 1), (Leave, 1), (Enter, 2), (Leave, 2)]);
     }
 
     #[test]
-    fn a_late_result_holds_back_everything_after_it() {
-        let mut router = router(&[to(100), DOWN, UP, to(200), DOWN, UP]);
-        assert_eq!(drain(&mut router, |x| found(x).filter(|_| x != 100)), []);
+    fn each_object_is_entered_before_it_is_clicked() {
+        let events = events_of(&[to(100), DOWN, UP, to(200), DOWN, UP], None);
         let clicks = [(Enter, 1), (Press, 1), (Release, 1), (Click, 1)];
         let later = [(Leave, 1), (Enter, 2), (Press, 2), (Release, 2), (Click, 2)];
-        assert_eq!(drain(&mut router, found), [&clicks[..], &later].concat());
+        assert_eq!(events, [&clicks[..], &later].concat());
     }
 
     #[test]
     fn a_drag_stays_with_the_pressed_object() {
-        let events = drain(&mut router(&[to(100), DOWN, to(200), to(0), UP]), found);
+        let events = events_of(&[to(100), DOWN, to(200), to(0), UP], None);
         assert_eq!(
             events,
             [
@@ -228,24 +172,20 @@ mod tests {
 
     #[test]
     fn a_double_click_needs_one_object_twice() {
-        let double = |x| drain(&mut router(&[to(199), DOWN, UP, to(x), DOWN, UP]), found).pop();
+        let double = |x| events_of(&[to(199), DOWN, UP, to(x), DOWN, UP], None).pop();
         assert_eq!(double(198), Some((DoubleClick, 1)));
         assert_eq!(double(200), Some((Click, 2)));
     }
 
     #[test]
     fn a_failed_pick_drops_only_its_own_press() {
-        let mut router = router(&[to(100), DOWN, UP, to(0), DOWN, UP]);
-        let events = drain(
-            &mut router,
-            |x| if x == 100 { Some(Err(())) } else { found(x) },
-        );
+        let events = events_of(&[to(100), DOWN, UP, to(0), DOWN, UP], Some(100));
         assert_eq!(events, [(Press, 0), (Release, 0), (Click, 0)]);
     }
 
     #[test]
     fn a_removed_object_is_the_background() {
-        let hit = found(100).unwrap().unwrap().hit;
+        let hit = hit_at(100);
         assert_eq!(Found::new(hit, &Scene::new()).object(), None);
     }
 }

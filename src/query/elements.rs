@@ -100,6 +100,11 @@ impl ElementSet {
         }
     }
 
+    /// Keeps only the parts of the objects that pass a test.
+    pub fn retain_objects(&mut self, mut keeps: impl FnMut(ObjectId) -> bool) {
+        self.0.retain(|&id, _| keeps(id));
+    }
+
     /// Keeps only what another set has too.
     pub(crate) fn intersect(&mut self, other: &Self) {
         self.0.retain(|id, parts| {

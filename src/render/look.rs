@@ -62,7 +62,7 @@ impl Default for Lighting {
 
 impl Lighting {
     /// Why it cannot be drawn, if it cannot.
-    pub(crate) fn fault(&self) -> Option<&'static str> {
+    pub fn fault(&self) -> Option<&'static str> {
         let strengths = [self.environment_strength, self.key_strength];
         if !strengths
             .iter()

@@ -30,7 +30,7 @@ pub struct Options {
     /// images. What does not fit is [refused](crate::Engine::refused_meshes).
     pub memory_limit: Option<u64>,
     /// Whether to time each pass of a frame on the GPU, for `vkpick bench`.
-    pub(crate) timestamps: bool,
+    pub timestamps: bool,
     /// Whether shaders count what they cull and draw, for `vkpick verify`.
     pub(crate) counters: bool,
 }

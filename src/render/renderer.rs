@@ -456,7 +456,6 @@ impl Renderer {
         self.wait(serial)
     }
 
-    #[cfg(feature = "cli")]
     pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
         self.context
             .timer

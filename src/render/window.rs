@@ -112,7 +112,7 @@ impl WindowOutput {
                 Some(renderer) => renderer,
                 None => UiRenderer::new(&context.device, &self.swapchain)?,
             };
-            self.ui.insert(renderer).update_textures(ui.textures)?;
+            self.ui.insert(renderer).update_atlas(ui.atlas)?;
         }
         if size.contains(&0) {
             return Ok(false);

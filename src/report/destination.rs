@@ -144,14 +144,14 @@ pub(crate) fn check_place(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
 }
 
 /// The file that a path leads to, even if the file, or folders on the way to it, are still to be made.
-pub(super) fn resolved(path: &Path) -> PathBuf {
+pub(crate) fn resolved(path: &Path) -> PathBuf {
     /// As many as Linux follows. Links may form a loop.
     const MOST_LINKS: u32 = 40;
     resolve(path, &mut { MOST_LINKS })

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::text::is_command;
-use crate::query::{Hit, ObjectId, Snap};
-use crate::scene::{Numbers, Scene, Topology};
+use vkpick::scene::{Numbers, PropertyValue, Scene, Topology};
+use vkpick::{Hit, ObjectId, Snap};
 
 /// What identifies an object.
 #[derive(Serialize)]
@@ -36,6 +37,27 @@ impl<'a> ObjectJson<'a> {
             file: scene.file(id).map(Path::to_string_lossy),
         }
     }
+}
+
+/// The names of the nodes above an object's own, from the top down.
+pub(crate) fn path_above(scene: &Scene, id: ObjectId) -> Vec<&str> {
+    let own = scene.object(id).and_then(|object| scene.node(object.node?));
+    let upward = std::iter::successors(own, |node| scene.node(node.parent?)).skip(1);
+    let mut names: Vec<_> = upward.filter_map(|node| node.name.as_deref()).collect();
+    names.reverse();
+    names
+}
+
+pub(crate) fn properties_json(scene: &Scene, id: ObjectId) -> Map<String, Value> {
+    let json = |value| match value {
+        // Whole numbers are printed without a point, as the file has them.
+        PropertyValue::Number(number) if (number as i64) as f64 == number => (number as i64).into(),
+        PropertyValue::Number(number) => number.into(),
+        PropertyValue::Bool(truth) => truth.into(),
+        text => Value::from(text.to_string()),
+    };
+    let properties = scene.object_properties(id).into_iter();
+    properties.map(|(key, value)| (key, json(value))).collect()
 }
 
 #[derive(Serialize)]
@@ -103,7 +125,7 @@ impl<'a> PartsJson<'a> {
             kind: match numbers.topology {
                 Topology::Triangles => "triangles",
                 Topology::Lines => "lines",
-                Topology::Points => "points",
+                _ => "points",
             },
             elements: &numbers.elements,
             edges: &numbers.edges,
@@ -140,7 +162,7 @@ impl<'a> HitJson<'a> {
             cap: hit.cap,
             snap: hit.snap.map(|snap| match snap {
                 Snap::Vertex => "vertex",
-                Snap::Edge => "edge",
+                _ => "edge",
             }),
             properties: if hit.vertices.len() == 1 {
                 scene.properties(hit)

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::handle::{Arena, PoseSlot};
-use super::{Camera, Clip, Object, Pose, PoseId, Rig, Scene, SceneError, Switches, View};
+use super::{
+    Camera, Clip, KEYFRAMES_PER_SECOND, Object, Pose, PoseId, Rig, Scene, SceneError, Switches,
+    View,
+};
 
 impl Scene {
     /// The animation clips of all models in the scene. A glTF model's go when its last mesh does.
@@ -70,6 +73,21 @@ impl Scene {
     /// Whether anything moves with the time.
     pub fn is_animated(&self) -> bool {
         !self.clips().is_empty() || self.flock.is_some()
+    }
+
+    /// How many seconds the chosen clip lasts, or else the default one. `None` if nothing plays, and for a flock.
+    pub fn loop_length(&self) -> Option<f64> {
+        let frames = self
+            .meshes
+            .values()
+            .map(|mesh| mesh.frames)
+            .max()
+            .unwrap_or(0);
+        let length = match self.clip() {
+            None if frames > 0 => f64::from(frames) / f64::from(KEYFRAMES_PER_SECOND),
+            clip => self.clips().get(clip.unwrap_or(0))?.duration,
+        };
+        (length > 0.0 && self.flock.is_none()).then_some(length)
     }
 
     fn play(&mut self) {

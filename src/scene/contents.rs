@@ -282,6 +282,11 @@ impl Scene {
         &self.cameras
     }
 
+    /// Drops the scene's cameras, so that the default one frames everything.
+    pub fn remove_cameras(&mut self) {
+        self.cameras.clear();
+    }
+
     pub(crate) fn add_camera(&mut self, camera: NamedCamera) {
         if let Some(mount) = camera.mount {
             self.animation.keep_for_camera(mount.rig);
@@ -337,6 +342,18 @@ impl Scene {
     /// How many pixels beyond their bounds lines and points can be drawn, at most.
     pub(crate) fn sprite_reach(&self) -> f64 {
         f64::from(self.point_size.max(3) + 3) / 2.0
+    }
+
+    /// Whether the GPU walks some objects about. Only it knows where they are, so the CPU's methods refuse the scene.
+    pub fn has_flock(&self) -> bool {
+        self.flock.is_some()
+    }
+
+    /// Whether an object is one of those.
+    pub fn is_in_flock(&self, id: ObjectId) -> bool {
+        self.objects
+            .slot(id)
+            .is_some_and(|slot| self.is_agent(slot))
     }
 
     /// Whether the GPU moves the object in this slot.

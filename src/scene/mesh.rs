@@ -133,10 +133,10 @@ impl Primitive {
         &self.indices[element * corners..][..corners]
     }
 
-    /// An element's number in the file.
-    pub(crate) fn number(&self, element: usize) -> u32 {
+    /// The number in the file of the element with this index.
+    pub fn number(&self, element: usize) -> u32 {
         if self.is_numbered_by_vertex && self.topology == Topology::Points {
-            return self.indices[element];
+            return self.indices.get(element).copied().unwrap_or(element as u32);
         }
         self.numbers.get(element).copied().unwrap_or(element as u32)
     }
@@ -167,8 +167,8 @@ impl Primitive {
         })
     }
 
-    /// A vertex's number in the file.
-    pub(crate) fn vertex_number(&self, vertex: u32) -> u32 {
+    /// The number in the file of the vertex with this index.
+    pub fn vertex_number(&self, vertex: u32) -> u32 {
         self.vertex_numbers
             .get(vertex as usize)
             .copied()
@@ -240,9 +240,10 @@ impl Mesh {
     }
 
     /// What hits report for the primitive with this index.
-    pub(crate) fn primitive_number(&self, index: usize) -> Option<u32> {
+    pub fn primitive_number(&self, index: usize) -> Option<u32> {
         let is_numbered = self.primitives.len() > 1 && !self.lacks_primitive_numbers;
-        self.primitives[index]
+        self.primitives
+            .get(index)?
             .source_index
             .or(is_numbered.then_some(index as u32))
     }

@@ -16,7 +16,7 @@ const REST: Duration = Duration::from_millis(300);
 /// What the samples of one picture may take in all.
 const REFINING_TIME: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Pacer {
     /// Of the last two frames that were drawn whole. The lesser counts, since one may have compiled shaders.
     costs: [Duration; 2],

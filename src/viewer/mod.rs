@@ -1,14 +1,14 @@
-//! Windows: a plain one for your own scene and handlers, and the command's inspector.
+//! Windows: a ready one for your scene and handlers, and a [`Presenter`] for an event loop of your own.
 
 mod effort;
 mod error;
-#[cfg(feature = "cli")]
-mod inspector;
-mod platform;
+mod overlay;
+pub(crate) mod platform;
+mod presenter;
 mod recovery;
 mod window;
 
 pub use error::Error;
-#[cfg(feature = "cli")]
-pub(crate) use inspector::{ViewerOptions, run};
+pub use overlay::{Overlay, OverlayVertex};
+pub use presenter::{Frame, Presented, Presenter};
 pub use window::Window;

@@ -1,22 +1,22 @@
-//! What both kinds of window need from winit: opening, and input in our own terms.
+//! What the ready window and the inspector need from winit: opening, and input in our own terms.
+//! It uses only the public interface, as the inspector does.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize, Size};
+use winit::dpi::{PhysicalPosition, Size};
 use winit::event::{ElementState, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::Window;
 
-use super::Error;
-use super::recovery::Recovery;
-use crate::interact::{Button, Input, Modifiers};
-use crate::{Engine, Pixel};
+use vkpick::interact::{Button, Input, Modifiers};
+use vkpick::viewer::{Error, Presenter};
+use vkpick::{Engine, Pixel};
 
 /// How long the event loop sleeps between looks at a pick in flight.
-pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(2);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(2);
 
-pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
+pub(crate) fn event_loop() -> Result<EventLoop<()>, Error> {
     EventLoop::new().map_err(|error| {
         let set = |name| {
             Some(format!(
@@ -41,28 +41,14 @@ pub(super) fn event_loop() -> Result<EventLoop<()>, Error> {
     })
 }
 
-/// What the engine's size counts when a window opens.
-#[derive(Clone, Copy)]
-pub(super) enum SizeUnit {
-    /// For a size that the user chose.
-    Physical,
-    /// For a default size, which should look the same on every display.
-    Logical,
-}
-
-/// Opens a window of the engine's size, and lets the engine draw to it.
-pub(super) fn open(
+/// Opens a window, and lets the engine draw to it.
+pub(crate) fn open(
     event_loop: &ActiveEventLoop,
     title: &str,
-    unit: SizeUnit,
+    size: Size,
     engine: &mut Engine,
-    recovery: &mut Recovery,
+    presenter: &mut Presenter,
 ) -> Result<Arc<Window>, Error> {
-    let [width, height] = engine.view().size();
-    let size: Size = match unit {
-        SizeUnit::Physical => PhysicalSize::new(width, height).into(),
-        SizeUnit::Logical => LogicalSize::new(width, height).into(),
-    };
     let attributes = Window::default_attributes()
         .with_title(title)
         .with_inner_size(size);
@@ -74,18 +60,18 @@ pub(super) fn open(
     // The first frame tries again after a failure that may pass.
     engine
         .attach_window(window.clone())
-        .or_else(|error| recovery.tolerate(error, engine))?;
+        .or_else(|error| presenter.tolerate(error, engine))?;
     Ok(window)
 }
 
 /// The size to draw at; `None` while there is nothing to draw to.
-pub(super) fn drawable_size(window: &Window) -> Option<[u32; 2]> {
+pub(crate) fn drawable_size(window: &Window) -> Option<[u32; 2]> {
     let size: [u32; 2] = window.inner_size().into();
     (!size.contains(&0)).then_some(size)
 }
 
 /// The pointer input in a window event, with pixels counted from the window's corner.
-pub(super) fn pointer_input(event: &WindowEvent) -> Option<Input> {
+pub(crate) fn pointer_input(event: &WindowEvent) -> Option<Input> {
     Some(match *event {
         WindowEvent::CursorMoved {
             position: PhysicalPosition { x, y },
@@ -120,7 +106,7 @@ pub(super) fn pointer_input(event: &WindowEvent) -> Option<Input> {
 }
 
 /// How much a turn of the wheel or a pinch magnifies.
-pub(super) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
+pub(crate) fn zoom_factor(event: &WindowEvent) -> Option<f64> {
     const PER_NOTCH: f64 = 1.15;
     const PIXELS_PER_NOTCH: f64 = 50.0;
     match *event {

@@ -5,23 +5,17 @@
 
 use std::time::{Duration, Instant};
 
-use super::Error;
-use crate::Engine;
+use crate::{Engine, Error};
 
 /// Failures in a row, with no finished frame between them.
 const MOST_FAILURES: u32 = 8;
 
-pub(super) const MOST_LOSSES_A_MINUTE: u32 = 2;
+const MOST_LOSSES_A_MINUTE: u32 = 2;
 
 /// Leaves time for input between attempts at a window that takes no frame.
 const RETRY_AFTER: Duration = Duration::from_millis(20);
 
-/// Whether trying again, on a fresh device, may work.
-pub(super) fn may_pass(error: &crate::Error) -> bool {
-    error.is_device_lost() || error.is_out_of_memory()
-}
-
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Recovery {
     /// Since the last frame that the GPU finished.
     failures: u32,
@@ -34,15 +28,15 @@ pub(super) struct Recovery {
 
 impl Recovery {
     /// Gives the error back unless another attempt may help.
-    pub fn tolerate(&mut self, error: crate::Error, engine: &Engine) -> Result<(), Error> {
+    pub fn tolerate(&mut self, error: Error, engine: &Engine) -> Result<(), Error> {
         let now = Instant::now();
         self.failures += 1;
         let recent_losses = self.count_recent_losses(engine.devices_lost(), now);
         if self.failures > MOST_FAILURES
             || recent_losses > MOST_LOSSES_A_MINUTE
-            || !may_pass(&error)
+            || !error.may_pass()
         {
-            return Err(error.into());
+            return Err(error);
         }
         self.survived += 1;
         self.retry_at = Some(now);
@@ -71,14 +65,6 @@ impl Recovery {
     /// When the frame that failed or was not presented is due again.
     pub fn retry_at(&self) -> Option<Instant> {
         self.retry_at
-    }
-
-    /// Whether to draw now, without asking for a redraw. On Wayland, winit holds redraws back until the last
-    /// announced frame has been shown, which one that failed never is.
-    pub fn take_retry(&mut self) -> bool {
-        self.retry_at
-            .take_if(|due| *due <= Instant::now())
-            .is_some()
     }
 }
 

@@ -4,17 +4,16 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::NamedKey;
 use winit::window::WindowId;
 
-use super::Error;
-use super::effort::Pacer;
-use super::platform::{self, POLL_INTERVAL, SizeUnit};
-use super::recovery::Recovery;
+use super::platform::{self, POLL_INTERVAL};
+use super::{Error, Frame, Presenter};
 use crate::interact::{Button, CameraControl, Event, EventKind, Input, Target};
-use crate::render::Presentation;
+
 use crate::scene::Scene;
 use crate::{Engine, Pixel, Pointer};
 
@@ -40,26 +39,28 @@ pub struct Window {
     engine: Engine,
     pointer: Pointer,
     title: String,
-    size_unit: SizeUnit,
+    size: Size,
     on_frame: Option<FrameHandler>,
 }
 
 impl Window {
     /// A window of 1280x720 logical pixels on the scene's default camera.
     pub fn new(scene: Scene) -> Self {
+        let engine = Engine::new(scene);
         Self {
-            size_unit: SizeUnit::Logical,
-            ..Self::with_engine(Engine::new(scene))
+            size: LogicalSize::<u32>::from(engine.view().size()).into(),
+            ..Self::with_engine(engine)
         }
     }
 
     /// A window with the size in physical pixels, camera, look and device of an engine that you have set up.
     pub fn with_engine(engine: Engine) -> Self {
         Self {
+            size: PhysicalSize::<u32>::from(engine.view().size()).into(),
             engine,
             pointer: Pointer::new(),
             title: "vkpick".into(),
-            size_unit: SizeUnit::Physical,
+
             on_frame: None,
         }
     }
@@ -103,14 +104,13 @@ impl Window {
             up: self.engine.look().up,
             ..CameraControl::default()
         };
-        let (cursor, recovery) = Default::default();
+
         let mut app = App {
             setup: self,
             window: None,
             control,
-            cursor,
-            recovery,
-            pacer: Pacer::default(),
+            cursor: Pixel::default(),
+            presenter: Presenter::default(),
             improves_at: None,
             opened: Instant::now(),
             end: Ok(()),
@@ -127,8 +127,7 @@ struct App {
     window: Option<Arc<winit::window::Window>>,
     control: CameraControl,
     cursor: Pixel,
-    recovery: Recovery,
-    pacer: Pacer,
+    presenter: Presenter,
     /// When another frame of the same view will look better.
     improves_at: Option<Instant>,
     opened: Instant,
@@ -148,13 +147,13 @@ impl App {
             if let Input::Move(at) = input {
                 self.cursor = at;
             }
-            self.pacer.note_input();
+            self.presenter.note_input();
             pointer.set_scale_factor(window.scale_factor());
             pointer.input(engine, input)?;
             window.request_redraw();
         } else if let Some(factor) = platform::zoom_factor(event) {
             engine.set_camera(self.control.zoom(engine.view(), self.cursor, None, factor))?;
-            self.pacer.steer();
+            self.presenter.note_steering();
             window.request_redraw();
         } else if let WindowEvent::Resized(_) = event {
             window.request_redraw();
@@ -184,22 +183,13 @@ impl App {
             pointer.refresh();
         }
         engine.set_size(size)?;
-        let started = Instant::now();
-        let effort = self.pacer.effort(engine, started);
-        let presented = engine.present_as(Presentation {
-            window_size: size,
-            corner: [0, 0],
-            effort,
-            ui: None,
-            before_present: &|| window.pre_present_notify(),
-        })?;
-        self.improves_at = None;
-        if presented {
-            self.pacer.note_frame(engine, effort, started.elapsed());
-            self.improves_at = self.pacer.due(engine, is_animated, started);
-        }
-        self.recovery.note_frame(presented, engine);
-        if presented && (is_animated || on_frame.is_some()) {
+        let presented = self
+            .presenter
+            .present(engine, Frame::new(size), || window.pre_present_notify())?;
+        self.improves_at = self
+            .presenter
+            .improves_at(engine, is_animated, Instant::now());
+        if presented.is_some() && (is_animated || on_frame.is_some()) {
             window.request_redraw();
         }
         Ok(())
@@ -220,12 +210,17 @@ impl App {
                 CameraControl::pan
             };
             engine.set_camera(steer(&self.control, engine.view(), drag.from, drag.at))?;
-            self.pacer.steer();
+            self.presenter.note_steering();
         }
         if was_waiting {
             window.request_redraw();
         }
         Ok(())
+    }
+
+    /// A window without area is drawn when it gets one.
+    fn retry_at(&self) -> Option<Instant> {
+        platform::drawable_size(self.window.as_ref()?).and(self.presenter.retry_at())
     }
 
     fn with_window(
@@ -238,8 +233,9 @@ impl App {
         };
         if let Err(error) = work(self, &window) {
             self.end = self
-                .recovery
+                .presenter
                 .tolerate(error, &self.setup.engine)
+                .map_err(Error::from)
                 .inspect_err(|_| event_loop.exit());
         }
     }
@@ -251,9 +247,9 @@ impl ApplicationHandler for App {
             let opened = platform::open(
                 event_loop,
                 &self.setup.title,
-                self.setup.size_unit,
+                self.setup.size,
                 &mut self.setup.engine,
-                &mut self.recovery,
+                &mut self.presenter,
             );
             self.end = opened
                 .map(|window| self.window = Some(window))
@@ -274,7 +270,7 @@ impl ApplicationHandler for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.with_window(event_loop, Self::dispatch);
-        if self.recovery.take_retry() {
+        if self.retry_at().is_some_and(|due| due <= Instant::now()) {
             self.with_window(event_loop, Self::draw);
         }
         if let Some(window) = &self.window
@@ -292,7 +288,7 @@ impl ApplicationHandler for App {
             .then(|| Instant::now() + POLL_INTERVAL);
         let wake_at = poll_at
             .into_iter()
-            .chain(self.recovery.retry_at())
+            .chain(self.retry_at())
             .chain(self.improves_at)
             .min();
         event_loop.set_control_flow(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));

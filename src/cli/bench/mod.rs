@@ -15,8 +15,9 @@ use self::timing::{Limit, Plan};
 use super::exit::usage;
 use super::rows::Rows;
 use super::setup::Setup;
-use super::style::Style;
-use super::{output, progress, values};
+use super::{output, progress};
+use crate::options::style::Style;
+use crate::options::values;
 use crate::report::{Claims, Format, Writer, check_place};
 use crate::scene::Scene;
 use crate::{Method, Options, Pixel, Query, Region, Snap};
@@ -68,14 +69,14 @@ pub(super) struct Bench {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    style: Style,
+    pub style: Style,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 impl Bench {
     pub fn run(self) -> Result<()> {
-        self.style.check()?;
+        self.style.light.check().map_err(usage)?;
         if let Some(chart) = &self.sweep {
             return self.sweep(chart);
         }
@@ -177,12 +178,7 @@ impl Bench {
 
     /// Every file that this run reads.
     fn claims(&self, scene: &Scene) -> Claims {
-        Claims::reading(
-            self.setup
-                .source
-                .inputs(scene)
-                .chain(self.pixels.as_deref()),
-        )
+        Claims::reading(self.setup.inputs(scene).chain(self.pixels.as_deref()))
     }
 
     fn sweep(&self, chart: &Path) -> Result<()> {

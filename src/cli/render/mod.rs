@@ -14,14 +14,15 @@ use self::outputs::Files;
 use self::queue::Queue;
 use self::views::Views;
 use super::bad_lines::{BadLine, BadLines};
-use super::exit::sentence;
+use super::exit::usage;
 use super::progress::{self, Bar};
 use super::setup::Setup;
-use super::style::Style;
-use super::values::{self, At};
-use crate::report::{Claims, Format, Writer, check_place, write_json_line};
+use crate::options::style::Style;
+use crate::options::values::{self, At};
+use crate::report::{Claims, Format, Writer, check_place, sentence, write_json_line};
+use crate::review::Opened;
 use crate::scene::Scene;
-use crate::{Engine, Legend, Method};
+use crate::{Engine, Legend, Method, SelectMode};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,14 +51,14 @@ pub(super) struct Render {
     #[arg(long, requires = "views")]
     keep_going: bool,
     #[command(flatten)]
-    style: Style,
+    pub style: Style,
     #[command(flatten)]
-    setup: Setup,
+    pub setup: Setup,
 }
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        self.style.check()?;
+        self.style.light.check().map_err(usage)?;
         if let Some(path) = &self.legend {
             Format::Json.check_name(path)?;
             check_place(path)?;
@@ -82,17 +83,20 @@ impl Render {
 
     fn render_many(&self, path: &Path) -> Result<()> {
         // The command line may hold half a camera, for the lines to complete, so its shot is not checked.
-        self.setup.source.check()?;
+        self.setup.source.check().map_err(usage)?;
         self.files.check(self.claims(&Scene::new()))?;
-        let loaded = self.setup.source.load(self.setup.loader(Method::Ssbo))?;
-        let scene = self.setup.prepare(loaded)?;
+        let Opened {
+            scene, selected, ..
+        } = self.setup.open(self.setup.loader(Method::Ssbo))?;
         // A file can be read twice, so a mistake on its last line need not wait for all the others.
         let rereadable = path != "-" && path.is_file();
         let total = rereadable
             .then(|| self.check_views(&scene, path))
             .transpose()?;
 
-        let mut queue = self.queue(Engine::with_view(scene, self.setup.options(), None))?;
+        let mut engine = Engine::with_view(scene, self.setup.options(), None);
+        engine.select(SelectMode::Replace, &selected);
+        let mut queue = self.queue(engine)?;
         let mut bad_lines = BadLines::new(self.keep_going);
         self.render_lines(
             &mut queue,
@@ -128,7 +132,6 @@ impl Render {
     fn claims(&self, scene: &Scene) -> Claims {
         Claims::reading(
             self.setup
-                .source
                 .inputs(scene)
                 .chain(self.views.as_deref())
                 .chain(self.style.light.environment_name()),

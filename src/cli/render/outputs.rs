@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::masks::{self, Gray16};
 use crate::cli::exit::usage;
-use crate::cli::values;
+use crate::options::values;
 use crate::report::{Claims, Contents, Format, Group, check_place, is_stream};
 use crate::{Image, Outputs, Rendered};
 

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::outputs::Files;
-use crate::cli::light::{Environments, Light};
 use crate::cli::progress::Bar;
-use crate::cli::shot::Shot;
-use crate::cli::style::Style;
-use crate::cli::values::{self, At};
+use crate::options::light::{Environments, Light};
+use crate::options::shot::Shot;
+use crate::options::style::Style;
+use crate::options::values::{self, At};
 use crate::report::Writer;
 use crate::{BatchView, Engine, Highlight, Image, Query, Rendered, SelectMode};
 
@@ -104,7 +104,8 @@ impl<'a> Queue<'a> {
 
     /// A batch's pictures have no pick pass, so they can show neither a highlight nor its attachment.
     fn needs_own_frame(&self) -> bool {
-        self.files.output.is_some() && (!self.select_at.is_empty() || self.engine.look().debug_view)
+        let has_highlights = !self.select_at.is_empty() || self.engine.selection_len() > 0;
+        self.files.output.is_some() && (has_highlights || self.engine.look().debug_view)
     }
 
     fn draw(

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::cli::bad_lines::BadLine;
-use crate::cli::light::Light;
 use crate::cli::lines::Lines;
-use crate::cli::shot::Shot;
+use crate::options::light::Light;
+use crate::options::shot::Shot;
 use crate::scene::Scene;
 
 pub(super) struct View {

@@ -265,6 +265,11 @@ impl View {
         })
     }
 
+    /// How tall a pixel is at the depth of a point, in world units.
+    pub fn pixel_size(&self, point: DVec3) -> f64 {
+        self.homogeneous(point).z.abs() / self.focal.y
+    }
+
     /// How far in front of the eye a point is, along the view axis.
     #[inline]
     pub(crate) fn depth_of(&self, point: DVec3) -> f64 {
