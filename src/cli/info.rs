@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::output::{self, List, Objects};
 use super::setup::Setup;
 use crate::ObjectId;
-use crate::report::{ObjectJson, path_above, printable, properties_json};
+use crate::report::{ObjectJson, printable, properties_json};
 use crate::scene::Scene;
 
 const EXAMPLES: &str = "\
@@ -61,15 +61,24 @@ impl<'a> Row<'a> {
     fn of(scene: &'a Scene, id: ObjectId) -> Self {
         Self {
             object: ObjectJson::new(scene, id),
-            path: path_above(scene, id),
+            path: path(scene, id),
             properties: properties_json(scene, id),
         }
     }
 }
 
+/// The names of the nodes above an object's own, from the top down.
+fn path(scene: &Scene, id: ObjectId) -> Vec<&str> {
+    let own = scene.object(id).and_then(|object| scene.node(object.node?));
+    let upward = std::iter::successors(own, |node| scene.node(node.parent?)).skip(1);
+    let mut names: Vec<_> = upward.filter_map(|node| node.name.as_deref()).collect();
+    names.reverse();
+    names
+}
+
 fn list_objects(out: &mut dyn Write, scene: &Scene) -> io::Result<()> {
     for (id, _) in scene.objects() {
-        let mut names = path_above(scene, id);
+        let mut names = path(scene, id);
         names.extend(scene.label(id));
         writeln!(out, "{id} {}", printable(&names.join(" / ")))?;
         for (key, value) in scene.object_properties(id) {

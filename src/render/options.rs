@@ -29,7 +29,7 @@ pub struct Options {
     /// The most bytes of GPU memory that meshes and textures may take. By default, the device's less some room for the
     /// images. What does not fit is [refused](crate::Engine::refused_meshes).
     pub memory_limit: Option<u64>,
-    /// Whether to time each pass of a frame on the GPU, for `vkpick bench`.
+    /// Whether to time each pass of a frame on the GPU, for [`Engine::pass_times`](crate::Engine::pass_times).
     pub timestamps: bool,
     /// Whether shaders count what they cull and draw, for `vkpick verify`.
     pub(crate) counters: bool,

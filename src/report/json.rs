@@ -39,15 +39,6 @@ impl<'a> ObjectJson<'a> {
     }
 }
 
-/// The names of the nodes above an object's own, from the top down.
-pub(crate) fn path_above(scene: &Scene, id: ObjectId) -> Vec<&str> {
-    let own = scene.object(id).and_then(|object| scene.node(object.node?));
-    let upward = std::iter::successors(own, |node| scene.node(node.parent?)).skip(1);
-    let mut names: Vec<_> = upward.filter_map(|node| node.name.as_deref()).collect();
-    names.reverse();
-    names
-}
-
 pub(crate) fn properties_json(scene: &Scene, id: ObjectId) -> Map<String, Value> {
     let json = |value| match value {
         // Whole numbers are printed without a point, as the file has them.

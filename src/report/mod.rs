@@ -9,8 +9,6 @@ mod writer;
 pub(crate) use destination::{
     Claims, Format, Refusal, check_place, folder_of, is_stream, resolved,
 };
-pub(crate) use json::{
-    HitJson, ObjectJson, PartsJson, path_above, properties_json, write_json_line,
-};
+pub(crate) use json::{HitJson, ObjectJson, PartsJson, properties_json, write_json_line};
 pub(crate) use text::{printable, sentence};
 pub(crate) use writer::{Contents, Group, Writer, is_closed_pipe, print};

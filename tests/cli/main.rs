@@ -12,5 +12,6 @@ mod memory;
 mod outputs;
 mod picks;
 mod raster;
+mod scene_files;
 mod support;
 mod views;

@@ -1,5 +1,7 @@
 //! The CPU methods as a caller meets them, on the built-in scenes. No Vulkan device is opened.
 
+mod nearness;
+
 use vkpick::demo::{self, Demo};
 use vkpick::glam::DVec3;
 use vkpick::scene::{Camera, Object, Proxy, Scene};

@@ -97,7 +97,7 @@ impl Drop for Program {
     }
 }
 
-/// A command that can reach no display, compositor or session bus of the user's.
+/// A command that can reach no display, compositor, session bus or files of the user's.
 pub fn isolated(program: impl AsRef<std::ffi::OsStr>, folder: &TempDir) -> Command {
     let mut command = Command::new(program);
     command
@@ -111,6 +111,8 @@ pub fn isolated(program: impl AsRef<std::ffi::OsStr>, folder: &TempDir) -> Comma
     );
     command
         .env("XDG_RUNTIME_DIR", folder.path())
+        .env("HOME", folder.path())
+        .env_remove("XDG_DATA_HOME")
         .env("WINIT_X11_SCALE_FACTOR", "1")
         .env_remove("RUST_LOG");
     command

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use crate::desktop::{Desktop, Program};
 use crate::inspector::OPTIONS;
-use crate::viewer::{LEFT, NOTHING, PLATES, RIGHT, VKPICK, Viewer, obj};
+use crate::viewer::{LEFT, NOTHING, PLATES, RIGHT, VKPICK, Viewer, mentions, obj};
 
-fn has_notice(frame: &Value, text: &str) -> bool {
+pub fn has_notice(frame: &Value, text: &str) -> bool {
     frame["notice"]
         .as_str()
         .is_some_and(|notice| notice.contains(text))
@@ -17,11 +17,25 @@ pub fn open_without_dialogs() -> Viewer {
     Viewer::open_with(PLATES, OPTIONS, &[("PATH", "")])
 }
 
-pub fn answer_prompt(viewer: &mut Viewer, key: &str, path: &str) {
+/// Presses a key, and types over what its prompt suggests.
+pub fn fill_prompt(viewer: &mut Viewer, key: &str, text: &str) {
     viewer.send(&format!("key {key}"));
-    viewer.until(|frame| frame["prompt"] == "");
-    viewer.send(&format!("type --delay 0 {path}"));
+    viewer.until(|frame| frame["prompt"].is_string());
+    viewer.type_text(text);
     viewer.send("key Return");
+}
+
+pub fn answer_prompt(viewer: &mut Viewer, key: &str, text: &str) {
+    fill_prompt(viewer, key, text);
+    viewer.until(|frame| frame["prompt"].is_null());
+}
+
+/// The prompt stays as it was typed, with the reason, until Escape closes it.
+pub fn expect_refusal(viewer: &mut Viewer, key: &str, path: &str, reason: &str) {
+    fill_prompt(viewer, key, path);
+    viewer.until(|frame| mentions(frame, reason));
+    assert_eq!(viewer.frame["prompt"], path);
+    viewer.send("key Escape");
     viewer.until(|frame| frame["prompt"].is_null());
 }
 
@@ -58,8 +72,19 @@ fn a_watched_file_reloads_under_the_same_camera_and_a_broken_one_changes_nothing
 #[test]
 fn another_file_opens_framed_and_a_missing_one_is_named() {
     let mut viewer = open_without_dialogs();
-    answer_prompt(&mut viewer, "ctrl+o", "missing.glb");
-    viewer.until(|frame| has_notice(frame, "missing.glb"));
+    expect_refusal(
+        &mut viewer,
+        "ctrl+o",
+        "missing.glb",
+        "cannot open missing.glb",
+    );
+    // A load's error goes as soon as the user does something else.
+    viewer.write("broken.obj", "v 0 0 0\nf 1 2 3\n");
+    answer_prompt(&mut viewer, "ctrl+o", "broken.obj");
+    viewer.until(|frame| has_notice(frame, "broken.obj"));
+    viewer.click(LEFT);
+    viewer.expect_selected(&[1]);
+    viewer.until(|frame| frame["notice"].is_null());
     let far_away = [900.0, 0.0, 0.0];
     std::fs::write(
         viewer.desktop.path("far.obj"),
@@ -117,8 +142,7 @@ fn an_export_replaces_no_part_of_the_model_and_is_what_its_name_says() {
         ("new/../looks", "is an input"),
         ("part.stl", "would hold JSON"),
     ] {
-        answer_prompt(&mut viewer, "ctrl+e", name);
-        viewer.until(|frame| has_notice(frame, reason));
+        expect_refusal(&mut viewer, "ctrl+e", name, reason);
     }
     assert_eq!(
         std::fs::read(viewer.desktop.path("looks")).unwrap(),
@@ -129,11 +153,13 @@ fn an_export_replaces_no_part_of_the_model_and_is_what_its_name_says() {
 }
 
 #[test]
-fn the_copied_command_reproduces_a_pick() {
+fn the_copied_command_reproduces_a_pick_and_the_picture_with_what_is_hidden() {
     let mut viewer = open_without_dialogs();
     viewer.drag(1, &[LEFT, [-1.0, 0.5, 0.0]]);
+    viewer.click(RIGHT);
+    viewer.expect_selected(&[2]);
     viewer.send(&format!(
-        "key x {} click --delay 0 1 key ctrl+shift+c ctrl+o",
+        "key h x {} click --delay 0 1 key ctrl+shift+c ctrl+o",
         viewer.to([-1.3, 0.0, 0.0])
     ));
     let (clicked, corner) = (
@@ -150,7 +176,8 @@ fn the_copied_command_reproduces_a_pick() {
         .as_str()
         .unwrap()
         .strip_prefix("vkpick ")
-        .unwrap();
+        .unwrap()
+        .to_owned();
     let line = format!(
         "'{VKPICK}' pick {copied} --at {},{}",
         clicked.x - corner.x,
@@ -161,7 +188,11 @@ fn the_copied_command_reproduces_a_pick() {
         serde_json::from_str::<Value>(&answer).unwrap()["hits"],
         json!([hit])
     );
-    viewer.close();
+    let view = viewer.view();
+    let mut again = Viewer::launch(viewer.close(), &copied);
+    again.until(|frame| frame["size"] == json!(view.size()));
+    assert_eq!((again.view(), &again.frame["hidden"]), (view, &json!(1)));
+    again.close();
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::viewer::{LEFT, NOTHING, PLATES, RIGHT, Viewer, WALL, move_to};
 pub const OPTIONS: &str = "--size 1000x480";
 
 #[test]
-fn shift_toggles_and_alt_steps_through_the_stack() {
+fn shift_toggles_and_alt_or_a_key_steps_through_the_stack() {
     let mut viewer = Viewer::open(PLATES, OPTIONS);
     viewer.click(LEFT);
     viewer.expect_selected(&[1]);
@@ -24,6 +24,8 @@ fn shift_toggles_and_alt_steps_through_the_stack() {
         assert_eq!(viewer.expect_selected(&[id])["id"], id);
     }
     viewer.until_selected(&[3]);
+    viewer.send("key j");
+    viewer.expect_selected(&[1]);
     viewer.close();
 }
 
@@ -111,10 +113,7 @@ fn measuring_snaps_to_the_corners_of_a_known_diagonal() {
 #[test]
 fn the_tree_and_its_search_select_and_typing_triggers_no_keys() {
     let mut viewer = Viewer::open(PLATES, OPTIONS);
-    viewer.send(&format!(
-        "{} click 1",
-        move_to(Pixel::new(100, viewer.in_window(Pixel::new(0, 70)).y))
-    ));
+    viewer.click_text("right");
     viewer.until_selected(&[2]);
     viewer.send("key ctrl+f b e h i n d Return");
     viewer.until_selected(&[3]);

@@ -14,10 +14,10 @@ fn a_resting_picture_gains_its_samples_and_keys_change_the_look() {
     viewer.send("key shift+e key alt+g key u");
     let look = json!([
         "--edges",
-        "--ghosting",
-        "--key-strength=0",
         "--color-by=object",
-        "--environment=overcast"
+        "--ghosting",
+        "--environment=overcast",
+        "--key-strength=0"
     ]);
     viewer.until(|frame| frame["look"] == look && frame["samples"] == 1);
     viewer.close();

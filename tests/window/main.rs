@@ -3,6 +3,8 @@
 //! Each test starts its own Xvfb or Weston and drives it with xdotool. Tests wait for the viewer's events.
 #![cfg(target_os = "linux")]
 
+mod asking;
+mod bringing;
 mod camera;
 mod clicks;
 mod desktop;
@@ -12,7 +14,10 @@ mod files;
 mod inspector;
 mod looks;
 mod measuring;
+mod moving;
+mod reviews;
 mod robustness;
 mod sections;
 mod solids;
 mod viewer;
+mod walking;

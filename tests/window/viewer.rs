@@ -89,6 +89,21 @@ impl Viewer {
         )
     }
 
+    /// Runs the viewer on files that are already in the desktop's folder. It prompts for paths itself.
+    pub fn launch(desktop: Desktop, arguments: &str) -> Self {
+        let mut command = desktop.command(VKPICK);
+        command.args(arguments.split_whitespace()).args([
+            "--samples",
+            "1",
+            "--validate",
+            "--print-events",
+        ]);
+        Self::start(
+            desktop,
+            command.env("VKPICK_TRACE_FRAMES", "1").env("PATH", ""),
+        )
+    }
+
     pub fn start(desktop: Desktop, command: &mut Command) -> Self {
         let program = Program::start(command);
         let mut viewer = Self {
@@ -196,6 +211,35 @@ impl Viewer {
         self.send(&format!("{} click --delay 0 1", self.to(point)));
     }
 
+    /// Waits until a text is on screen, and returns the middle of the one that is drawn last.
+    pub fn find_text(&mut self, text: &str) -> Pixel {
+        self.until(|frame| shows(frame, text));
+        let found = texts(&self.frame).filter(|&(own, _)| own == text).last();
+        found.unwrap().1
+    }
+
+    pub fn click_text(&mut self, text: &str) {
+        let at = self.find_text(text);
+        self.send(&format!("{} click --delay 0 1", move_to(at)));
+    }
+
+    pub fn type_text(&self, text: &str) {
+        let typed = self
+            .desktop
+            .command("xdotool")
+            .args(["type", "--delay", "0", text])
+            .status();
+        assert!(typed.unwrap().success());
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.desktop.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.desktop.path(name), contents).unwrap();
+    }
+
     pub fn drag(&self, button: u8, path: &[[f64; 3]]) {
         let moves: Vec<_> = path.iter().map(|&point| self.to(point)).collect();
         self.send(&format!(
@@ -231,9 +275,13 @@ impl Viewer {
         }
     }
 
-    /// Quits, which fails on any validation error or leak, and checks that no click is unaccounted for.
-    pub fn close(mut self) {
-        self.send("key ctrl+q");
+    /// Quits without saving, which fails on any validation error or leak, and checks that no click is unaccounted for.
+    pub fn close(self) -> Desktop {
+        self.send("key ctrl+q ctrl+d");
+        self.expect_exit()
+    }
+
+    pub fn expect_exit(mut self) -> Desktop {
         let (status, lines) = self.program.finish();
         assert_eq!(status, Some(0), "{}", self.program.errors());
         assert_eq!(
@@ -242,7 +290,29 @@ impl Viewer {
                 .find(|line| !line.starts_with(r#"{"event":"frame""#)),
             None
         );
+        self.desktop
     }
+}
+
+/// The texts on screen in a frame, each with its middle.
+pub fn texts(frame: &Value) -> impl Iterator<Item = (&str, Pixel)> {
+    frame["texts"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|entry| {
+            let [x, y] = serde_json::from_value(entry[1].clone()).unwrap();
+            (entry[0].as_str().unwrap(), Pixel::new(x, y))
+        })
+}
+
+pub fn shows(frame: &Value, text: &str) -> bool {
+    texts(frame).any(|(own, _)| own == text)
+}
+
+/// Whether some text on screen holds these words.
+pub fn mentions(frame: &Value, words: &str) -> bool {
+    texts(frame).any(|(own, _)| own.contains(words))
 }
 
 pub fn move_to(pixel: Pixel) -> String {

@@ -16,7 +16,7 @@ mod state;
 use std::sync::Arc;
 
 use glam::DAffine3;
-use vkpick::scene::{Bounds, NodeId, Picking, Scene, SceneError};
+use vkpick::scene::{Bounds, Picking, Scene, SceneError};
 use vkpick::{Engine, Error, Method, ObjectId, SelectMode};
 
 use self::history::History;
@@ -302,23 +302,6 @@ impl Document {
             (Some(name), Some(instance)) => format!("{} [{instance}]", printable(name)),
             (Some(name), None) => printable(name),
             (None, _) => format!("Object {id}"),
-        }
-    }
-
-    /// The names of a chain of nodes, from `top` down to `bottom`. A chain without any goes by its first part.
-    pub fn group_label(&self, top: NodeId, bottom: NodeId) -> String {
-        let scene = self.scene();
-        let mut names: Vec<_> = outline::chain_names(scene, top, bottom).collect();
-        names.dedup();
-        names.reverse();
-        if !names.is_empty() {
-            return printable(&names.join(" / "));
-        }
-        let mut downward =
-            std::iter::successors(Some(bottom), |&node| scene.children(Some(node)).next());
-        match downward.find_map(|node| scene.label(scene.objects_at(node).next()?)) {
-            Some(first) => format!("{} and others", printable(first)),
-            None => "Group".into(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use vkpick::ObjectId;
-use vkpick::scene::{NodeId, Scene};
+use vkpick::scene::{Node, NodeId, Scene};
 
 use super::search::{Index, Searchable};
 use super::state::Selection;
@@ -42,12 +42,14 @@ pub struct Outline {
     search: String,
 }
 
-/// The names of the nodes from `bottom` up to `top`.
-pub fn chain_names(scene: &Scene, top: NodeId, bottom: NodeId) -> impl Iterator<Item = &str> {
+/// The nodes from `bottom` up to `top`.
+fn chain(scene: &Scene, top: NodeId, bottom: NodeId) -> impl Iterator<Item = &Node> {
     let above = move |&node: &NodeId| scene.node(node)?.parent.filter(|_| node != top);
-    let names = std::iter::successors(Some(bottom), above)
-        .filter_map(|node| scene.node(node)?.name.as_deref());
-    names.filter(|name| !name.is_empty())
+    std::iter::successors(Some(bottom), above).filter_map(|node| scene.node(node))
+}
+
+fn name_of(node: &Node) -> Option<&str> {
+    node.name.as_deref().filter(|name| !name.is_empty())
 }
 
 /// It leaves out nodes with no object below them, such as joints.
@@ -125,19 +127,16 @@ fn searchable<'a>(scene: &'a Scene, entry: &Entry) -> Searchable<'a> {
         Item::Object(id) => (Some(id), scene.object(id).and_then(|object| object.node)),
         Item::Group(node) => (None, Some(node)),
     };
-    let chain = entry.top.zip(node);
+    // The objects of one node share its properties, which its group's entry has.
+    let ends = entry.top.zip(node);
+    let nodes: Vec<_> = ends
+        .into_iter()
+        .flat_map(|(top, node)| chain(scene, top, node))
+        .collect();
     let mut names = Vec::from_iter(object.and_then(|id| scene.label(id)));
-    names.extend(
-        chain
-            .into_iter()
-            .flat_map(|(top, node)| chain_names(scene, top, node)),
-    );
+    names.extend(nodes.iter().copied().filter_map(name_of));
     names.dedup();
-    Searchable {
-        names,
-        // The objects of one node share its properties, which its group's entry has.
-        node: chain.and_then(|(_, node)| scene.node(node)),
-    }
+    Searchable { names, nodes }
 }
 
 impl Outline {
@@ -197,7 +196,7 @@ impl Outline {
         self.rows.dedup();
     }
 
-    /// The objects whose own nodes have exactly this property.
+    /// The objects that have exactly this property, and some whose entries have it from a node above.
     pub fn objects_with(&self, scene: &Scene, key: &str, value: &str) -> Vec<ObjectId> {
         let mut objects = Vec::new();
         for entry in self.index.with_property(key, value) {
@@ -207,6 +206,45 @@ impl Outline {
             }
         }
         objects
+    }
+
+    /// The names of a group's nodes. One that has none goes by its file if it holds everything, and else by its first part.
+    pub fn group_label(&self, scene: &Scene, group: u32) -> String {
+        let Entry {
+            item: Item::Group(bottom),
+            top: Some(top),
+            end,
+            ..
+        } = self.entries[group as usize]
+        else {
+            return String::new();
+        };
+        let mut names: Vec<_> = chain(scene, top, bottom).filter_map(name_of).collect();
+        names.dedup();
+        names.reverse();
+        if !names.is_empty() {
+            return names.join(" / ");
+        }
+        let first = self.objects(group).next();
+        let holds_all = group == 0 && end as usize == self.entries.len();
+        let file = first
+            .and_then(|id| scene.file(id)?.file_name()?.to_str())
+            .filter(|_| holds_all);
+        match (file, first.and_then(|id| scene.label(id))) {
+            (Some(file), _) => file.into(),
+            (None, Some(first)) => format!("{first} and others"),
+            (None, None) => "Group".into(),
+        }
+    }
+
+    /// The groups that an entry is in, from the top down.
+    pub fn path(&self, scene: &Scene, entry: u32) -> String {
+        let mut names: Vec<_> = self
+            .ancestors(entry)
+            .map(|group| self.group_label(scene, group))
+            .collect();
+        names.reverse();
+        names.join(" / ")
     }
 
     pub fn toggle(&mut self, entry: u32) {
@@ -255,7 +293,7 @@ impl Outline {
     }
 
     /// The groups above an entry, the nearest first.
-    pub fn ancestors(&self, entry: u32) -> impl Iterator<Item = u32> {
+    fn ancestors(&self, entry: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(self.entries[entry as usize].parent, |&above| {
             self.entries[above as usize].parent
         })
@@ -302,7 +340,7 @@ impl Outline {
 mod tests {
     use super::*;
     use vkpick::SelectMode;
-    use vkpick::scene::{Node, Object, Primitive};
+    use vkpick::scene::{Object, Primitive};
 
     /// car { body, wheel { 100 bolts }, an empty joint }, and an object with no node.
     fn car() -> Scene {
@@ -420,7 +458,8 @@ mod tests {
             .unwrap();
         let mut outline = Outline::new(&scene);
         assert_eq!(rows(&scene, &outline), ["house", "-tile", "-door"]);
-        assert!(chain_names(&scene, project, house).eq(["house", "project"]));
+        assert_eq!(outline.group_label(&scene, 0), "project / house");
+        assert_eq!(outline.path(&scene, 1), "project / house");
         for (text, found) in [("project", "house"), ("roof", "-tile")] {
             outline.search(text);
             assert_eq!(rows(&scene, &outline), [found]);

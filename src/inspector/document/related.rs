@@ -62,7 +62,9 @@ pub fn find(
             let classes: BTreeSet<_> = subjects.iter().filter_map(|&id| class(scene, id)).collect();
             let of_class = |class: &String| document.outline.objects_with(scene, CLASS, class);
             let mut found: Vec<_> = classes.iter().flat_map(of_class).collect();
+            found.retain(|&id| class(scene, id).is_some_and(|own| classes.contains(&own)));
             found.sort_unstable();
+            found.dedup();
             SelectMode::Remove.apply(&found, &document.state().arrangement.hidden)
         }
         Relation::Touching | Relation::Near => {

@@ -20,7 +20,7 @@ const ENTRIES_PER_BLOCK: usize = 1 << 14;
 /// What one entry can be found by.
 pub struct Searchable<'a> {
     pub names: Vec<&'a str>,
-    pub node: Option<&'a Node>,
+    pub nodes: Vec<&'a Node>,
 }
 
 /// Values in lower case, end to end.
@@ -63,11 +63,11 @@ impl Index {
         let block = |number: usize| {
             let mut block = Block::default();
             for entry in (number * ENTRIES_PER_BLOCK..count).take(ENTRIES_PER_BLOCK) {
-                let Searchable { names, node } = describe(entry);
+                let Searchable { names, nodes } = describe(entry);
                 for name in names {
                     block.names.push(entry as u32, name);
                 }
-                for (key, value) in node.map(Node::properties).unwrap_or_default() {
+                for (key, value) in nodes.into_iter().flat_map(Node::properties) {
                     let column = block.properties.entry(key.to_lowercase()).or_default();
                     column.push(entry as u32, &value.to_string());
                 }
@@ -184,7 +184,7 @@ mod tests {
         });
         let index = Index::new(nodes.len(), |entry| Searchable {
             names: Vec::from_iter(nodes[entry].name.as_deref()),
-            node: Some(&nodes[entry]),
+            nodes: vec![&nodes[entry]],
         });
         for (text, expected) in [
             ("wall 1", &[0, 1][..]),

@@ -12,7 +12,8 @@ use crate::inspector::sight;
 
 /// In metres, and metres a second.
 const EYE_HEIGHT: f64 = 1.6;
-const HIGHEST_STEP: f64 = 0.45;
+const HIGHEST_STEP: f64 = 0.28;
+const DEEPEST_STEP: f64 = 0.7;
 const FROM_WALL: f64 = 1.0;
 const SPEED: f64 = 1.8;
 const RUNNING: f64 = 3.0;
@@ -116,7 +117,7 @@ impl Walk {
 
     /// It goes in short steps, so that it climbs stairs however long the frame was.
     fn moved(&self, document: &mut Document, shift: DVec3) -> Camera {
-        const STEP_LENGTH: f64 = 0.25;
+        const STEP_LENGTH: f64 = 0.2;
         let view = *document.engine.view();
         let mut eye = view.camera().eye;
         let steps = (shift.length() / self.metre / STEP_LENGTH)
@@ -125,11 +126,11 @@ impl Walk {
         let is_level = shift.dot(self.up).abs() <= shift.length() * 1e-6;
         for _ in 0..steps as u32 {
             eye += shift / steps;
-            // From just above the feet, so that a table is walked through and not onto.
+            // From just above the feet, so that a sofa is walked through and not onto.
             let knee = eye - self.up * (EYE_HEIGHT - HIGHEST_STEP) * self.metre;
             let floor = self.floor_below(document, knee).filter(|_| is_level);
-            if let Some(floor) =
-                floor.filter(|floor| floor.distance(knee) <= 2.0 * HIGHEST_STEP * self.metre)
+            if let Some(floor) = floor
+                .filter(|floor| floor.distance(knee) <= (HIGHEST_STEP + DEEPEST_STEP) * self.metre)
             {
                 eye = floor + self.up * EYE_HEIGHT * self.metre;
             }

@@ -7,7 +7,7 @@ use vkpick::{ObjectId, SelectMode};
 
 use super::tree;
 use super::widgets::action_button;
-use crate::inspector::document::parts;
+use crate::inspector::document::parts::{self, ListedPart};
 use crate::inspector::input::Action;
 use crate::inspector::numbers::{counted, thousands};
 use crate::inspector::theme;
@@ -18,7 +18,7 @@ const ROW_HEIGHT: f32 = 22.0;
 
 #[derive(Default)]
 pub struct PartsList {
-    rows: Vec<Vec<ObjectId>>,
+    rows: Vec<ListedPart>,
     /// The scene that they are of, and what was hidden in it.
     listed: Option<(u32, Arc<[ObjectId]>)>,
 }
@@ -43,31 +43,26 @@ impl PartsList {
         ui.spacing_mut().item_spacing.y = 0.0;
         let area = ScrollArea::vertical().id_salt("parts").auto_shrink(false);
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
-            for copies in &self.rows[rows] {
-                row(ui, workspace, copies);
+            for part in &self.rows[rows] {
+                row(ui, workspace, part);
             }
         });
     }
 }
 
-fn row(ui: &mut Ui, workspace: &mut Workspace, copies: &[ObjectId]) {
+fn row(ui: &mut Ui, workspace: &mut Workspace, ListedPart { label, copies }: &ListedPart) {
     let document = &workspace.document;
     let is_selected = copies
         .iter()
         .all(|&id| document.state().selection.contains(id));
-    let label = document
-        .scene()
-        .label(copies[0])
-        .map_or("Unnamed".into(), printable);
+
     let quantity = RichText::new(format!("× {}", thousands(copies.len() as u64)))
         .color(theme::aside(is_selected));
-    let button = Button::selectable(is_selected, label)
+    let button = Button::selectable(is_selected, printable(label))
         .right_text(quantity)
         .truncate();
-    if ui
-        .add_sized([ui.available_width(), ROW_HEIGHT], button)
-        .clicked()
-    {
+    let response = ui.add_sized([ui.available_width(), ROW_HEIGHT], button);
+    if response.on_hover_text(printable(label)).clicked() {
         let adds = ui.input(|input| input.modifiers.command || input.modifiers.shift);
         let mode = if adds {
             SelectMode::Toggle

@@ -90,6 +90,8 @@ fn help(ui: &mut Ui) {
     let room = ui.content_rect().size() - vec2(70.0, 110.0);
     let columns = ((room.x / COLUMN_WIDTH) as usize).clamp(1, 4);
     ui.heading("Keys and mouse");
+    // It does not fit a small window, and a bar that hides would not say so.
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
     let area = ScrollArea::both()
         .max_width(room.x)
         .max_height(room.y)

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::widgets::Field;
-use crate::inspector::document::outline::{Entry, Item};
-use crate::inspector::document::{Document, related};
+use crate::inspector::document::related;
 use crate::inspector::numbers::{counted, thousands};
 use crate::inspector::workspace::Workspace;
 use crate::report::printable;
-use vkpick::scene::{Element, Material, Node, Scene};
+use vkpick::scene::{Element, Node, Scene};
 use vkpick::{Hit, Snap};
 
 /// While an animation plays, a selection of more triangles than this has no size, which each frame would work out afresh.
@@ -61,10 +60,10 @@ impl Details {
             .outline
             .entry_of(&selection)
             .filter(|_| single.is_some() || selection.node.is_some());
-        let entry_top = entry.and_then(|entry| document.outline.entries[entry as usize].top);
-        self.title = match (single, selection.node) {
+
+        self.title = match (single, entry) {
             (Some(id), _) => workspace.document.label(id),
-            (_, Some(node)) => document.group_label(entry_top.unwrap_or(node), node),
+            (_, Some(group)) => printable(&document.outline.group_label(scene, group)),
             _ => counted(selection.objects.len() as u64, "object"),
         };
 
@@ -76,20 +75,14 @@ impl Details {
         }
         self.is_light = triangles <= MOST_TRIANGLES_FOLLOWED;
         let materials = related::materials(scene, &selection.objects);
-        let name = |material: Option<&Material>| {
-            material
-                .and_then(|m| m.name.as_deref())
-                .map_or("unnamed".into(), printable)
-        };
-        let materials = match materials.len() {
-            count @ 5.. => counted(count as u64, "material"),
-            _ => materials
-                .iter()
-                .map(|&material| name(scene.material(material)))
-                .collect::<BTreeSet<String>>()
-                .into_iter()
-                .collect::<Vec<_>>()
-                .join(", "),
+        let names: BTreeSet<_> = materials
+            .iter()
+            .filter_map(|&id| scene.material(id)?.name.as_deref())
+            .collect();
+        let materials = match names.len() {
+            0 => None,
+            1..5 => Some(printable(&Vec::from_iter(names).join(", "))),
+            _ => Some(counted(materials.len() as u64, "material")),
         };
 
         // Only the GPU knows where an agent is.
@@ -104,15 +97,16 @@ impl Details {
         let placed = bounds.filter(|_| !walks);
         let object = [
             entry
-                .and_then(|entry| path(document, entry))
-                .map(|path| Field::text("In", path)),
+                .map(|entry| document.outline.path(scene, entry))
+                .filter(|path| !path.is_empty())
+                .map(|path| Field::text("In", printable(&path))),
             single.map(|id| Field::text("ID", id)),
             node.and_then(|node| scene.node(node)?.source_index)
                 .map(|index| Field::text("Node", index)),
             selection
                 .node
                 .map(|_| Field::count("Objects", selection.objects.len() as u64)),
-            Some(Field::text("Material", materials)),
+            materials.map(|names| Field::text("Material", names)),
             Some(Field::count("Triangles", triangles)),
             placed
                 .or(bounds.filter(|_| single.is_some()))
@@ -187,22 +181,6 @@ impl Details {
         }
         text
     }
-}
-
-/// The groups that an entry of the tree is in, from the top down; `None` if it is at the top itself.
-fn path(document: &Document, entry: u32) -> Option<String> {
-    let outline = &document.outline;
-    let label = |group: u32| match outline.entries[group as usize] {
-        Entry {
-            item: Item::Group(node),
-            top,
-            ..
-        } => Some(document.group_label(top?, node)),
-        _ => None,
-    };
-    let mut names: Vec<_> = outline.ancestors(entry).filter_map(label).collect();
-    names.reverse();
-    (!names.is_empty()).then(|| names.join(" / "))
 }
 
 fn grouped_properties(node: &Node) -> Vec<(String, Vec<Field>)> {

@@ -31,11 +31,7 @@ pub fn show(
             section(ui, "Selection", |ui| {
                 elements(ui, workspace, details, marks)
             });
-            if !details.point.is_empty() {
-                section(ui, "Clicked point", |ui| {
-                    fields(ui, workspace, &details.point)
-                });
-            }
+            clicked_point(ui, workspace, details);
         } else if workspace.document.state().selection.objects.is_empty() {
             section(ui, "Selection", |ui| {
                 _ = ui.weak("Click an object to inspect it.")
@@ -49,10 +45,10 @@ pub fn show(
         } else {
             details.refresh(workspace);
             section(ui, "Selection", |ui| selection(ui, workspace, details));
-            if !details.point.is_empty() {
-                section(ui, "Clicked point", |ui| {
-                    fields(ui, workspace, &details.point)
-                });
+            // A part's properties say more than the point on it does, so they come before it.
+            let has_properties = !details.properties.is_empty();
+            if !has_properties {
+                clicked_point(ui, workspace, details);
             }
             if workspace.picks.stack.len() > 1 && workspace.document.state().selection.hit.is_some()
             {
@@ -60,10 +56,11 @@ pub fn show(
                     stack(ui, workspace)
                 });
             }
-            if !details.properties.is_empty() {
+            if has_properties {
                 section(ui, "Properties", |ui| {
                     properties(ui, workspace, &details.properties)
                 });
+                clicked_point(ui, workspace, details);
             }
         }
         let warnings = workspace.document.scene().warnings();
@@ -127,6 +124,14 @@ fn tools(ui: &mut Ui, workspace: &mut Workspace) -> Option<usize> {
     pointed_row
 }
 
+fn clicked_point(ui: &mut Ui, workspace: &mut Workspace, details: &Details) {
+    if !details.point.is_empty() {
+        section(ui, "Clicked point", |ui| {
+            fields(ui, workspace, &details.point)
+        });
+    }
+}
+
 fn elements(ui: &mut Ui, workspace: &mut Workspace, details: &Details, marks: &Marks) {
     if !workspace.document.state().has_selection() {
         ui.weak(match workspace.document.state().elements.level() {
@@ -182,7 +187,7 @@ fn scene(ui: &mut Ui, workspace: &mut Workspace) {
 }
 
 fn selection(ui: &mut Ui, workspace: &mut Workspace, details: &Details) {
-    let title = Label::new(RichText::new(&details.title).heading().color(theme::ACCENT)).truncate();
+    let title = Label::new(RichText::new(&details.title).heading().color(theme::ACCENT)).wrap();
     if ui
         .add(title.sense(Sense::click()))
         .on_hover_text("Click to copy")
@@ -223,7 +228,7 @@ fn selection(ui: &mut Ui, workspace: &mut Workspace, details: &Details) {
 fn properties(ui: &mut Ui, workspace: &mut Workspace, groups: &[(String, Vec<Field>)]) {
     for (number, (group, own)) in groups.iter().enumerate() {
         if group.is_empty() {
-            fields(ui, workspace, own);
+            fields_with_keys_of(ui.available_width() * 0.36, ui, workspace, own);
         } else {
             let rows =
                 |ui: &mut Ui| fields_with_keys_of(ui.available_width() / 2.0, ui, workspace, own);
@@ -241,8 +246,9 @@ fn stack(ui: &mut Ui, workspace: &mut Workspace) {
         workspace.document.facts().bounds.size().max_element(),
     );
     ui.spacing_mut().item_spacing.y = 1.0;
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::thin();
     ScrollArea::vertical()
-        .max_height(ROW_HEIGHT * 12.0)
+        .max_height(ROW_HEIGHT * 5.6)
         .show_rows(ui, ROW_HEIGHT, workspace.picks.stack.len(), |ui, rows| {
             for hit in workspace.picks.stack.get(rows).unwrap_or_default().to_vec() {
                 let is_selected = workspace.document.state().selection.contains(hit.id);

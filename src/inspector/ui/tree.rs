@@ -12,6 +12,7 @@ use crate::inspector::input::Action;
 use crate::inspector::numbers::counted;
 use crate::inspector::theme;
 use crate::inspector::workspace::Workspace;
+use crate::report::printable;
 use vkpick::scene::NodeId;
 use vkpick::{ObjectId, SelectMode};
 
@@ -127,9 +128,12 @@ impl Tree {
                 workspace.document.state().selection.contains(id),
             ),
             Item::Group(node) => (
-                workspace
-                    .document
-                    .group_label(entry.top.unwrap_or(node), node),
+                printable(
+                    &workspace
+                        .document
+                        .outline
+                        .group_label(workspace.document.scene(), index),
+                ),
                 Some(node),
                 workspace.document.state().selection.node == Some(node),
             ),

@@ -71,7 +71,7 @@ impl Exporter<'_> {
 
     /// Lists the parts that are shown.
     pub fn parts(&self, path: &Path) -> Result<()> {
-        let rows = &parts::rows(self.document.scene());
+        let rows = &parts::rows(self.document);
         self.list(
             path,
             Box::new(|out| parts::csv(out, rows)),

@@ -1,6 +1,6 @@
 //! The parts list as CSV and JSON.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
 use rayon::prelude::*;
@@ -10,21 +10,23 @@ use vkpick::scene::Scene;
 use vkpick::{ObjectId, measure};
 
 use super::lists::{BYTE_ORDER_MARK, csv_text, or_blank};
-use crate::inspector::document::{parts, related};
-use crate::report::{path_above, properties_json, write_json_line};
+use crate::inspector::document::outline::Item;
+use crate::inspector::document::parts::{self, ListedPart};
+use crate::inspector::document::{Document, related};
+use crate::report::{properties_json, write_json_line};
 
 /// Between the values in one cell.
 const SEPARATOR: &str = "; ";
 
 #[derive(Serialize)]
 pub struct Row<'a> {
-    label: &'a str,
+    label: String,
     quantity: usize,
     /// The distinct paths of its copies.
-    paths: Vec<String>,
+    paths: BTreeSet<String>,
     file: Option<&'a str>,
     materials: BTreeSet<&'a str>,
-    /// Of one copy.
+    /// Of all its copies together.
     triangles: usize,
     area: Option<f64>,
     volume: Option<f64>,
@@ -33,44 +35,66 @@ pub struct Row<'a> {
     properties: Map<String, Value>,
 }
 
-pub fn rows(scene: &Scene) -> Vec<Row<'_>> {
+pub fn rows(document: &Document) -> Vec<Row<'_>> {
+    let (scene, outline) = (document.scene(), &document.outline);
+    let mut entries = HashMap::new();
+    for (index, entry) in (0..).zip(&outline.entries) {
+        if let Item::Object(id) = entry.item {
+            entries.insert(id, index);
+        }
+    }
+    let path = |id| outline.path(scene, entries[&id]);
     parts::list(scene)
-        .par_iter()
-        .map(|copies| row(scene, copies))
+        .into_par_iter()
+        .map(|part| row(scene, part, path))
         .collect()
 }
 
-fn row<'a>(scene: &'a Scene, copies: &[ObjectId]) -> Row<'a> {
-    let first = copies[0];
-    let size = measure::size(scene, first).filter(|size| size.area > 0.0);
-    let mesh = scene
-        .object(first)
-        .and_then(|object| scene.mesh(object.mesh));
-    let materials = related::materials(scene, &[first]).into_iter();
-    // Instances of one node have all else in common.
+fn row(
+    scene: &Scene,
+    ListedPart { label, copies }: ListedPart,
+    path: impl Fn(ObjectId) -> String,
+) -> Row<'_> {
+    let mut sizes = HashMap::new();
+    let (mut triangles, mut area, mut volume) = (0, 0.0, Some(0.0));
+    // Instances of one node have their path and properties in common.
     let mut nodes = HashSet::new();
-    let distinct: Vec<_> = copies
+    let mut distinct = Vec::new();
+    for (id, object) in copies
         .iter()
-        .copied()
-        .filter(|&id| nodes.insert(scene.object(id).map(|object| object.node)))
-        .collect();
-    let paths: BTreeSet<_> = distinct
-        .iter()
-        .map(|&id| path_above(scene, id).join(" / "))
-        .collect();
+        .filter_map(|&id| Some((id, scene.object(id)?)))
+    {
+        let size = *sizes
+            .entry(parts::shape(object))
+            .or_insert_with(|| measure::size(scene, id));
+        triangles += scene
+            .mesh(object.mesh)
+            .map_or(0, |mesh| mesh.triangle_count());
+        area += size.map_or(0.0, |size| size.area);
+        volume = volume
+            .zip(size.and_then(|size| size.volume))
+            .map(|(sum, own)| sum + own);
+        distinct.extend(nodes.insert(object.node).then_some(id));
+    }
+    let materials = related::materials(scene, &copies).into_iter();
     Row {
-        label: scene.label(first).unwrap_or_default(),
+        label,
         quantity: copies.len(),
-        paths: paths.into_iter().filter(|path| !path.is_empty()).collect(),
+        paths: distinct
+            .iter()
+            .copied()
+            .map(path)
+            .filter(|path| !path.is_empty())
+            .collect(),
         file: scene
-            .file(first)
+            .file(copies[0])
             .and_then(|file| file.file_name()?.to_str()),
         materials: materials
             .filter_map(|id| scene.material(id)?.name.as_deref())
             .collect(),
-        triangles: mesh.map_or(0, |mesh| mesh.triangle_count()),
-        area: size.map(|size| size.area),
-        volume: size.and_then(|size| size.volume),
+        triangles,
+        area: Some(area).filter(|&area| area > 0.0),
+        volume,
         ids: copies.iter().map(|id| id.get()).collect(),
         properties: merged_properties(scene, &distinct),
     }
@@ -100,7 +124,7 @@ pub fn csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
     let keys: BTreeSet<_> = rows.iter().flat_map(|row| row.properties.keys()).collect();
     write!(
         out,
-        "{BYTE_ORDER_MARK}label,quantity,path,file,material,triangles,area,volume,ids"
+        "{BYTE_ORDER_MARK}label,quantity,paths,file,materials,triangles,area,volume,ids"
     )?;
     for key in &keys {
         write!(out, ",{}", csv_text(key))?;
@@ -108,9 +132,9 @@ pub fn csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
     for row in rows {
         let ids: Vec<_> = row.ids.iter().map(u32::to_string).collect();
         let mut cells = vec![
-            csv_text(row.label),
+            csv_text(&row.label),
             row.quantity.to_string(),
-            csv_text(&row.paths.join(SEPARATOR)),
+            csv_text(&Vec::from_iter(row.paths.iter().cloned()).join(SEPARATOR)),
             csv_text(row.file.unwrap_or_default()),
             csv_text(&Vec::from_iter(row.materials.iter().copied()).join(SEPARATOR)),
             row.triangles.to_string(),

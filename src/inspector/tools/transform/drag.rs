@@ -37,7 +37,7 @@ impl Drag {
                 axis * (along(pointer) - along(self.start))
             }
             Handle::Square(_) => self.in_plane(pointer)? - self.in_plane(self.start)?,
-            Handle::Ring(_) => {
+            Handle::Arc(_) => {
                 let (from, to) = (self.in_plane(self.start)?, self.in_plane(pointer)?);
                 let radians = from.cross(to).dot(axis).atan2(from.dot(to));
                 let degrees = snapped(radians.to_degrees(), steps.map(|steps| steps.degrees));

@@ -8,30 +8,29 @@ use glam::{DVec3, Vec3};
 use vkpick::scene::{Camera, Material, Object, Primitive, Projection, Scene, View};
 use vkpick::{Engine, Error, Highlight, ObjectId, Options, PickQueue, Pixel, Query};
 
-use crate::inspector::drawing::dimensions::circle;
 use crate::inspector::sight;
 
 /// How many logical pixels one unit of the handles' scene takes on screen.
-const SIZE: f64 = 90.0;
+const SIZE: f64 = 96.0;
 /// A handle is picked within this many units of its line, which is wider than it is drawn.
 const REACH: f64 = 0.08;
 
-/// Each has the number of its axis. That of a square or a ring is its normal.
+/// Each has the number of its axis. That of a square or an arc is its normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Handle {
     Arrow(usize),
     Square(usize),
-    Ring(usize),
+    Arc(usize),
 }
 
 impl Handle {
     /// In the order of their IDs.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..3).flat_map(|axis| [Self::Arrow(axis), Self::Square(axis), Self::Ring(axis)])
+        (0..3).flat_map(|axis| [Self::Arrow(axis), Self::Square(axis), Self::Arc(axis)])
     }
 
     pub fn axis(self) -> usize {
-        let (Self::Arrow(axis) | Self::Square(axis) | Self::Ring(axis)) = self;
+        let (Self::Arrow(axis) | Self::Square(axis) | Self::Arc(axis)) = self;
         axis
     }
 
@@ -39,7 +38,7 @@ impl Handle {
         let names = match self {
             Self::Arrow(_) => ["move along X", "move along Y", "move along Z"],
             Self::Square(_) => ["move in Y and Z", "move in X and Z", "move in X and Y"],
-            Self::Ring(_) => ["turn about X", "turn about Y", "turn about Z"],
+            Self::Arc(_) => ["turn about X", "turn about Y", "turn about Z"],
         };
         names[self.axis()]
     }
@@ -58,7 +57,11 @@ impl Handle {
             ]
             .map(|(u, v)| across * u + along * v)
             .into(),
-            Self::Ring(_) => circle(DVec3::ZERO, axis, 0.8),
+            // From near one arrow to near the next, so that no two handles cross.
+            Self::Arc(_) => (2..=16)
+                .map(|step| f64::from(5 * step).to_radians())
+                .map(|angle| (across * angle.cos() + along * angle.sin()) * 0.9)
+                .collect(),
         }
     }
 }
@@ -89,7 +92,7 @@ impl Placement {
         let facing = sight::line_to(&self.view, self.centre)[handle.axis()].abs();
         match handle {
             Handle::Arrow(_) => facing < 0.95,
-            Handle::Square(_) | Handle::Ring(_) => facing > 0.25,
+            Handle::Square(_) | Handle::Arc(_) => facing > 0.25,
         }
     }
 

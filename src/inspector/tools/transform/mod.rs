@@ -79,7 +79,7 @@ impl Tool for TransformTool {
             (None, _) => "Click a part to move".into(),
             (_, Some(name)) => format!("Drag to {name}  ·  {control}"),
             (_, None) => {
-                format!("Drag an arrow or a square to move, and a ring to turn  ·  {control}")
+                format!("Drag an arrow or a square to move, and an arc to turn  ·  {control}")
             }
         })
     }
@@ -165,9 +165,7 @@ impl Tool for TransformTool {
         let dragged = self.drag.as_ref().map(|(drag, _)| drag.handle);
         let is_shown =
             |&handle: &Handle| dragged.map_or(placement.shows(handle), |dragged| dragged == handle);
-        let mut handles: Vec<_> = Handle::all().filter(is_shown).collect();
-        handles.sort_by_key(|handle| !matches!(handle, Handle::Ring(_)));
-        for handle in handles {
+        for handle in Handle::all().filter(is_shown) {
             let is_active = self.picker.found == Some(handle);
             paint_handle(
                 canvas,
@@ -186,8 +184,8 @@ impl Tool for TransformTool {
             .filter(|_| !self.readout.is_empty())
         {
             canvas.tag(
-                at + vec2(24.0, 24.0),
-                Align2::LEFT_TOP,
+                at + vec2(0.0, 34.0),
+                Align2::CENTER_TOP,
                 self.readout.clone(),
                 FontId::proportional(14.0),
             );
@@ -250,6 +248,9 @@ fn paint_handle(canvas: &Canvas, placement: &Placement, handle: Handle, color: C
                 rim,
             ));
         }
-        _ => canvas.bold_line(&line, 2.0, color),
+        _ => {
+            canvas.painter.line(seen.clone(), (5.0, theme::WELL));
+            canvas.painter.line(seen, (2.8, color));
+        }
     }
 }
