@@ -152,8 +152,8 @@ fn time_answers() -> Result<()> {
 fn time_undo(document: &mut Document, what: &str, change: impl FnOnce(&mut State)) -> Result<()> {
     document.edit(change);
     document.engine.ray_caster()?;
-    timed(&format!("undo {what}"), || {
-        document.undo();
+    timed(&format!("undo {what}"), || document.undo());
+    timed("    and the engine catches up", || {
         document.engine.ray_caster().map(drop)
     })?;
     Ok(())

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
+use std::time::Duration;
 
 use glam::DVec3;
 
@@ -12,13 +14,11 @@ use super::axes::Axes;
 use super::budget::Budget;
 use super::capacity::Capacity;
 use super::encoding::Decoder;
-use super::error::{Fault, Result, shown};
+use super::error::{Fault, Result, printable, shown};
 use super::gzip;
-use super::isolated::Isolation;
 use super::memory::{reserve, reserve_mesh};
 use super::side_files::SideFiles;
 use super::source::{Source, Span};
-use super::text::printable;
 use crate::scene::{
     Material, MaterialId, Mesh, MeshId, Node, NodeId, Object, Scene, Texture, TextureMap,
 };
@@ -27,6 +27,14 @@ const MAX_WARNINGS: usize = 100;
 
 /// The least progress that is worth a call.
 const PROGRESS_STEP: f32 = 1.0 / 512.0;
+
+/// The loader's options for the readers that run in a child process.
+#[derive(Clone, Default)]
+pub(super) struct Isolation {
+    /// A program, and its first arguments.
+    pub helper: Vec<OsString>,
+    pub time_limit: Option<Duration>,
+}
 
 pub(super) struct Job<'a> {
     pub path: &'a Path,

@@ -11,14 +11,12 @@ use super::axes::{Axes, FirstOfFile, SharedAxes};
 use super::capacity::{AskGpu, Capacity};
 use super::detect::detect;
 use super::encoding::Decoder;
-use super::error::{Fault, LoadError, Result, Within, ensure, shown};
-use super::isolated::Isolation;
-use super::job::Job;
+use super::error::{Fault, LoadError, Result, Within, ensure, printable, shown};
+use super::job::{Isolation, Job};
 use super::kinds::{Format, foreign_format};
 use super::readers::{self, Choices};
 use super::side_files::SideFiles;
 use super::source::{Source, Span};
-use super::text::printable;
 use super::{gzip, md2};
 use crate::scene::{MeshId, Node, Scene};
 

@@ -2,25 +2,6 @@
 
 use super::error::{Result, invalid};
 
-/// Escapes what a terminal would obey rather than show, and cuts the middle out of a very long message.
-pub(super) fn printable(text: &str) -> String {
-    const KEPT_AT_EACH_END: usize = 400;
-    let cut = KEPT_AT_EACH_END..text.chars().count().saturating_sub(KEPT_AT_EACH_END);
-    let mut shown = String::new();
-    for (index, char) in text.chars().enumerate() {
-        if cut.contains(&index) {
-            shown.extend((index == cut.start).then_some('…'));
-        } else if char.is_control()
-            || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-        {
-            shown.extend(char.escape_default());
-        } else {
-            shown.push(char);
-        }
-    }
-    shown
-}
-
 /// A word for a message: quoted, and short.
 pub(super) fn quoted(word: &[u8]) -> String {
     const LONGEST: usize = 40;

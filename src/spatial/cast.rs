@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::beam::{Beam, Inverse, UNLIMITED};
 use super::bvh::aside;
+use super::bvh::{Beam, Inverse, UNLIMITED};
 use super::objects::{Contents, ObjectTree};
 use super::packet::Sieve;
 use super::shape::Placed;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::{DMat3, DVec2, DVec3};
 
 use super::Spatial;
-use super::beam::{Beam, Inverse};
+use super::bvh::{Beam, Inverse};
 use crate::query::{Filter, Rect};
 use crate::scene::{Ray, Scene, View};
 

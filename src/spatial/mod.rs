@@ -1,6 +1,5 @@
 //! Where things are: culling for the pick pass, and the queries that run on the CPU. No Vulkan.
 
-mod beam;
 mod bvh;
 mod caps;
 mod cast;
@@ -131,6 +130,10 @@ impl Spatial {
 
     /// Notes which objects are rigged, and lists them if their animated bounds have grown.
     fn outgrown(&mut self, scene: &Scene, changes: &Changes) -> Vec<u32> {
+        if scene.poses().len() == 0 {
+            self.is_rigged.clear();
+            return Vec::new();
+        }
         let entries = &scene.objects.entries;
         self.is_rigged.resize(entries.len(), false);
         let note = |slot: u32| {

@@ -3,6 +3,7 @@
 //! Boxes are single precision, measured from a point in the thick of the scene, so they stay tight far from the origin.
 
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::bvh::{EditableTree, Extent, Tree};
 use super::cull::GPU_ROUNDING;
@@ -96,8 +97,18 @@ impl ObjectTree {
         let Self {
             origin, contents, ..
         } = *self;
+        // In the order of the slots. In that of the tree, each object would cost a trip to memory.
+        let extent_of = |slot| {
+            contents.occupant(scene, slot).map_or(Extent::EMPTY, |_| {
+                relative(contents.bounds(scene, slot), origin)
+            })
+        };
+        let slots = (0..scene.objects.entries.len() as u32)
+            .into_par_iter()
+            .with_min_len(4096);
+        let extents: Vec<_> = slots.map(extent_of).collect();
         let came_or_went =
-            |&slot: &u32| contents.occupant(scene, slot).is_some() != self.slots.holds(slot);
+            |&slot: &u32| (extents[slot as usize] != Extent::EMPTY) != self.slots.holds(slot);
         let few = scene.object_count() / FEW;
         let changed: Vec<u32> = (0..scene.objects.entries.len() as u32)
             .filter(came_or_went)
@@ -107,8 +118,7 @@ impl ObjectTree {
             return false;
         }
         changed.into_iter().for_each(|slot| self.place(scene, slot));
-        self.slots
-            .refit(|slot| relative(contents.bounds(scene, slot), origin))
+        self.slots.refit(|slot| extents[slot as usize])
     }
 
     /// Its items are slots.

@@ -105,7 +105,7 @@ impl Sieve {
         }; 2],
     };
 
-    /// For the same rays as a [`Beam`](super::beam::Beam), and corners with no coordinate beyond `reach`.
+    /// For the same rays as a [`Beam`](super::bvh::Beam), and corners with no coordinate beyond `reach`.
     #[inline]
     pub fn new(ray: &Ray, width: DVec3, spread: DVec3, reach: f64) -> Self {
         let depth = ray.direction.abs().max_position();

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::beam::Inverse;
+use super::bvh::Inverse;
 use crate::scene::{Bounds, Ray, Section, Solid};
 
 /// A stretch of a line, by its parameter. It is empty when `from` exceeds `to`.

@@ -5,7 +5,6 @@
 
 mod child;
 
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,14 +21,6 @@ use super::source::Span;
 
 /// How often the limits are checked, and the load can be cancelled.
 const PATIENCE: Duration = Duration::from_millis(50);
-
-/// The loader's options for such readers.
-#[derive(Clone, Default)]
-pub(super) struct Isolation {
-    /// A program, and its first arguments.
-    pub helper: Vec<OsString>,
-    pub time_limit: Option<Duration>,
-}
 
 /// One of our own readers: its name on the helper's command line, and what it does with a file.
 pub(super) struct Task {

@@ -2,16 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
-use serde_json::{Value, json};
-
+use super::animation::{Animation, POINTER_EXTENSION, Target};
 use super::container::Document;
-use super::keys::{Sampler, Samplers};
-use super::rigs::{Rigs, switch_index};
-use super::tree::{Numbered, SWITCHES};
+use super::keys::Samplers;
+use super::rigs::Rigs;
+use super::tree::Numbered;
 use crate::scene::{Channel, Mesh, Property, Scene};
-
-const POINTER_EXTENSION: &str = "KHR_animation_pointer";
 
 /// An MD2 model plays all its frames unless a clip is chosen, and a glTF model its first clip. So this one goes first.
 const ALL_FRAMES: &str = "all frames";
@@ -151,19 +147,6 @@ impl<'a> Clip<'a> {
     }
 }
 
-/// A clip as it is in the file.
-pub(super) struct Animation<'a> {
-    name: &'a str,
-    samplers: Vec<Sampler>,
-    targets: Vec<Target>,
-}
-
-struct Target {
-    sampler: usize,
-    node: usize,
-    property: Property,
-}
-
 pub(super) fn add<'a>(
     scene: &'a Scene,
     rigs: &Rigs<'a>,
@@ -256,43 +239,4 @@ fn animation<'a>(
         });
     }
     animation
-}
-
-impl Target {
-    fn json(&self) -> Value {
-        let node = self.node;
-        let pointer = |path: String| {
-            let pointer = format!("/nodes/{node}/{path}");
-            json!({"path": "pointer", "extensions": {POINTER_EXTENSION: {"pointer": pointer}}})
-        };
-        match self.property {
-            Property::Translation => json!({"node": node, "path": "translation"}),
-            Property::Rotation => json!({"node": node, "path": "rotation"}),
-            Property::Scale => json!({"node": node, "path": "scale"}),
-            Property::Weights => json!({"node": node, "path": "weights"}),
-            Property::Weight(target) => pointer(format!("weights/{target}")),
-            Property::Switch(switch) => {
-                let (_, extension, property) = SWITCHES[switch_index(switch)];
-                pointer(format!("extensions/{extension}/{property}"))
-            }
-        }
-    }
-}
-
-impl Serialize for Target {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        json!({"sampler": self.sampler, "target": self.json()}).serialize(serializer)
-    }
-}
-
-impl Serialize for Animation<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        if !self.name.is_empty() {
-            map.serialize_entry("name", self.name)?;
-        }
-        map.serialize_entry("samplers", &self.samplers)?;
-        map.serialize_entry("channels", &self.targets)?;
-        map.end()
-    }
 }

@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::SaveError;
+use super::animation::Animation;
 use super::binary::Binary;
-use super::clips::Animation;
-use super::tree::Numbered;
+use super::tree::{INSTANCING, Numbered};
 
 /// The header gives the file's length in 32 bits.
 const MAX_BYTES: u64 = u32::MAX as u64;
@@ -17,7 +17,7 @@ const HEADER_BYTES: u64 = 12;
 const CHUNK_HEADER_BYTES: u64 = 8;
 
 /// A reader that ignored one of these would show other objects than were saved.
-const REQUIRED_EXTENSIONS: &[&str] = &[super::instancing::EXTENSION];
+const REQUIRED_EXTENSIONS: &[&str] = &[INSTANCING];
 
 /// All of a file but its nodes. Each step of a save adds to it.
 #[derive(Default)]

@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 
 use super::container::Document;
 use super::transform::{Trs, is_close};
-
-pub(super) const EXTENSION: &str = "EXT_mesh_gpu_instancing";
+use super::tree::INSTANCING;
 
 /// Two or more objects that one node can hold.
 pub(super) struct Run {
@@ -71,7 +70,7 @@ impl Run {
 
     /// Returns the extension's attributes.
     pub fn add_to(&self, document: &mut Document) -> Value {
-        document.extensions.insert(EXTENSION);
+        document.extensions.insert(INSTANCING);
         let binary = &mut document.binary;
         let all = || self.instances.iter();
         let translations = all().map(|one| one.translation.to_array());

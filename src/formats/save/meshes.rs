@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::container::{Document, named, push};
 use super::materials::Materials;
-use super::source::{self, Item};
+use super::source::{self, Item, drawn};
 use super::vertices::Vertices;
 use crate::scene::{Material, MaterialId, Mesh, MeshId, Primitive, Scene, SceneError, require};
 
@@ -147,12 +147,6 @@ impl<'a> Meshes<'a> {
         self.variants.insert(variant, index);
         Ok(index)
     }
-}
-
-/// The primitives that have any element. glTF allows no others.
-pub(super) fn drawn(mesh: &Mesh) -> impl Iterator<Item = &Primitive> {
-    let all = mesh.primitives.iter();
-    all.filter(|primitive| primitive.element_count() > 0)
 }
 
 pub(super) fn frame_count(mesh: &Mesh) -> usize {

@@ -3,6 +3,7 @@
 //! The file is planned first, as JSON and a list of arrays that still lie in the scene. So its size is known before
 //! the first byte is written, and the geometry goes from the scene to the file without a copy in between.
 
+mod animation;
 mod binary;
 mod cameras;
 mod clips;

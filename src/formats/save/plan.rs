@@ -63,7 +63,7 @@ fn add_skins(scene: &Scene, items: &[Item], layout: &mut Layout, document: &mut 
         else {
             continue;
         };
-        let mut primitives = meshes::drawn(source::mesh(scene, items[rank].object.mesh));
+        let mut primitives = source::drawn(source::mesh(scene, items[rank].object.mesh));
         let needs_spare = primitives.any(|primitive| primitive.influences.is_empty());
         let used = skins::Use {
             skin,

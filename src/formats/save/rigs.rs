@@ -12,7 +12,7 @@ use std::rc::Rc;
 use glam::DAffine3;
 
 use super::source::{Item, SceneRig};
-use super::tree::{Label, SWITCHES, Tree};
+use super::tree::{Label, Tree, switch_index};
 use crate::scene::{Picking, Property, Switches};
 
 /// What a rig's clips do to one of its nodes.
@@ -61,11 +61,6 @@ fn motions(source: SceneRig) -> Vec<Motion> {
         }
     }
     motions
-}
-
-pub(super) fn switch_index(switch: crate::scene::Switch) -> usize {
-    let index = SWITCHES.iter().position(|&(known, ..)| known == switch);
-    index.expect("every switch is listed")
 }
 
 pub(super) struct Placement<'a> {

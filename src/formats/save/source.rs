@@ -5,7 +5,8 @@ use glam::DAffine3;
 use super::container::Document;
 use crate::query::ObjectId;
 use crate::scene::{
-    Binding, Mesh, MeshId, Object, Picking, Playback, Rig, Scene, SceneError, Skin, Switches,
+    Binding, Mesh, MeshId, Object, Picking, Playback, Primitive, Rig, Scene, SceneError, Skin,
+    Switches,
 };
 
 /// An object to save. Its place in the list of all is its *rank*, which the file follows as far as it can.
@@ -57,7 +58,7 @@ impl<'a> Item<'a> {
     pub fn skin(&self, scene: &Scene) -> Option<&'a Skin> {
         let (rig, binding) = self.rigged?;
         let skin = &rig.rig.skins[binding.skin? as usize];
-        let mut primitives = super::meshes::drawn(mesh(scene, self.object.mesh));
+        let mut primitives = drawn(mesh(scene, self.object.mesh));
         primitives
             .any(|primitive| !primitive.influences.is_empty())
             .then_some(skin)
@@ -90,10 +91,7 @@ pub(super) fn items<'a>(
         {
             continue;
         }
-        if super::meshes::drawn(mesh(scene, object.mesh))
-            .next()
-            .is_none()
-        {
+        if drawn(mesh(scene, object.mesh)).next().is_none() {
             document.warn("objects without any triangle, line or point are left out");
         } else {
             items.push(Item::new(scene, id, object));
@@ -124,4 +122,10 @@ fn warn_of_losses(scene: &Scene, items: &[Item], document: &mut Document) {
     if scene.flock.is_some() {
         document.warn("a flock is saved where it starts, and no longer walks");
     }
+}
+
+/// The primitives that have any element. glTF allows no others.
+pub(super) fn drawn(mesh: &Mesh) -> impl Iterator<Item = &Primitive> {
+    let all = mesh.primitives.iter();
+    all.filter(|primitive| primitive.element_count() > 0)
 }

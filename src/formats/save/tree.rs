@@ -10,6 +10,13 @@ use serde_json::{Map, Value, json};
 use super::transform::{Factors, Local, Trs};
 use crate::scene::{self, Switch};
 
+pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+
+pub(super) fn switch_index(switch: Switch) -> usize {
+    let index = SWITCHES.iter().position(|&(known, ..)| known == switch);
+    index.expect("every switch is listed")
+}
+
 /// Each switch with its extension, and the property there. Arrays of switches are in this order.
 pub(super) const SWITCHES: [(Switch, &str, &str); 3] = [
     (Switch::Visible, "KHR_node_visibility", "visible"),
@@ -217,7 +224,7 @@ impl<'a> Numbered<'a> {
             }
         }
         if let Some(attributes) = &node.instances {
-            let extension = super::instancing::EXTENSION.into();
+            let extension = INSTANCING.into();
             extensions.insert(extension, json!({"attributes": attributes}));
         }
         let plain = Trs::IDENTITY;

@@ -7,11 +7,12 @@ use anyhow::{Result, ensure};
 use vkpick::formats::load_environment;
 use vkpick::scene::Environment;
 
-use super::status::can_use;
+use super::status::{can_use, obstacle};
 use crate::inspector::document::Prepared;
 use crate::inspector::files::dialog::{Leaving, Wanted};
 use crate::inspector::files::loading::{self, Change, Loaded, Occasion, Product};
 use crate::inspector::files::recent;
+use crate::inspector::input::Action;
 use crate::inspector::numbers::{counted, round_length};
 use crate::inspector::pace::Pace;
 use crate::inspector::tools::ToolKind;
@@ -231,6 +232,8 @@ fn replace_document(
     mut prepared: Prepared,
     path: Option<PathBuf>,
 ) -> Result<()> {
+    // Putting the tool down drops all that it remembers of the old scene.
+    let tool = workspace.tools.kind();
     workspace.use_tool(ToolKind::Select);
     workspace.picks.clear(&mut workspace.document);
     let missing = std::mem::take(&mut prepared.opened.missing);
@@ -257,6 +260,9 @@ fn replace_document(
         .prompt
         .take_if(|prompt| matches!(prompt.wanted, Wanted::NoteText(_)));
     workspace.pace = Pace::default();
+    if obstacle(workspace, Action::Use(tool)).is_none() {
+        workspace.use_tool(tool);
+    }
     if !can_use(workspace, workspace.picks.method) {
         workspace.picks.method = Default::default();
     }

@@ -28,27 +28,37 @@ pub fn shape(object: &Object) -> Shape {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Kind<'a> {
-    Typed(Typed),
+    /// A class, a type and a label.
+    Typed([String; 3]),
     Shaped(&'a str, Shape, Option<MaterialId>),
 }
 
-#[derive(PartialEq, Eq, Hash, Deserialize)]
+#[derive(Deserialize)]
 struct Typed {
     class: String,
     r#type: String,
+    tag: Option<String>,
+}
+
+impl Typed {
+    /// A type's name may be just a size, which several families share. Revit names an object by both, and then its tag.
+    fn kind(self, name: &str) -> Kind<'static> {
+        let untagged = self
+            .tag
+            .and_then(|tag| name.strip_suffix(&tag)?.strip_suffix(':'));
+        let label = untagged.map_or_else(|| format!("{}: {}", self.class, self.r#type), Into::into);
+        Kind::Typed([self.class, self.r#type, label])
+    }
 }
 
 fn kind<'a>(scene: &'a Scene, id: ObjectId, object: &Object) -> Kind<'a> {
     let extras = object
         .node
         .and_then(|node| scene.node(node)?.extras.as_deref());
-    match extras.and_then(|extras| serde_json::from_str(extras).ok()) {
-        Some(typed) => Kind::Typed(typed),
-        None => Kind::Shaped(
-            scene.label(id).unwrap_or("Unnamed"),
-            shape(object),
-            object.material,
-        ),
+    let label = scene.label(id).unwrap_or("Unnamed");
+    match extras.and_then(|extras| serde_json::from_str::<Typed>(extras).ok()) {
+        Some(typed) => typed.kind(label),
+        None => Kind::Shaped(label, shape(object), object.material),
     }
 }
 
@@ -61,7 +71,7 @@ pub fn list(scene: &Scene) -> Vec<ListedPart> {
             .entry(kind(scene, id, object))
             .or_insert_with_key(|kind| {
                 let label = match kind {
-                    Kind::Typed(typed) => typed.r#type.clone(),
+                    Kind::Typed([.., label]) => label.clone(),
                     &Kind::Shaped(label, ..) => label.into(),
                 };
                 parts.push(ListedPart {
@@ -80,4 +90,46 @@ pub fn list(scene: &Scene) -> Vec<ListedPart> {
 fn reading_order(label: &str) -> (String, Option<u64>) {
     let stem = label.trim_end_matches(|letter: char| letter.is_ascii_digit());
     (stem.to_lowercase(), label[stem.len()..].parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use vkpick::scene::{Node, Primitive};
+
+    use super::*;
+
+    #[test]
+    fn a_buildings_parts_are_counted_by_family_and_type() {
+        let mut scene = Scene::new();
+        for (name, kind, tag) in [
+            ("Shelf:1000mm:7", "1000mm", 7),
+            ("Sink:1000mm:8", "1000mm", 8),
+            ("Shelf:1000mm:9", "1000mm", 9),
+            ("Desk-001", "D10", 1),
+            ("Desk-002", "D10", 2),
+            ("Desk-003", "D2", 3),
+        ] {
+            let mut node = Node::named(name);
+            node.extras = Some(
+                format!(r#"{{"class": "IfcFurniture", "type": "{kind}", "tag": "{tag}"}}"#).into(),
+            );
+            let node = scene.add_node(node).unwrap();
+            let mesh = scene.add_mesh(Primitive::default()).unwrap();
+            scene.add(Object::new(mesh).with_node(node)).unwrap();
+        }
+        let parts = list(&scene);
+        let counted: Vec<_> = parts
+            .iter()
+            .map(|part| (part.label.as_str(), part.copies.len()))
+            .collect();
+        assert_eq!(
+            counted,
+            [
+                ("IfcFurniture: D2", 1),
+                ("IfcFurniture: D10", 2),
+                ("Shelf:1000mm", 2),
+                ("Sink:1000mm", 1)
+            ]
+        );
+    }
 }

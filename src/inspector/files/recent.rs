@@ -30,6 +30,10 @@ pub fn list() -> Vec<PathBuf> {
 pub fn add(file: &Path) -> Vec<PathBuf> {
     let file = resolved(file);
     let mut files = list();
+    // The scene file of a copied view is not one that the user knows by name.
+    if data_folder().is_ok_and(|own| file.starts_with(resolved(&own))) {
+        return files;
+    }
     files.retain(|other| *other != file);
     files.insert(0, file);
     files.truncate(MOST_KEPT);

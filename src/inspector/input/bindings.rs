@@ -470,8 +470,8 @@ mod tests {
         }
         let manual = include_str!("../../../docs/viewer.md").replace("\r\n", "\n");
         assert!(
-            manual.contains(&format!("{expected}## ")),
-            "docs/viewer.md should have this section:\n{expected}"
+            format!("{manual}\n").ends_with(&expected),
+            "docs/viewer.md should end with this section:\n{expected}"
         );
     }
 }

@@ -3,18 +3,18 @@
 //! The same tree holds objects, clusters and triangles. It is our own because the object level needs, all at once,
 //! edits that take microseconds, a million items in 50 MB, and a search by a widening beam rather than by a ray.
 
+mod beam;
 mod build;
 mod edit;
 mod lanes;
 mod moved;
 mod sweep;
 
+pub(super) use beam::{Beam, Inverse, UNLIMITED};
 pub(super) use build::{aside, in_groups};
 pub(super) use edit::EditableTree;
 pub(super) use lanes::{Extent, Lanes, set_bits};
 pub(super) use moved::Child;
-
-use super::beam::Beam;
 
 /// Marks a child as an item rather than a node.
 const ITEM: u32 = 1 << 31;

@@ -3,9 +3,10 @@
 use glam::{DVec2, DVec3};
 
 use super::Search;
-use super::nearby::{Near, Nearby};
+
 use super::span::Span;
 use crate::scene::Section;
+use crate::spatial::shape::{Placed, Shape};
 
 /// A vertex on a section plane is kept, though rounding may put it this share of its distance beyond.
 const PLANE_TOLERANCE: f64 = 1e-9;
@@ -16,7 +17,7 @@ const SCREEN_ROUNDING: f64 = 1e-6;
 /// A corner or a side of an element. It is quick to make, and becomes a [`Candidate`] only if its turn comes.
 #[derive(Clone, Copy)]
 pub(super) struct Feature {
-    /// Indexes [`Nearby::elements`].
+    /// Indexes the elements that are [nearby](super::nearby).
     pub element: usize,
     /// The same twice for a vertex.
     pub corners: [usize; 2],
@@ -25,8 +26,13 @@ pub(super) struct Feature {
 }
 
 impl Feature {
-    pub fn new(search: Search, near: &Near, element: usize, corners: [usize; 2]) -> Self {
-        let distance = match corners.map(|corner| near.on_screen[corner]) {
+    pub fn new(
+        search: Search,
+        on_screen: [Option<DVec2>; 3],
+        element: usize,
+        corners: [usize; 2],
+    ) -> Self {
+        let distance = match corners.map(|corner| on_screen[corner]) {
             [Some(a), Some(b)] => a
                 .lerp(b, closest_share(a, b, search.centre))
                 .distance(search.centre),
@@ -53,7 +59,7 @@ fn closest_share(a: DVec2, b: DVec2, point: DVec2) -> f64 {
 /// A segment on an element. A vertex is one without length.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
-    /// Indexes [`Nearby::elements`].
+    /// Indexes the elements that are [nearby](super::nearby).
     pub element: usize,
     /// The element's corners at its ends. Where a plane cuts the element, there are none.
     pub corners: Option<[usize; 2]>,
@@ -76,13 +82,12 @@ impl Candidate {
     /// `None` unless some of it is in reach, in the image, and not cut away by one of `planes`.
     fn new(
         search: Search,
-        nearby: &Nearby,
+        (placed, shape): (&Placed, &Shape),
         element: usize,
         weights: [DVec3; 2],
         planes: &[Section],
     ) -> Option<Self> {
         let view = search.view;
-        let (placed, shape) = nearby.element(element);
         let ends = weights.map(|weights| shape.at(weights));
         let mut span = Span::WHOLE;
         for plane in planes {
@@ -129,13 +134,17 @@ impl Candidate {
         whole.within(search, span)
     }
 
-    pub fn of(search: Search, nearby: &Nearby, feature: Feature) -> Option<Self> {
+    pub fn of(
+        search: Search,
+        (placed, shape): (&Placed, &Shape),
+        feature: Feature,
+    ) -> Option<Self> {
         let Feature {
             element, corners, ..
         } = feature;
-        let (placed, _) = nearby.element(element);
+
         let weights = corners.map(|corner| DVec3::AXES[corner]);
-        let candidate = Self::new(search, nearby, element, weights, placed.planes())?;
+        let candidate = Self::new(search, (placed, shape), element, weights, placed.planes())?;
         Some(Self {
             corners: Some(corners),
             ..candidate
@@ -175,10 +184,9 @@ impl Candidate {
 /// Where the section planes cross a triangle.
 pub(super) fn cut_edges(
     search: Search,
-    nearby: &Nearby,
+    (placed, shape): (&Placed, &Shape),
     element: usize,
 ) -> impl Iterator<Item = Candidate> {
-    let (placed, shape) = nearby.element(element);
     placed.planes().iter().filter_map(move |plane| {
         let heights = shape.corners.map(|corner| plane.height(corner));
         let crossed = shape
@@ -190,7 +198,7 @@ pub(super) fn cut_edges(
         });
         Candidate::new(
             search,
-            nearby,
+            (placed, shape),
             element,
             [ends.next()?, ends.next()?],
             placed.planes(),

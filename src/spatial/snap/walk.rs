@@ -89,8 +89,11 @@ impl<'a> Walk<'a> {
                     object, cluster, ..
                 } => self.open_cluster(object, cluster),
                 Item::Feature(feature) if self.counts(feature) => {
-                    self.queue
-                        .extend(Candidate::of(self.search, &self.nearby, feature));
+                    self.queue.extend(Candidate::of(
+                        self.search,
+                        self.nearby.element(feature.element),
+                        feature,
+                    ));
                 }
                 Item::Feature(_) => {}
                 Item::Candidate(candidate) => {
@@ -162,7 +165,7 @@ impl<'a> Walk<'a> {
             ..
         } = self;
         let (near, (placed, shape)) = (&nearby.elements[element], nearby.element(element));
-        let feature = |corners| Feature::new(*search, near, element, corners);
+        let feature = |corners| Feature::new(*search, near.on_screen, element, corners);
         let is_in_reach = |feature: &Feature| feature.distance <= search.reach + REACH_ROUNDING;
 
         if self.kind == Snap::Edge || placed.is_cap() {
@@ -197,7 +200,7 @@ impl<'a> Walk<'a> {
             }
             // A cap has the outline of its cut already.
             Snap::Edge if shape.is_triangle() && !search.scene.has_caps() => {
-                queue.extend(cut_edges(*search, nearby, element));
+                queue.extend(cut_edges(*search, (placed, shape), element));
             }
             Snap::Edge => {}
         }

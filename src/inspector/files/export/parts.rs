@@ -122,6 +122,9 @@ pub fn json(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
 
 pub fn csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
     let keys: BTreeSet<_> = rows.iter().flat_map(|row| row.properties.keys()).collect();
+    // Those in no set, such as the class, say most.
+    let (in_sets, mut keys): (Vec<_>, Vec<_>) = keys.into_iter().partition(|key| key.contains('.'));
+    keys.extend(in_sets);
     write!(
         out,
         "{BYTE_ORDER_MARK}label,quantity,paths,file,materials,triangles,area,volume,ids"

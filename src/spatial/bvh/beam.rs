@@ -6,11 +6,11 @@
 
 use glam::{DAffine3, DMat3, DVec3, Vec3A, Vec4};
 
-use super::bvh::Lanes;
+use super::lanes::Lanes;
 use crate::scene::{Aabb, Bounds, Ray};
 
 /// The limit of a search that has none. It is finite, so that an empty box, entered at infinity, is missed.
-pub(super) const UNLIMITED: f32 = f32::MAX;
+pub const UNLIMITED: f32 = f32::MAX;
 
 /// Covers the relative error of converting to single precision, and of the test's few operations.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
@@ -35,7 +35,7 @@ struct Axis {
     spreads: bool,
 }
 
-pub(super) struct Beam([Axis; 3]);
+pub struct Beam([Axis; 3]);
 
 impl Beam {
     /// The rays whose origins are within `width` of this one's on each axis, and whose directions within `spread`.
@@ -106,7 +106,7 @@ impl Beam {
 }
 
 /// The way from the world into an object's own coordinates.
-pub(super) struct Inverse {
+pub struct Inverse {
     pub matrix: DMat3,
     translation: DVec3,
     /// How far along each local axis a step of at most 1 along each world axis can lead.
