@@ -29,7 +29,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct Review {
-    pub vkpick: u64,
+    /// The format's version.
+    pub vkpick: Value,
     pub models: Vec<Model>,
     pub options: Options,
     pub view: ViewKeys,

@@ -58,7 +58,7 @@ pub fn write<'a>(
             )
         })?;
     }
-    review.vkpick = VERSION;
+    review.vkpick = VERSION.into();
     for named in paths_mut(&mut review) {
         *named = relative(named, path);
     }
@@ -91,12 +91,13 @@ fn parse(bytes: &[u8]) -> Result<Review> {
     );
     // The version comes first, as a newer file may differ in any other way.
     let header: Header = serde_json::from_str(&text).context("it is damaged")?;
-    match header.vkpick.as_ref().and_then(Value::as_u64) {
-        Some(VERSION) => Ok(serde_json::from_str(&text)?),
-        Some(newer) if newer > VERSION => {
+    // Some programs write every number with a point.
+    match header.vkpick.as_ref().and_then(Value::as_f64) {
+        Some(own) if own == VERSION as f64 => Ok(serde_json::from_str(&text)?),
+        Some(newer) if newer > VERSION as f64 => {
             bail!("it is of version {newer}, from a newer vkpick; this one reads version {VERSION}")
         }
-        _ => bail!("it lacks \"vkpick\": {VERSION}, which marks a scene file"),
+        _ => bail!("it lacks \"vkpick\": {VERSION}, the number that marks a scene file"),
     }
 }
 

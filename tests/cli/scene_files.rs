@@ -103,7 +103,7 @@ fn a_script_may_write_one_in_any_common_way() {
         let view = json!({"eye": [2, 0, 5], "target": [2, 0, 0], "size": [8, 8]});
         format!(
             "{:#}",
-            json!({"vkpick": 1, "models": [model], "view": view, "hidden": hidden})
+            json!({"vkpick": 1.0, "models": [model], "view": view, "hidden": hidden})
         )
         .replace('\n', "\r\n")
     };
