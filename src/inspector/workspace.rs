@@ -147,8 +147,17 @@ impl Workspace {
 
     /// All that opens the document again as it is now.
     pub fn review(&mut self) -> Review {
+        self.review_that(true)
+    }
+
+    /// The same, for models that are about to gain parts, which must not come hidden.
+    pub fn review_for_change(&mut self) -> Review {
+        self.review_that(false)
+    }
+
+    fn review_that(&mut self, may_isolate: bool) -> Review {
         let style = self.appearance.style(self.document.engine.look());
-        saving::review(&mut self.document, &self.files.origin, style)
+        saving::review(&mut self.document, &self.files.origin, style, may_isolate)
     }
 
     pub fn has_unsaved_work(&self) -> bool {

@@ -209,9 +209,14 @@ impl Baseline {
         parts
     }
 
-    /// Lists what is hidden or what is shown, whichever is less. `hidden` is sorted.
-    pub fn describe_hidden(&mut self, scene: &mut Scene, hidden: &[ObjectId]) -> Visibility {
-        let isolated = hidden.len() > scene.object_count() / 2;
+    /// Lists what is hidden, or if that is most and it `may_isolate`, what is shown. `hidden` is sorted.
+    pub fn describe_hidden(
+        &mut self,
+        scene: &mut Scene,
+        hidden: &[ObjectId],
+        may_isolate: bool,
+    ) -> Visibility {
+        let isolated = may_isolate && hidden.len() > scene.object_count() / 2;
         let at_first = self.hidden_at_first(scene, isolated);
         Visibility {
             isolated,

@@ -46,7 +46,8 @@ fn a_model_is_added_and_removed_and_the_work_on_the_others_stays() {
     viewer.write("lid 1.obj", obj(&[("门把手", above, [1.0, 0.5])]));
     viewer.click(LEFT);
     viewer.expect_selected(&[1]);
-    viewer.send("key h");
+    // With most parts hidden, the new model must still be shown.
+    viewer.send("key shift+h");
     let url = format!(
         "file://{}/lid%201.obj",
         viewer.desktop.folder.path().display()
@@ -55,7 +56,7 @@ fn a_model_is_added_and_removed_and_the_work_on_the_others_stays() {
     viewer.until(|frame| frame["loads"] == 2 && shows(frame, "门把手"));
     assert_eq!(
         (&viewer.frame["hidden"], &viewer.frame["missing_letters"]),
-        (&1.into(), &"".into())
+        (&2.into(), &"".into())
     );
     viewer.click(above);
     viewer.expect_selected(&[4]);
@@ -71,7 +72,7 @@ fn a_model_is_added_and_removed_and_the_work_on_the_others_stays() {
     viewer.send("key ctrl+z");
     viewer.until(|frame| frame["loads"] == 4);
     viewer.until_selected(&[4]);
-    assert_eq!(viewer.frame["hidden"], 1);
+    assert_eq!(viewer.frame["hidden"], 2);
     viewer.close();
 }
 

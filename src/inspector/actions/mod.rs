@@ -31,7 +31,9 @@ pub fn perform(workspace: &mut Workspace, action: Action) {
         return cancel(workspace, had_problem);
     }
     // A drag counts from the state that it began in, which an action may change.
-    if workspace.mouse.is_held() && workspace.document.history().is_in_gesture() {
+    let is_editing = workspace.document.history().is_in_gesture()
+        || workspace.tools.kind() == ToolKind::Transform;
+    if workspace.mouse.is_held() && is_editing {
         workspace.pointer(Input::Cancel);
     }
     if let Some(reason) = obstacle(workspace, action) {

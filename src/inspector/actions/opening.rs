@@ -169,7 +169,7 @@ fn show(
     let (prepared, environment) = match product {
         Product::Review(prepared, environment) => (*prepared, environment),
         Product::Models(scene) => {
-            let mut review = before.insert(workspace.review()).clone();
+            let mut review = before.insert(workspace.review_for_change()).clone();
             if let Occasion::Change(change) = &occasion {
                 change.apply(&mut review);
             }

@@ -47,7 +47,7 @@ impl Origin {
         for view in &mut views {
             let visibility = &mut Arc::make_mut(view).visibility;
             let hidden = baseline.find_hidden(scene, visibility);
-            *visibility = baseline.describe_hidden(scene, &hidden);
+            *visibility = baseline.describe_hidden(scene, &hidden, true);
         }
         document.edit(|state| {
             state.views = views;
@@ -101,8 +101,14 @@ pub fn shot(document: &Document) -> Shot {
     )
 }
 
-/// All that opens the document again as it is now, in the look of `style`.
-pub fn review(document: &mut Document, origin: &Origin, mut style: Style) -> Review {
+/// All that opens the document again as it is now, in the look of `style`. Only if it `may_isolate` can it hide parts
+/// that the models gain later.
+pub fn review(
+    document: &mut Document,
+    origin: &Origin,
+    mut style: Style,
+    may_isolate: bool,
+) -> Review {
     let mut review = origin.review.clone();
     let state = document.state().clone();
     review.view.shot = shot(document);
@@ -116,7 +122,7 @@ pub fn review(document: &mut Document, origin: &Origin, mut style: Style) -> Rev
     let (baseline, scene) = document.baseline();
     let not_found = std::mem::replace(
         &mut review.visibility,
-        baseline.describe_hidden(scene, &state.arrangement.hidden),
+        baseline.describe_hidden(scene, &state.arrangement.hidden, may_isolate),
     );
     review.visibility.hidden.extend(not_found.hidden);
     review.visibility.shown.extend(not_found.shown);
@@ -150,7 +156,7 @@ pub fn save_view(document: &mut Document, name: &str) {
     saved.view.shot = shot(document);
     saved.explode = arrangement.explode;
     let (baseline, scene) = document.baseline();
-    saved.visibility = baseline.describe_hidden(scene, &arrangement.hidden);
+    saved.visibility = baseline.describe_hidden(scene, &arrangement.hidden, true);
     document.edit(|state| match place {
         Some(place) => state.views[place] = saved.into(),
         None => state.views.push(saved.into()),

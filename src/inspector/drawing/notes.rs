@@ -26,8 +26,9 @@ pub fn show(canvas: &Canvas, document: &Document) {
         else {
             continue;
         };
+        let lines: Vec<_> = note.text.lines().map(printable).collect();
         let mut job = egui::text::LayoutJob::simple(
-            printable(&note.text),
+            lines.join("\n"),
             FontId::proportional(13.0),
             theme::TEXT,
             TEXT_WIDTH,
