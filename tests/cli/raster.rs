@@ -36,9 +36,20 @@ fn every_cull_and_every_path_runs_and_changes_nothing() {
             }
         }
     }
-    let unculled = work("--raster compute --no-frame-culling");
-    assert_eq!(unculled["groups_culled"]["outside"], 0);
-    assert_eq!(unculled["clusters_culled"]["occluded"], 0);
+}
+
+#[test]
+fn the_option_turns_culling_off() {
+    let folder = Folder::new();
+    let command = CROWD.replace("8000", "400").replace("0,3,60", "0,1,12") + " --raster compute";
+    for (option, culls) in [("", true), ("--no-frame-culling", false)] {
+        let work = folder.run(&format!("{command} {option}")).remove(0)["work"].take();
+        let culled = [
+            &work["groups_culled"]["outside"],
+            &work["clusters_culled"]["occluded"],
+        ];
+        assert_eq!(culled.map(|count| count != 0), [culls; 2], "{work}");
+    }
 }
 
 #[test]

@@ -240,7 +240,7 @@ fn assert_follows_the_pose(scene: Scene, size: [u32; 2]) {
         assert!(!masks.contains(&mask), "nothing moved at {time:?}");
         masks.push(mask);
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -285,7 +285,7 @@ fn a_cutouts_holes_stay_put_when_it_is_minified() {
             .count();
         assert!(differing < mask.len() / 25, "{differing}");
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -318,7 +318,7 @@ fn glass_is_blended_and_hit_from_its_minimum_alpha() {
             "{pixel:?}"
         );
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 fn flock(count: u32) -> Engine {
@@ -367,9 +367,7 @@ fn a_flock_is_picked_where_it_has_walked_to_and_walks_alike_on_every_run() {
         .pick(&Query::pixel((1, 1)).method(Method::Ray))
         .unwrap_err();
     assert!(matches!(&refusal, Error::Unsupported(reason) if reason.contains("live on the GPU")));
-    [engine, second]
-        .into_iter()
-        .for_each(|engine| engine.finish().unwrap());
+    [engine, second].into_iter().for_each(hand_on);
 }
 
 #[test]
@@ -395,7 +393,7 @@ fn the_selection_follows_its_walker() {
     let changed = changed_pixels(&highlighted, &engine.render().unwrap());
     assert!(later.contains(&walker.get()));
     assert!((0..later.len()).all(|index| later[index] != walker.get() || changed[index]));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -409,17 +407,17 @@ fn a_pixel_that_sees_more_walkers_than_its_list_holds_is_still_right() {
         .set_camera(Camera::overview(walker, DVec3::Y, engine.view().size()))
         .unwrap();
     assert_exact(&mut engine, 2);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
 fn an_instance_takes_at_most_128_bytes_of_gpu_memory() {
     for flock in [false, true] {
         let [few, many] = [100_000, 200_000].map(|count| {
-            let mut engine = engine(demo::crowd(count, flock).unwrap(), front());
+            let mut engine = own_engine(demo::crowd(count, flock).unwrap(), front());
             engine.prepare(Method::Ssbo).unwrap();
             let bytes = engine.gpu_memory();
-            engine.finish().unwrap();
+            hand_on(engine);
             bytes
         });
         assert!(

@@ -92,7 +92,7 @@ fn every_mask_equals_the_picks() {
     );
 
     for options in each_path() {
-        let mut engine = engine_with(scene.clone(), front(), options);
+        let mut engine = shared_engine(scene.clone(), front(), options);
         each(&mut engine, &views, outputs, |view| {
             assert!(view.color.is_empty() && view.depth.is_empty() && view.coverage.is_empty());
             for (pixel, answer) in picks[view.index].iter().enumerate() {
@@ -122,7 +122,7 @@ fn every_mask_equals_the_picks() {
                 );
             }
         });
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -131,7 +131,7 @@ fn coverage_counts_and_boxes_the_ids() {
     let scene = scenes::random(6, Contents::Everything, DVec3::ZERO);
     let views = cameras(DVec3::ZERO).map(view_of);
     for options in each_path() {
-        let mut engine = engine_with(scene.clone(), front(), options);
+        let mut engine = shared_engine(scene.clone(), front(), options);
         let found = each(
             &mut engine,
             &views,
@@ -157,7 +157,7 @@ fn coverage_counts_and_boxes_the_ids() {
             }
             assert_eq!(found, Vec::from_iter(wanted));
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -203,16 +203,16 @@ fn a_views_own_poses_show_in_it_alone_and_leave_the_scene_as_it_was() {
     assert!(wanted[1..7].iter().all(|ids| *ids != wanted[0]));
 
     for options in each_path() {
-        let mut engine = engine_with(scene.clone(), *views[0].view.camera(), options);
+        let mut engine = shared_engine(scene.clone(), *views[0].view.camera(), options);
         for (found, wanted) in ids_of(&mut engine, &views).iter().zip(&wanted) {
             assert_same("a view", found, wanted);
         }
         ids_of(&mut engine, &views[..4]);
         assert_same("afterwards", &engine.ids().unwrap(), &wanted[0]);
         assert!(engine.scene().objects().eq(scene.objects()));
-        engine.finish().unwrap();
+        hand_on(engine);
     }
-    reference.finish().unwrap();
+    hand_on(reference);
 }
 
 #[test]
@@ -233,7 +233,7 @@ fn a_refused_view_takes_nothing_from_those_before_it() {
     assert!(matches!(result, Err(Error::Scene(SceneError::NoSuchObject(id))) if id == unknown));
     assert_eq!(taken, 2);
     assert!(engine.scene().object(first).unwrap().visible);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -242,7 +242,7 @@ fn pictures_equal_frames() {
     let views = cameras(DVec3::ZERO).map(view_of);
     let color = only(|outputs| outputs.color = true);
     for options in each_path() {
-        let mut engine = engine_with(scene.clone(), front(), options);
+        let mut engine = shared_engine(scene.clone(), front(), options);
         engine.look_mut().ssao = true;
         let pictures = each(&mut engine, &views, color, |view| {
             view.color.as_flattened().to_vec()
@@ -251,7 +251,7 @@ fn pictures_equal_frames() {
             engine.set_view(view.view);
             assert!(*picture == engine.render().unwrap().rgba, "{view:?}");
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -293,5 +293,5 @@ fn glass_on_a_transparent_background_fits_on_any_colour() {
             }
         }
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -115,7 +115,7 @@ fn a_cut_face_is_picked_as_its_object_by_every_query() {
     let plain = engine.render().unwrap();
     engine.select(SelectMode::Replace, &[core]);
     assert!(engine.render().unwrap() == early && changed_pixels(&plain, &early)[24 * 64 + 32]);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn caps_follow_every_edit() {
     engine.scene_mut().remove(housing).unwrap();
     engine.scene_mut().remove_unused();
     assert_eq!(seen(&mut engine, 0.1, 0.2), None);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn a_cut_that_stays_open_gets_only_its_outline() {
     let mut engine = engine(scene, front());
     assert_eq!(seen(&mut engine, 0.5, 0.0), Some((id, true)));
     assert_eq!(seen(&mut engine, 0.5, 0.5), None);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -230,5 +230,5 @@ fn picks_equal_the_mask_with_caps_on_every_path() {
         .zip(&cast)
         .filter(|(a, b)| id_of(a) != id_of(b) && !same_depth(a, b));
     assert!(differing.count() < drawn.len() / 100);
-    engine.finish().unwrap();
+    hand_on(engine);
 }

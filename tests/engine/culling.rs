@@ -312,12 +312,12 @@ fn a_scene_with_more_triangles_than_ranks_keeps_its_ties() {
 
     let mut options = options();
     options.cpu_culling = Some(false);
-    let mut engine = engine_with(scene, front(), options);
+    let mut engine = shared_engine(scene, front(), options);
     let ids = assert_exact(&mut engine, 3);
     let middle_row = &ids[24 * 64..][..64];
     assert_eq!(
         [middle_row[15], middle_row[32], middle_row[49]],
         [late_in_a_tie, early_in_front, late_in_front]
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -42,7 +42,7 @@ fn an_appended_model_looks_and_moves_as_it_does_alone() {
     for name in ["astronaut.glb", "fox.md2"] {
         let model = asset(name);
         let camera = model.default_camera(SIZE);
-        let mut alone = engine(model.clone(), camera);
+        let mut alone = own_engine(model.clone(), camera);
 
         // The live scene's handles and clips are already taken.
         let mut live = scenes::random(3, Contents::Surfaces, DVec3::splat(-500.0));
@@ -50,7 +50,7 @@ fn an_appended_model_looks_and_moves_as_it_does_alone() {
             .unwrap();
         let offset = DVec3::new(4096.0, 0.0, 0.0);
         let behind = Camera::look_at(camera.eye + offset, camera.target + offset);
-        let mut live = engine(live, behind);
+        let mut live = own_engine(live, behind);
         live.ids().unwrap();
         let added = live
             .scene_mut()
@@ -112,7 +112,7 @@ fn copies_of_a_gltf_model_play_their_own_clips() {
     assert_ne!(bounds_at(1, 0.625), bounds_at(0, 0.25));
 
     let camera = scene.default_camera(SIZE);
-    let mut engine = engine(scene, camera);
+    let mut engine = own_engine(scene, camera);
     assert!(assert_exact(&mut engine, 2).contains(&copy.get()));
     // An object that was taken out can come back, as for an undo.
     let before = engine.ids().unwrap();
@@ -247,7 +247,7 @@ fn the_hierarchy_can_be_rearranged() {
         [glove, sleeve, shirt].map(|id| scene.world_transform(id).unwrap().translation);
     assert_eq!(transforms, [DVec3::Z * 2.0, DVec3::Z * 2.0, DVec3::ZERO]);
 
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     engine
         .scene_mut()
         .update_node(arm, |node| node.name = Some("limb".into()))
@@ -271,7 +271,7 @@ fn materials_and_textures_change_what_is_picked_and_shown() {
     let mesh = scene.add_mesh(quad().with_material(paint)).unwrap();
     let far = scene.add(placed(mesh, [0.0; 3], 1.0)).unwrap();
     let near = scene.add(placed(mesh, [0.0, 0.0, 1.0], 1.0)).unwrap();
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     assert_eq!(middle_id(&mut engine), near.get());
     let middle_color = |engine: &mut Engine| {
         let at = (MIDDLE.1 * SIZE[0] as i32 + MIDDLE.0) as usize * 4;
@@ -335,7 +335,7 @@ fn a_pick_under_way_describes_the_mesh_that_it_hit() {
     let mut scene = Scene::new();
     let mesh = scene.add_mesh(scenes::ball(30)).unwrap();
     let id = scene.add(Object::new(mesh)).unwrap();
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     let query = Query::pixel(MIDDLE);
     let before = engine.pick(&query).unwrap();
     assert!(before.hits[0].triangle > Some(2));
@@ -379,7 +379,7 @@ fn a_hit_leads_to_its_triangle_in_a_mesh_that_was_reordered() {
     );
     scene.add(placed(mesh, [0.5, 0.0, 0.0], 2.0)).unwrap();
 
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     for method in [Method::Ssbo, Method::Mrt, Method::Ray] {
         let answers = pick_everywhere(&mut engine, |query| query.method(method));
         let hits: Vec<_> = answers.iter().filter_map(|answer| answer.hit()).collect();
@@ -420,7 +420,9 @@ fn loaded_meshes_can_be_changed_and_put_back() {
     ]);
     primitive.indices.extend([4, 5, 6]);
     scene.replace_mesh(id, mesh).unwrap();
-    let answer = engine(scene, front()).pick(&Query::pixel(MIDDLE)).unwrap();
+    let answer = own_engine(scene, front())
+        .pick(&Query::pixel(MIDDLE))
+        .unwrap();
     let hit = &answer.hits[0];
     assert_eq!(
         (hit.triangle, hit.face, hit.primitive),
@@ -447,7 +449,7 @@ fn loaded_meshes_can_be_changed_and_put_back() {
                 .for_each(|position| *position *= 1.5);
         }
         let camera = scene.default_camera(SIZE);
-        let mut engine = engine(scene, camera);
+        let mut engine = own_engine(scene, camera);
         let old_mask = engine.ids().unwrap();
         engine.scene_mut().replace_mesh(id, larger).unwrap();
         assert!(engine.scene().bounds().size().length() > 1.1 * before.size().length());

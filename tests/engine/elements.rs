@@ -162,7 +162,7 @@ fn a_regions_elements_are_those_that_brute_force_finds() {
                 }
             }
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -214,7 +214,7 @@ fn a_regions_vertices_and_edges_are_those_that_brute_force_finds() {
             assert_eq!(found.collect::<BTreeSet<_>>(), edges);
             assert!(vertices.len() > 30 && edges.len() > 10);
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -319,7 +319,7 @@ fn snaps_equal_brute_force() {
                 assert_eq!(engine.pick(&query.method(Method::Ray)).unwrap(), answer);
             }
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
     assert!(snapped.iter().all(|&count| count > 100), "{snapped:?}");
 }
@@ -351,7 +351,7 @@ fn a_snap_names_its_vertex_or_edge_and_prefers_the_first_kind() {
     );
     let on_diagonal = snap(&Query::pixel((32, 23)), &[Snap::Edge]);
     assert_eq!((on_diagonal.snap, on_diagonal.vertices.len()), (None, 3));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -373,7 +373,7 @@ fn a_snap_sees_through_the_thinnest_slit_between_two_walls_but_not_through_their
             snapped,
             shows.then_some((behind, DVec3::new(0.0, 0.25, -1.0)))
         );
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -417,7 +417,7 @@ fn rays_hit_points_and_lines_where_they_are_drawn() {
         .zip(&cast)
         .filter(|(a, b)| element(a) != element(b));
     assert!(differing.count() < drawn.len() / 100);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -453,7 +453,7 @@ fn a_selection_grows_over_a_flat_or_a_smooth_patch() {
         let grown = caster.scene().numbers(&caster.grow(&seed, patch));
         assert!(grown[0].elements.iter().copied().eq(0..triangles));
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -522,5 +522,5 @@ fn the_frame_of_a_pick_highlights_just_its_element() {
     let same = engine.scene().mesh(mesh).unwrap().clone();
     engine.scene_mut().replace_mesh(mesh, same).unwrap();
     assert!(engine.render().unwrap() == plain && engine.selected_elements().is_empty());
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -30,7 +30,7 @@ fn the_pick_equals_the_main_pass_at_every_pixel_of_random_scenes() {
     for atomics64 in [true, false] {
         let mut options = options();
         options.atomics64 = atomics64;
-        let mut engine = engine_with(Scene::new(), front(), options);
+        let mut engine = shared_engine(Scene::new(), front(), options);
         for index in 0..4 {
             let centre = if index % 2 == usize::from(atomics64) {
                 DVec3::new(5e5, 5e6, 100.0)
@@ -46,7 +46,7 @@ fn the_pick_equals_the_main_pass_at_every_pixel_of_random_scenes() {
             let mask = assert_exact(&mut engine, 5);
             assert_requests_match(&mut engine, &mask, 13);
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -84,7 +84,7 @@ fn every_gpu_method_and_the_debug_attachment_agree_also_under_a_section() {
             );
         }
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn of_coincident_surfaces_the_one_shown_is_picked() {
         }
         let mut options = options();
         options.atomics64 = atomics64;
-        let mut engine = engine_with(scene, Camera::look_at([1.0, 2.0, 10.0], [0.0; 3]), options);
+        let mut engine = shared_engine(scene, Camera::look_at([1.0, 2.0, 10.0], [0.0; 3]), options);
         let mask = assert_exact(&mut engine, 8);
         assert_requests_match(&mut engine, &mask, 11);
         assert_same("the debug attachment", &engine.debug_ids().unwrap(), &mask);
@@ -143,7 +143,7 @@ fn of_coincident_surfaces_the_one_shown_is_picked() {
                 );
             }
         }
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -163,7 +163,7 @@ fn within_an_object_the_last_of_equal_triangles_is_hit() {
     ] {
         assert_eq!(answer.hits[0].triangle, Some(199));
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -219,7 +219,7 @@ fn a_hit_agrees_with_the_cpus_ray_and_with_the_masks() {
             "{compared} compared, {disagreed} disagreed"
         );
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -254,5 +254,5 @@ fn an_empty_scene_and_a_single_pixel_work() {
             );
         }
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -57,7 +57,7 @@ fn a_frame_highlights_a_click_that_the_cpu_has_not_seen() {
 
     engine.request(&Query::pixel((1, 1)), CLICK).unwrap();
     assert!(engine.render().unwrap() == plain);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_hover_is_lighter_and_leaves_the_selection() {
         (vec![left], Some(middle))
     );
     assert!(engine.render().unwrap() == picture);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_hover_leaves_no_trace_and_a_mesh_too_large_for_a_silhouette_looks_the_same(
             engine.render().unwrap()
         });
         assert!(moved[0] != pictures[1] && moved[1] == pictures[1]);
-        engine.finish().unwrap();
+        hand_on(engine);
         pictures
     });
     assert!(small[0] != small[1] && small[1] != small[2]);
@@ -146,7 +146,7 @@ fn clicks_regions_and_edits_apply_in_the_order_they_were_made() {
     let from_the_gpu = engine.render().unwrap();
     assert_eq!(engine.selection(), [left, middle]);
     assert!(engine.render().unwrap() == from_the_gpu);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn a_covered_selection_shines_through_with_a_thinner_line() {
     );
     engine.look_mut().outline_only = true;
     assert!(!outline(&mut engine).1);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn each_answer_is_for_its_own_camera_however_many_are_in_flight() {
         engine.poll(tickets[0]),
         Status::Failed(Error::Pick(pick::Error::UnknownTicket))
     ));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -249,7 +249,7 @@ fn a_late_result_never_names_a_newcomer() {
         );
     }
     assert_eq!(engine.selection(), []);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -261,7 +261,7 @@ fn a_click_on_an_object_that_has_gone_does_not_select_the_next_to_take_its_id() 
     assert_eq!(engine.wait(click).unwrap().answer.objects, [left]);
     engine.scene_mut().add_with_id(left, gone).unwrap();
     assert_eq!(engine.selection(), []);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -273,7 +273,7 @@ fn an_absurd_capacity_is_refused_without_harm_to_other_requests() {
         Err(Error::Unsupported(_))
     ));
     assert_eq!(engine.wait(click).unwrap().answer.objects, [left]);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -286,7 +286,7 @@ fn a_new_scene_does_not_lose_a_click() {
         Some("right")
     );
     assert_eq!(engine.selection(), []);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -328,5 +328,5 @@ fn looks_change_the_picture_but_no_mask_or_pick() {
         ],
         [pairs.len(); 2]
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -115,7 +115,7 @@ fn one_click_gives_a_bore_a_wall_or_a_circle() {
             .distance(bench.transform.transform_point3(DVec3::Z)),
         0.0,
     );
-    bench.engine.finish().unwrap();
+    hand_on(bench.engine);
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn a_cut_wall_is_measured_across_and_a_box_is_not_round() {
     assert_near(size.area, 96.0 + 54.0);
     assert_near(size.volume.unwrap(), 64.0 - 27.0);
     assert!(size.is_closed);
-    bench.engine.finish().unwrap();
+    hand_on(bench.engine);
 }
 
 #[test]

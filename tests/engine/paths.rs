@@ -24,7 +24,7 @@ impl Paths {
             options.atomics64 = path != 1;
             options.hardware_raster = Some(path >= 2);
             options.cpu_culling = Some(path == 3);
-            engine_with(Scene::new(), front(), options)
+            shared_engine(Scene::new(), front(), options)
         }))
     }
 
@@ -88,7 +88,7 @@ impl Paths {
 
     pub fn finish(self) {
         for engine in self.0 {
-            engine.finish().unwrap();
+            hand_on(engine);
         }
     }
 }

@@ -104,7 +104,7 @@ fn visible_regions_and_radii_are_what_the_mask_says() {
         assert!(hits.is_sorted_by_key(|hit| (hit.pixel_distance, hit.distance)));
     }
     assert!(found > 200);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn the_stack_under_a_pixel_is_what_the_cpu_finds_away_from_edges() {
     clear
         .into_iter()
         .for_each(|index| assert_eq!(gpu[index].objects, cpu[0][index].objects));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn thousands_of_layers_lose_nothing() {
         engine.wait(ticket),
         Err(Error::Pick(pick::Error::Overflow { needed: 120_000 }))
     ));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 /// Clips a polygon to the positive side of a function that is linear along its edges.
@@ -336,7 +336,7 @@ fn through_and_enclosed_equal_brute_force_away_from_edges() {
         touching > 150 && enclosed > 20 && hidden > 20,
         "{touching} {enclosed} {hidden}"
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -409,7 +409,7 @@ fn every_method_obeys_visibility_blockers_layers_and_exclusions() {
             .objects,
         [third]
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -433,5 +433,5 @@ fn colour_keys_can_be_coarse_or_go_by_the_majority() {
         let hit = engine.pick(&query).unwrap().hits.remove(0);
         assert!(hit.id == wall && hit.position.z.abs() < 1e-4, "{hit:?}");
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -129,7 +129,7 @@ fn a_centre_on_an_edge_or_a_corner_belongs_to_exactly_one_triangle() {
         let is_inside = (24..40).contains(&at.x) && (15..31).contains(&at.y);
         assert_eq!(answer.hits.len(), usize::from(is_inside), "{at:?}");
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -234,5 +234,5 @@ fn a_hit_on_a_huge_floor_is_where_the_ray_meets_it_and_a_mat_on_it_shows() {
         engine.pick(&Query::pixel((32, 24))).unwrap().hits[0].id,
         mat
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -11,9 +11,12 @@ use crate::support::*;
 fn each_viewport_shows_what_an_engine_of_its_own_would() {
     let scene = scenes::random(5, Contents::Everything, DVec3::ZERO);
     let above = View::new(Camera::look_at([1.0, 12.0, 2.0], [0.0; 3]), [40, 70]).unwrap();
-    let mut shared = engine(scene.clone(), front());
+    let mut shared = own_engine(scene.clone(), front());
     let viewports = [shared.viewport(), shared.add_viewport(above)];
-    let mut own = [engine(scene.clone(), front()), engine(scene, front())];
+    let mut own = [
+        own_engine(scene.clone(), front()),
+        own_engine(scene, front()),
+    ];
     own[1].set_view(above);
     own[1].look_mut().wireframe = true;
     shared.set_viewport(viewports[1]).unwrap();
@@ -56,7 +59,7 @@ fn each_viewport_shows_what_an_engine_of_its_own_would() {
 #[test]
 fn threads_cast_rays_at_once() {
     let scene = scenes::random(6, Contents::Surfaces, DVec3::ZERO);
-    let wanted = pick_everywhere(&mut engine(scene.clone(), front()), |query| {
+    let wanted = pick_everywhere(&mut own_engine(scene.clone(), front()), |query| {
         query.method(Method::Ray)
     });
     assert!(
@@ -67,7 +70,7 @@ fn threads_cast_rays_at_once() {
             > 500
     );
     // No tree of triangles is built yet, so the threads race to build them.
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     let caster = engine.ray_caster().unwrap();
     assert!(caster.pick(&Query::pixel((1, 1))).is_err());
     std::thread::scope(|scope| {
@@ -85,7 +88,10 @@ fn threads_cast_rays_at_once() {
 #[test]
 fn a_ticket_is_good_only_in_its_engine_and_until_it_is_cancelled() {
     let scene = scenes::random(7, Contents::Solids, DVec3::ZERO);
-    let mut engines = [engine(scene.clone(), front()), engine(scene, front())];
+    let mut engines = [
+        own_engine(scene.clone(), front()),
+        own_engine(scene, front()),
+    ];
     let mask = engines[0].ids().unwrap();
     let at = mask.iter().position(|&id| id != 0).unwrap();
     let query = Query::pixel(pixels(&engines[0])[at]);

@@ -34,7 +34,7 @@ fn no_result_is_wrong_or_lost_and_memory_stays_flat() {
         .map(|picks| picks.parse::<usize>().unwrap());
     let rounds = long_run.unwrap_or(3000) / PICKS_PER_ROUND;
     let original = scenes::random(31, Contents::Everything, DVec3::ZERO);
-    let (mut engine, mut rng) = (engine(original.clone(), front()), Rng::with_seed(7));
+    let (mut engine, mut rng) = (own_engine(original.clone(), front()), Rng::with_seed(7));
     let (mut in_flight, mut hits, mut memory) = (VecDeque::new(), 0, Vec::new());
 
     for round in 0..rounds {

@@ -65,7 +65,7 @@ fn edits_and_removals_give_memory_back() {
     let mut scene = Scene::new();
     let small = scene.add_mesh(quad()).unwrap();
     scene.add(Object::new(small)).unwrap();
-    let mut engine = engine(scene, front());
+    let mut engine = own_engine(scene, front());
     let settled_memory = |engine: &mut Engine| {
         engine.prepare(Method::Ssbo).unwrap();
         engine.prepare(Method::Ssbo).unwrap();

@@ -1,7 +1,10 @@
 //! Engines under validation, and comparisons of whole images.
 
-use vkpick::scene::{Camera, Scene};
-use vkpick::{Answer, Engine, Highlight, Method, Options, Pixel, Query};
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use vkpick::scene::{Camera, Scene, View};
+use vkpick::{Answer, Engine, Highlight, Look, Method, Options, Pixel, Query, ViewportId};
 
 pub const SIZE: [u32; 2] = [64, 48];
 
@@ -11,7 +14,45 @@ pub fn options() -> Options {
     options
 }
 
+/// A software driver takes seconds over an engine's shaders, which is most of what a test costs. So tests hand their
+/// engines on. Those that measure memory or look for leaks make their own, and finish them.
+static SPARE: Mutex<Vec<(Options, Engine)>> = Mutex::new(Vec::new());
+/// The options of each engine that is lent, by its viewport.
+static LENT: Mutex<BTreeMap<ViewportId, Options>> = Mutex::new(BTreeMap::new());
+
 pub fn engine(scene: Scene, camera: Camera) -> Engine {
+    shared_engine(scene, camera, options())
+}
+
+/// One that another test may have used. [`hand_on`] ends its use.
+pub fn shared_engine(scene: Scene, camera: Camera, options: Options) -> Engine {
+    let spare = SPARE
+        .lock()
+        .unwrap()
+        .extract_if(.., |(own, _)| *own == options)
+        .next();
+    let mut engine = spare.map_or_else(
+        || Engine::with_options(Scene::new(), options.clone()),
+        |(_, engine)| engine,
+    );
+    engine.set_scene(scene);
+    engine.set_view(View::new(camera, SIZE).unwrap());
+    LENT.lock().unwrap().insert(engine.viewport(), options);
+    engine
+}
+
+/// Fails on any validation error so far. An engine that is the test's own is finished.
+pub fn hand_on(mut engine: Engine) {
+    let Some(options) = LENT.lock().unwrap().remove(&engine.viewport()) else {
+        return engine.finish().unwrap();
+    };
+    engine.set_scene(Scene::new());
+    *engine.look_mut() = Look::default();
+    engine.prepare(Method::Ssbo).unwrap();
+    SPARE.lock().unwrap().push((options, engine));
+}
+
+pub fn own_engine(scene: Scene, camera: Camera) -> Engine {
     engine_with(scene, camera, options())
 }
 

@@ -27,12 +27,12 @@ fn blended(panes: &[([f32; 3], f64)], atomics64: bool) -> [u8; 3] {
     }
     let mut options = options();
     options.atomics64 = atomics64;
-    let mut engine = engine_with(scene, front(), options);
+    let mut engine = shared_engine(scene, front(), options);
     // The first frame must leave no layer behind.
     engine.draw().unwrap();
     engine.draw().unwrap();
     let picture = engine.render().unwrap();
-    engine.finish().unwrap();
+    hand_on(engine);
     picture.rgba[4 * (24 * 64 + 32)..][..3].try_into().unwrap()
 }
 

@@ -32,7 +32,7 @@ fn views_that_are_drawn_together_equal_those_drawn_alone() {
         let mut options = options();
         options.cpu_culling = Some(false);
         options.hardware_raster = Some(hardware_raster);
-        let mut engine = engine_with(scene.clone(), front(), options);
+        let mut engine = shared_engine(scene.clone(), front(), options);
         let together = engine.masks_of(&views).unwrap();
         assert_eq!(together.len(), views.len());
         assert_eq!(engine.view().camera(), &front());
@@ -41,7 +41,7 @@ fn views_that_are_drawn_together_equal_those_drawn_alone() {
             assert!(*masks == engine.masks().unwrap(), "{view:?}");
         }
         assert!(distinct(together.into_iter().flat_map(|masks| masks.ids)).len() > 20);
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -79,5 +79,5 @@ fn a_batch_that_is_answered_from_a_frame_gets_the_pick_passes_answers() {
     for (batched, alone) in at_once.iter().zip(&one_by_one) {
         assert_eq!(place(batched), place(alone));
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }

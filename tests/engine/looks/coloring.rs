@@ -73,7 +73,7 @@ fn points_take_classes_ramps_and_heights() {
     );
     engine.set_color_by(None).unwrap();
     assert!(engine.render().unwrap() == plain);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -120,5 +120,5 @@ fn objects_take_their_id_their_material_or_their_property() {
     );
     engine.set_scene(Scene::new());
     assert_eq!(engine.legend(), None);
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -26,7 +26,7 @@ fn black_and_white_texels_filter_to_half_the_light() {
             });
             let mut engine = head_on(scene, samplers);
             assert_color(middle(&mut engine), HALF);
-            engine.finish().unwrap();
+            hand_on(engine);
         }
     }
 }
@@ -58,7 +58,7 @@ fn a_texture_is_decoded_as_a_colour_and_not_as_a_number_also_after_an_edit() {
     occluded.alpha = Alpha::Mask(0.5);
     scene.replace_material(id, occluded).unwrap();
     assert_color(middle(&mut engine), shown([reflected * 0.502; 3]));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn glass_is_blended_before_tone_mapping() {
         let mut engine = head_on(scene, true);
         lights_off(&mut engine);
         let color = middle(&mut engine);
-        engine.finish().unwrap();
+        hand_on(engine);
         color
     };
     assert_color(glowing(2.0, true), HALF);
@@ -125,7 +125,7 @@ fn samples_show_a_thin_bar_evenly_and_leave_the_ids() {
         Ok::<_, Error>(())
     });
     checked.unwrap();
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn the_key_light_has_a_direction_a_colour_and_an_exposure() {
     assert_color(middle(&mut engine), shown([0.49, 0.246, 0.0]));
     engine.look_mut().lighting.key_direction = Some(DVec3::NEG_Z);
     assert_color(middle(&mut engine), [0; 3]);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 /// Red toward +X, green toward +Z, blue toward -X, and black toward -Z.
@@ -181,7 +181,7 @@ fn an_environment_shows_behind_the_scene_and_in_a_mirror_and_turns() {
             .contains("was removed")
     );
     assert!(engine.ids().is_ok());
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn a_tiny_sun_gives_a_matt_surface_all_its_light() {
     engine.look_mut().lighting.environment = Some(sun);
     engine.look_mut().lighting.key_strength = 0.0;
     assert_color(middle(&mut engine), HALF);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn views_that_share_their_passes_have_each_their_own_light() {
     scene.add(Object::new(ball)).unwrap();
     let mut options = options();
     options.cpu_culling = Some(false);
-    let mut engine = engine_with(scene, Camera::look_at([0.0, 0.0, 4.0], [0.0; 3]), options);
+    let mut engine = shared_engine(scene, Camera::look_at([0.0, 0.0, 4.0], [0.0; 3]), options);
     let mut views = [(); 3].map(|()| BatchView::from(*engine.view()));
     let mut lights = [Lighting::default(); 2];
     lights[0].environment = Some(engine.add_environment(compass()));
@@ -243,5 +243,5 @@ fn views_that_share_their_passes_have_each_their_own_light() {
             .to_string()
             .contains("exposure")
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -23,7 +23,7 @@ fn head_on(scene: Scene, samplers: bool) -> Engine {
     options.samplers = samplers;
     let mut camera = front();
     camera.projection = Projection::Orthographic { height: 4.1 };
-    let mut engine = engine_with(scene, camera, options);
+    let mut engine = shared_engine(scene, camera, options);
     engine.set_size(ODD_SIZE).unwrap();
     engine.look_mut().background = Background::Color([0; 3]);
     engine

@@ -20,7 +20,7 @@ const MOST_MEAN_ERROR: f64 = 0.6;
 fn stage(scene: Scene, eye: [f64; 3], samplers: bool) -> Engine {
     let mut options = options();
     options.samplers = samplers;
-    let mut engine = engine_with(scene, Camera::look_at(eye, [0.0; 3]), options);
+    let mut engine = shared_engine(scene, Camera::look_at(eye, [0.0; 3]), options);
     engine.set_size(PICTURE_SIZE).unwrap();
     engine
 }
@@ -113,7 +113,7 @@ fn maps_of_each_kind() {
         }
         let mut engine = stage(scene, [0.0, 0.0, 7.0], samplers);
         assert_picture(&mut engine, "maps");
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -136,7 +136,7 @@ fn mip_levels() {
         }
         let mut engine = stage(scene, [0.0, 0.0, 7.0], samplers);
         assert_picture(&mut engine, "mips");
-        engine.finish().unwrap();
+        hand_on(engine);
     }
 }
 
@@ -175,7 +175,7 @@ fn glass_and_metal_in_the_studio_and_outdoors() {
     (look.lighting.environment, look.lighting.key_strength) = (Some(sunset), 0.0);
     look.background = Background::Environment;
     assert_picture(&mut engine, "environment");
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -215,7 +215,7 @@ fn edges_highlights_and_x_ray() {
     let plain = engine.render().unwrap();
     engine.look_mut().ghosting = true;
     assert!(engine.render().unwrap() == plain);
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -243,7 +243,7 @@ fn eye_dome_lighting_shows_a_clouds_shape() {
     scene.add(Object::new(mesh)).unwrap();
     let mut engine = stage(scene, [0.0, 5.0, 5.0], true);
     assert_picture(&mut engine, "eye-dome");
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -282,5 +282,5 @@ fn every_look_changes_the_picture_and_no_answer() {
         assert!(engine.masks().unwrap() == masks);
     }
     assert_same("picks", &assert_exact(&mut engine, 20), &masks.ids);
-    engine.finish().unwrap();
+    hand_on(engine);
 }

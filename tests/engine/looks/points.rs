@@ -48,7 +48,7 @@ fn a_point_is_a_square_around_where_it_falls() {
             .set_point_size(MAX_POINT_SIZE + 1)
             .is_err()
     );
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn it_tints_what_is_behind_it() {
     lights_off(&mut engine);
     // It mirrors 4%, and lets nine tenths of the rest through.
     assert_color(middle(&mut engine), shown([0.864, 0.432, 0.0]));
-    engine.finish().unwrap();
+    hand_on(engine);
 }
 
 #[test]
@@ -70,5 +70,5 @@ fn its_maps_and_holes_decide_where_it_is_hit() {
             }
         }
     }
-    engine.finish().unwrap();
+    hand_on(engine);
 }

@@ -81,7 +81,7 @@ impl Reloaded {
                 assert!(is_near, "depth {found} for {wanted} at {time:?}");
             }
         }
-        engine.finish().unwrap();
+        crate::support::hand_on(engine);
     }
 }
 
