@@ -41,6 +41,8 @@ def test_another_thread_runs_during_a_call_and_its_ctrl_c_stops_it(renderer: Ren
             pass
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt_once_started, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         renderer.render(views, (8, 8), "depth", out=out)

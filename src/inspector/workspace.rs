@@ -10,7 +10,7 @@ use vkpick::{Engine, Hit, Level, Pixel, Query};
 
 use super::appearance::Appearance;
 use super::document::Document;
-use super::document::saving::{self, Origin};
+use super::document::saving::{self, Origin, SceneFile};
 use super::events::Events;
 use super::files::Wake;
 use super::files::dialog::{Dialogs, Prompt, Wanted};
@@ -116,9 +116,10 @@ impl Workspace {
                 .given_up()
                 .filter(|_| launch.path.is_none()),
         };
+        let file = launch.path.map(SceneFile::as_now);
         files
             .loading
-            .start(Occasion::Start, launch.review, launch.path, launch.given);
+            .start(Occasion::Start, launch.review, file, launch.given);
         Ok(Self {
             document: Document::new(engine),
             navigator: Navigator::default(),

@@ -17,6 +17,8 @@ pub fn options() -> Options {
 /// A software driver takes seconds over an engine's shaders, which is most of what a test costs. So tests hand their
 /// engines on. Those that measure memory or look for leaks make their own, and finish them.
 static SPARE: Mutex<Vec<(Options, Engine)>> = Mutex::new(Vec::new());
+/// An engine's compiled shaders take up to some hundreds of MiB.
+const MOST_SPARE: usize = 10;
 /// The options of each engine that is lent, by its viewport.
 static LENT: Mutex<BTreeMap<ViewportId, Options>> = Mutex::new(BTreeMap::new());
 
@@ -49,7 +51,13 @@ pub fn hand_on(mut engine: Engine) {
     engine.set_scene(Scene::new());
     *engine.look_mut() = Look::default();
     engine.prepare(Method::Ssbo).unwrap();
-    SPARE.lock().unwrap().push((options, engine));
+    let mut spare = SPARE.lock().unwrap();
+    spare.push((options, engine));
+    if spare.len() > MOST_SPARE {
+        let (_, longest_unused) = spare.remove(0);
+        drop(spare);
+        longest_unused.finish().unwrap();
+    }
 }
 
 pub fn own_engine(scene: Scene, camera: Camera) -> Engine {

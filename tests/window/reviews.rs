@@ -203,3 +203,43 @@ fn a_changed_model_is_matched_by_name_and_saving_keeps_what_was_not_understood()
     assert!(viewer.frame["hidden"] == 2 && !mentions(&viewer.frame, "NOT FOUND"));
     viewer.close();
 }
+
+#[test]
+fn a_watched_review_follows_its_file_and_neither_side_loses_its_work() {
+    let desktop = Desktop::new();
+    std::fs::write(desktop.path("plates.obj"), obj(PLATES)).unwrap();
+    let hiding = |hidden: &[&str]| {
+        json!({
+            "vkpick": 1, "models": [{"file": "plates.obj"}], "hidden": hidden,
+            "view": {"eye": [0, 0, 10], "target": [0, 0, 0]},
+        })
+        .to_string()
+    };
+    std::fs::write(desktop.path("r.vkpick"), hiding(&[])).unwrap();
+    let mut viewer = Viewer::launch(desktop, "r.vkpick --size 700x400 --watch");
+    viewer.write("r.vkpick", hiding(&["right"]));
+    viewer.until(|frame| frame["loads"] == 2 && frame["hidden"] == 1);
+
+    viewer.click(LEFT);
+    viewer.expect_selected(&[1]);
+    viewer.send("key h");
+    viewer.until(|frame| frame["hidden"] == 2);
+    let theirs = hiding(&["behind"]);
+    viewer.write("r.vkpick", &theirs);
+    viewer.until(|frame| has_notice(frame, "not opened again"));
+    viewer.send("key ctrl+s");
+    viewer.until(|frame| has_notice(frame, "something else") && shows(frame, "Replace"));
+    assert_eq!(viewer.read("r.vkpick"), theirs.as_bytes());
+    viewer.click_text("Replace");
+    viewer.until(|frame| has_notice(frame, "Saved"));
+    assert_ne!(viewer.read("r.vkpick"), theirs.as_bytes());
+
+    // What the viewer has written itself is no news, so the history outlasts the notice.
+    viewer.until(|frame| frame["notice"].is_null());
+    viewer.send("key ctrl+z");
+    viewer.until(|frame| frame["hidden"] == 1);
+    assert_eq!(viewer.frame["loads"], 2);
+    viewer.send("key ctrl+s");
+    viewer.until(|frame| has_notice(frame, "Saved"));
+    viewer.close();
+}

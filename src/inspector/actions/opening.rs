@@ -9,6 +9,7 @@ use vkpick::scene::Environment;
 
 use super::status::{can_use, obstacle};
 use crate::inspector::document::Prepared;
+use crate::inspector::document::saving::SceneFile;
 use crate::inspector::files::dialog::{Leaving, Wanted};
 use crate::inspector::files::loading::{self, Change, Loaded, Occasion, Product};
 use crate::inspector::files::recent;
@@ -16,7 +17,7 @@ use crate::inspector::input::Action;
 use crate::inspector::numbers::{counted, round_length};
 use crate::inspector::pace::Pace;
 use crate::inspector::tools::ToolKind;
-use crate::inspector::workspace::Workspace;
+use crate::inspector::workspace::{Files, Workspace};
 use crate::options::source::Source;
 use crate::report::sentence;
 use crate::review::{self, Review};
@@ -44,14 +45,15 @@ pub fn leave(workspace: &mut Workspace, leaving: Leaving) {
 }
 
 fn open(workspace: &mut Workspace, paths: Vec<PathBuf>) -> Result<()> {
-    let scene_file = paths.iter().find(|path| review::is_review(path)).cloned();
+    let scene_file = paths.iter().find(|path| review::is_review(path));
+    let scene_file = scene_file.cloned().map(SceneFile::as_now);
     let review = match &scene_file {
-        Some(path) => {
+        Some(file) => {
             ensure!(
                 paths.len() == 1,
                 "a .vkpick file names its own models, so open it alone"
             );
-            review::read(path)?
+            review::read(&file.path)?
         }
         None => {
             let mut source = Source::default();
@@ -70,25 +72,21 @@ fn open(workspace: &mut Workspace, paths: Vec<PathBuf>) -> Result<()> {
 }
 
 pub fn change(workspace: &mut Workspace, change: Change) {
-    let origin = &workspace.files.origin;
-    let mut review = origin.review.clone();
+    let mut review = workspace.files.origin.review.clone();
     change.apply(&mut review);
     workspace
         .files
         .loading
-        .start(Occasion::Change(change), review, origin.path.clone(), None);
+        .start(Occasion::Change(change), review, None, None);
 }
 
 /// Undoes the last change of models.
 pub fn revert(workspace: &mut Workspace) {
     let files = &mut workspace.files;
     if let Some(review) = files.earlier.last() {
-        files.loading.start(
-            Occasion::Revert,
-            review.clone(),
-            files.origin.path.clone(),
-            None,
-        );
+        files
+            .loading
+            .start(Occasion::Revert, review.clone(), None, None);
     }
 }
 
@@ -98,6 +96,9 @@ pub fn poll(workspace: &mut Workspace) -> Result<()> {
     if workspace.files.loading.take_change() {
         change(workspace, Change::Reload);
     }
+    if workspace.files.loading.take_scene_file_change() {
+        follow_scene_file(workspace);
+    }
     let Some(loaded) = workspace.files.loading.poll() else {
         return Ok(());
     };
@@ -105,10 +106,13 @@ pub fn poll(workspace: &mut Workspace) -> Result<()> {
     let shown = show(workspace, loaded);
     // A reload that failed may have named a side file that is still to be written.
     let watched = match &shown {
-        Ok(()) => workspace
-            .files
-            .loading
-            .watch(Some(workspace.files.origin.review.source().files)),
+        Ok(()) => {
+            let Files {
+                loading, origin, ..
+            } = &mut workspace.files;
+            let models = loading.watch(Some(origin.review.source().files));
+            models.and(loading.watch_scene_file(origin.path().cloned()))
+        }
         Err(_) if occasion == Occasion::Change(Change::Reload) => {
             workspace.files.loading.watch(None)
         }
@@ -124,6 +128,23 @@ pub fn poll(workspace: &mut Workspace) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Opens the review again if something else has written it, unless that would lose work.
+fn follow_scene_file(workspace: &mut Workspace) {
+    let file = workspace.files.origin.file.clone();
+    let Some(SceneFile { path, .. }) = file.filter(SceneFile::has_changed) else {
+        return;
+    };
+    workspace.requests.redraw = true;
+    if workspace.has_unsaved_work() {
+        workspace.notices.complain(format!(
+            "{} has changed, but there is unsaved work here, so it was not opened again",
+            path.display()
+        ));
+    } else {
+        leave(workspace, Leaving::Open(vec![path]));
+    }
 }
 
 fn open_dropped(workspace: &mut Workspace) {
@@ -157,7 +178,7 @@ fn show(
     workspace: &mut Workspace,
     Loaded {
         occasion,
-        path,
+        file,
         product,
     }: Loaded,
 ) -> Result<()> {
@@ -176,11 +197,12 @@ fn show(
             (loading::prepare(review, *scene, true)?, None)
         }
     };
-    replace_document(workspace, prepared, path)?;
+    replace_document(workspace, prepared)?;
     let files = &mut workspace.files;
     match &occasion {
         Occasion::Start | Occasion::Open => {
             files.earlier.clear();
+            files.origin.file = file;
             files.origin.is_given &= occasion == Occasion::Start;
             begin_review(workspace, environment, was_demo);
         }
@@ -218,7 +240,7 @@ fn show(
         .appearance
         .follow_scene(&mut workspace.document.engine)
     {
-        Err(error) if occasion == Occasion::Start && workspace.files.origin.path.is_none() => {
+        Err(error) if occasion == Occasion::Start && workspace.files.origin.file.is_none() => {
             return Err(error.into());
         }
         Err(error) => workspace.notices.complain(error),
@@ -227,11 +249,7 @@ fn show(
     Ok(())
 }
 
-fn replace_document(
-    workspace: &mut Workspace,
-    mut prepared: Prepared,
-    path: Option<PathBuf>,
-) -> Result<()> {
+fn replace_document(workspace: &mut Workspace, mut prepared: Prepared) -> Result<()> {
     // Putting the tool down drops all that it remembers of the old scene.
     let tool = workspace.tools.kind();
     workspace.use_tool(ToolKind::Select);
@@ -249,7 +267,6 @@ fn replace_document(
     let origin = &mut workspace.files.origin;
     origin.review = review;
     origin.missing = missing;
-    origin.path = path;
     origin.saved = Some(workspace.document.state().clone());
     workspace.files.generation += 1;
     workspace.notices.current = None;
@@ -277,7 +294,7 @@ fn begin_review(workspace: &mut Workspace, environment: Option<Environment>, was
     let review = &files.origin.review;
     let style = review.style();
     let look = style.look(&review.view.shot, document.scene());
-    if review.look.is_some() || files.origin.path.is_some() {
+    if review.look.is_some() || files.origin.file.is_some() {
         workspace
             .appearance
             .set_look(&mut document.engine, look, &style, environment);
@@ -286,7 +303,7 @@ fn begin_review(workspace: &mut Workspace, environment: Option<Environment>, was
     let own = document.engine.look_mut();
     own.up = look.up;
     // A model gets a ground and edges, as it does from the command line. Between models, the user's choice stays.
-    if review.look.is_none() && workspace.shown.has_ui && (was_demo || files.origin.path.is_some())
+    if review.look.is_none() && workspace.shown.has_ui && (was_demo || files.origin.file.is_some())
     {
         (own.grid, own.edges) = (true, true);
     }
@@ -301,8 +318,7 @@ fn begin_review(workspace: &mut Workspace, environment: Option<Environment>, was
         .map(|model| &model.file);
     if let Some(path) = files
         .origin
-        .path
-        .as_ref()
+        .path()
         .or(only_model)
         .filter(|_| workspace.shown.has_ui)
     {

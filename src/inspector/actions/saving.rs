@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::opening;
-use crate::inspector::document::saving::save_view;
+use crate::inspector::document::saving::{SceneFile, save_view};
 use crate::inspector::drawing::{self, Marks, dimensions, legend, notes};
 use crate::inspector::files::dialog::{Answer, DialogPurpose, Leaving, Prompt, Wanted};
 use crate::inspector::files::export::{Exporter, command};
@@ -139,17 +139,20 @@ fn use_paths(workspace: &mut Workspace, purpose: DialogPurpose, paths: Vec<PathB
 
 /// Saves to the review's own file, or asks for one. Only if that works does it go on to `then`.
 pub fn save(workspace: &mut Workspace, then: Option<Leaving>) {
-    let own = workspace
-        .files
-        .origin
-        .path
-        .clone()
-        .filter(|path| !is_read_only(path));
+    let own = workspace.files.origin.file.clone();
+    let mut own = own.filter(|file| !is_read_only(&file.path));
+    let changed = own.take_if(|file| file.has_changed());
     if own.is_none() {
         ask_for_path(workspace, DialogPurpose::Save);
     }
+    if let Some(file) = changed {
+        workspace.notices.complain(format!(
+            "something else has changed {}, so choose another name or replace it",
+            file.path.display()
+        ));
+    }
     workspace.dialogs.after_saving = then;
-    if let Some(Err(error)) = own.map(|path| save_to(workspace, &path)) {
+    if let Some(Err(error)) = own.map(|file| save_to(workspace, &file.path)) {
         workspace.notices.complain(sentence(&error));
     }
 }
@@ -167,10 +170,13 @@ fn save_to(workspace: &mut Workspace, path: &Path) -> Result<()> {
         workspace.document.scene().inputs(),
     )?;
     let files = &mut workspace.files;
-    files.origin.path = Some(path.into());
+    files.origin.file = Some(SceneFile::as_now(path.into()));
     files.origin.saved = Some(workspace.document.state().clone());
     files.recent = recent::add(path);
     workspace.notices.tell(format!("Saved {}", path.display()));
+    if let Err(error) = files.loading.watch_scene_file(Some(path.into())) {
+        workspace.notices.complain(sentence(&error));
+    }
     if let Some(leaving) = workspace.dialogs.after_saving.take() {
         opening::leave(workspace, leaving);
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use vkpick::SelectMode;
 use vkpick::scene::Scene;
@@ -13,6 +14,27 @@ use crate::options::style::Style;
 use crate::report::printable;
 use crate::review::{Review, SavedView};
 
+/// A `.vkpick` file, as it was when it was read or written.
+#[derive(Clone)]
+pub struct SceneFile {
+    pub path: PathBuf,
+    stamp: Option<(SystemTime, u64)>,
+}
+
+impl SceneFile {
+    pub fn as_now(path: PathBuf) -> Self {
+        let found = path.metadata().ok();
+        let stamp = found.and_then(|found| Some((found.modified().ok()?, found.len())));
+        Self { path, stamp }
+    }
+
+    /// Whether something else has written it since. One that is gone holds nothing new.
+    pub fn has_changed(&self) -> bool {
+        let now = Self::as_now(self.path.clone()).stamp;
+        now.is_some() && now != self.stamp
+    }
+}
+
 /// Where a document came from.
 #[derive(Default)]
 pub struct Origin {
@@ -21,7 +43,7 @@ pub struct Origin {
     /// What those parts are called.
     pub missing: Vec<String>,
     /// The scene file that it was last read from or saved to.
-    pub path: Option<PathBuf>,
+    pub file: Option<SceneFile>,
     /// Whether another program handed the scene over, so that no file could name it.
     pub is_given: bool,
     /// As it was then. `None` if there has been a change that the state does not show, such as another model.
@@ -61,21 +83,24 @@ impl Origin {
         });
     }
 
+    pub fn path(&self) -> Option<&PathBuf> {
+        self.file.as_ref().map(|file| &file.path)
+    }
+
     /// What to call it; `None` for a demo that was never saved.
     pub fn name(&self) -> Option<String> {
         let models = self.review.models.iter().map(|model| model.file.clone());
         name_of(
             &self
-                .path
-                .clone()
-                .map_or_else(|| models.collect(), |path| vec![path]),
+                .path()
+                .map_or_else(|| models.collect(), |path| vec![path.clone()]),
         )
     }
 
     /// Where its scene file is, or else its first model.
     pub fn place(&self) -> Option<PathBuf> {
         let model = self.review.models.first().map(|model| &model.file);
-        std::path::absolute(self.path.as_ref().or(model)?).ok()
+        std::path::absolute(self.path().or(model)?).ok()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Paints things of the scene over its picture, with egui's shapes. It knows nothing of panels or windows, so that a
 //! screenshot can use it too.
 
+mod bidi;
 mod canvas;
 pub mod dimensions;
 pub mod handles;
@@ -9,6 +10,7 @@ mod marks;
 pub mod notes;
 mod raster;
 
+pub use bidi::reorder;
 pub use canvas::{Canvas, SHADOW};
 pub use marks::Marks;
 pub use raster::paint_onto;

@@ -5,7 +5,7 @@ use egui::epaint::{ColorImage, Primitive, Vertex};
 use egui::{Context, FontDefinitions, Pos2, RawInput, Rect, ViewportId, pos2, vec2};
 use glam::{Vec2, Vec4};
 
-use super::Canvas;
+use super::{Canvas, bidi};
 use vkpick::Image;
 use vkpick::scene::View;
 
@@ -36,6 +36,9 @@ pub fn paint_onto(
     // The only texture is the font atlas, which is read whole. egui insists that no update is dropped unseen.
     output.textures_delta.clear();
     let atlas = context.fonts(|fonts| fonts.image());
+    for clipped in &mut output.shapes {
+        bidi::reorder(&mut clipped.shape, scale);
+    }
     for clipped in context.tessellate(output.shapes, scale) {
         let Primitive::Mesh(mesh) = clipped.primitive else {
             continue;

@@ -13,7 +13,7 @@ use vkpick::scene::{Environment, Scene};
 use super::Wake;
 use super::watch::Watch;
 use crate::inspector::document::Prepared;
-use crate::inspector::document::saving::name_of;
+use crate::inspector::document::saving::{SceneFile, name_of};
 use crate::options::light;
 use crate::review::{self, Model, Review};
 
@@ -53,8 +53,8 @@ pub enum Occasion {
 
 pub struct Loaded {
     pub occasion: Occasion,
-    /// The scene file that it came from.
-    pub path: Option<PathBuf>,
+    /// The file of a review that is opened.
+    pub file: Option<SceneFile>,
     pub product: Result<Product>,
 }
 
@@ -74,7 +74,7 @@ struct Progress {
 struct Load {
     name: String,
     occasion: Occasion,
-    path: Option<PathBuf>,
+    file: Option<SceneFile>,
     progress: Arc<Mutex<Progress>>,
     result: mpsc::Receiver<Result<Product>>,
 }
@@ -85,6 +85,8 @@ pub struct Loading {
     side_files: Vec<PathBuf>,
     watched: HashSet<PathBuf>,
     watch: Option<Watch>,
+    /// Apart from the models, as the viewer writes this file itself.
+    scene_file_watch: Option<Watch>,
     /// They choose the device, whose memory limits every load.
     engine_options: Options,
     wake: Wake,
@@ -92,12 +94,16 @@ pub struct Loading {
 
 impl Loading {
     pub fn new(engine_options: Options, watches: bool, wake: Wake) -> Result<Self> {
-        let watch = watches.then(|| Watch::new(wake.clone())).transpose();
+        let watch = || {
+            let watch = watches.then(|| Watch::new(wake.clone())).transpose();
+            watch.context("cannot watch the files, so run without --watch")
+        };
         Ok(Self {
             load: None,
             side_files: Vec::new(),
             watched: HashSet::new(),
-            watch: watch.context("cannot watch the files, so run without --watch")?,
+            watch: watch()?,
+            scene_file_watch: watch()?,
             engine_options,
             wake,
         })
@@ -108,7 +114,7 @@ impl Loading {
         &mut self,
         occasion: Occasion,
         review: Review,
-        path: Option<PathBuf>,
+        file: Option<SceneFile>,
         given: Option<Scene>,
     ) {
         let (sender, result) = mpsc::channel();
@@ -118,7 +124,7 @@ impl Loading {
         self.load = Some(Load {
             name: name_of(&source.files).unwrap_or("the demo".into()),
             occasion: occasion.clone(),
-            path,
+            file,
             progress,
             result,
         });
@@ -169,7 +175,7 @@ impl Loading {
         self.side_files = std::mem::take(&mut load.progress.lock().unwrap().side_files);
         Some(Loaded {
             occasion: load.occasion,
-            path: load.path,
+            file: load.file,
             product,
         })
     }
@@ -188,7 +194,25 @@ impl Loading {
             .context("changes to the files will go unnoticed")
     }
 
-    /// Whether a watched file has changed. That waits while something else is being loaded.
+    pub fn watch_scene_file(&mut self, path: Option<PathBuf>) -> Result<()> {
+        let Some(watch) = &mut self.scene_file_watch else {
+            return Ok(());
+        };
+        watch
+            .set_files(path.into_iter())
+            .context("changes to the review's file will go unnoticed")
+    }
+
+    /// Whether the scene file was written, by anything. That waits while something is being loaded.
+    pub fn take_scene_file_change(&self) -> bool {
+        self.load.is_none()
+            && self
+                .scene_file_watch
+                .as_ref()
+                .is_some_and(Watch::take_change)
+    }
+
+    /// Whether a model or a side file has changed. That waits while something else is being loaded.
     pub fn take_change(&self) -> bool {
         let is_free = self
             .load

@@ -92,3 +92,78 @@ fn take_covered(bytes: &[u8], index: u32, letters: &mut Vec<char>) -> Option<Fon
         ..FontData::from_owned(bytes.to_vec())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use egui::{Color32, Pos2, RawInput, Shape};
+
+    use super::*;
+    use crate::inspector::drawing;
+
+    /// The letters as they stand on screen, from left to right. `~` follows one that is drawn mirrored.
+    fn as_seen(text: &str) -> String {
+        let context = Context::default();
+        let pass = || {
+            context
+                .run_ui(RawInput::default(), |_| {})
+                .textures_delta
+                .clear()
+        };
+        pass();
+        let mut fonts = Fonts::default();
+        fonts.cover(
+            [text].into_iter(),
+            &context,
+            &mut FontDefinitions::default(),
+        );
+        assert!(fonts.missing.is_empty(), "no font has {:?}", fonts.missing);
+        pass();
+        let galley = context.fonts_mut(|fonts| {
+            fonts.layout_no_wrap(text.into(), FontId::default(), Color32::WHITE)
+        });
+        let mut shape = Shape::galley(Pos2::ZERO, galley, Color32::WHITE);
+        drawing::reorder(&mut shape, 1.0);
+        let Shape::Text(shape) = shape else {
+            unreachable!()
+        };
+        let row = &shape.galley.rows[0];
+        let mut seen = Vec::new();
+        for glyph in row
+            .glyphs
+            .iter()
+            .filter(|glyph| !glyph.uv_rect.is_nothing())
+        {
+            let quad = &row.visuals.mesh.vertices[glyph.first_vertex as usize..];
+            let (left, right) = (quad[0].pos.x, quad[1].pos.x);
+            seen.push((
+                left + right,
+                format!("{}{}", glyph.chr, if right < left { "~" } else { "" }),
+            ));
+        }
+        seen.sort_by(|a, b| a.0.total_cmp(&b.0));
+        seen.into_iter().map(|(_, letter)| letter).collect()
+    }
+
+    #[test]
+    fn right_to_left_names_read_from_the_right_and_their_numbers_from_the_left() {
+        let from_right = |word: &str| word.chars().rev().collect::<String>();
+        let (wall, outer, door) = ("קיר", "חיצוני", "باب");
+        assert_eq!(
+            as_seen(&format!("{wall} {outer} 12")),
+            format!("12{}{}", from_right(outer), from_right(wall))
+        );
+        assert_eq!(
+            as_seen(&format!("In {wall} {outer} B")),
+            format!("In{}{}B", from_right(outer), from_right(wall))
+        );
+        assert_eq!(
+            as_seen(&format!("{wall} (A1)")),
+            format!(")~A1(~{}", from_right(wall))
+        );
+        assert_eq!(
+            as_seen(&format!("{door} \u{661}\u{662}")),
+            format!("\u{661}\u{662}{}", from_right(door))
+        );
+        assert_eq!(as_seen("Tür (1)"), "Tür(1)");
+    }
+}

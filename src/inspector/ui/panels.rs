@@ -15,8 +15,8 @@ use super::fonts::Fonts;
 use super::frame::Contents;
 use crate::inspector::input::Action;
 use crate::inspector::layout::Margins;
-use crate::inspector::theme;
 use crate::inspector::workspace::Workspace;
+use crate::inspector::{drawing, theme};
 use crate::viewer::platform;
 
 pub struct Panels {
@@ -217,7 +217,7 @@ impl Panels {
 
     fn fill_overlay(
         &mut self,
-        shapes: Vec<ClippedShape>,
+        mut shapes: Vec<ClippedShape>,
         has_new_glyphs: bool,
     ) -> Result<(), vkpick::Error> {
         let scale = self.context.pixels_per_point();
@@ -230,6 +230,9 @@ impl Panels {
                 .collect();
             self.overlay
                 .set_atlas(atlas.size.map(|side| side as u32), &rgba)?;
+        }
+        for clipped in &mut shapes {
+            drawing::reorder(&mut clipped.shape, scale);
         }
         self.overlay.clear();
         for clipped in self.context.tessellate(shapes, scale) {

@@ -122,7 +122,7 @@ impl Exporter<'_> {
             self.document
                 .scene()
                 .inputs()
-                .chain(self.origin.path.as_deref()),
+                .chain(self.origin.path().map(PathBuf::as_path)),
         );
         Writer::new(claims).write(vec![(path.into(), contents)])
     }
