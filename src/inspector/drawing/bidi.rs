@@ -12,7 +12,7 @@ use unicode_bidi::{BidiDataSource, HardcodedBidiData, ParagraphBidiInfo};
 const VERTICES_OF_A_GLYPH: usize = 4;
 
 /// `scale` is the pixels for each of egui's points.
-pub fn reorder(shape: &mut Shape, scale: f32) {
+pub fn set_in_reading_order(shape: &mut Shape, scale: f32) {
     let Shape::Text(text) = shape else {
         return;
     };

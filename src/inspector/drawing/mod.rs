@@ -10,7 +10,7 @@ mod marks;
 pub mod notes;
 mod raster;
 
-pub use bidi::reorder;
+pub use bidi::set_in_reading_order;
 pub use canvas::{Canvas, SHADOW};
 pub use marks::Marks;
 pub use raster::paint_onto;

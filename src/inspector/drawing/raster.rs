@@ -37,7 +37,7 @@ pub fn paint_onto(
     output.textures_delta.clear();
     let atlas = context.fonts(|fonts| fonts.image());
     for clipped in &mut output.shapes {
-        bidi::reorder(&mut clipped.shape, scale);
+        bidi::set_in_reading_order(&mut clipped.shape, scale);
     }
     for clipped in context.tessellate(output.shapes, scale) {
         let Primitive::Mesh(mesh) = clipped.primitive else {

@@ -122,7 +122,7 @@ mod tests {
             fonts.layout_no_wrap(text.into(), FontId::default(), Color32::WHITE)
         });
         let mut shape = Shape::galley(Pos2::ZERO, galley, Color32::WHITE);
-        drawing::reorder(&mut shape, 1.0);
+        drawing::set_in_reading_order(&mut shape, 1.0);
         let Shape::Text(shape) = shape else {
             unreachable!()
         };

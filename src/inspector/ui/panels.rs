@@ -232,7 +232,7 @@ impl Panels {
                 .set_atlas(atlas.size.map(|side| side as u32), &rgba)?;
         }
         for clipped in &mut shapes {
-            drawing::reorder(&mut clipped.shape, scale);
+            drawing::set_in_reading_order(&mut clipped.shape, scale);
         }
         self.overlay.clear();
         for clipped in self.context.tessellate(shapes, scale) {
