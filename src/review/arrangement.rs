@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use vkpick::ObjectId;
 use vkpick::scene::{Bounds, Mesh, Scene, SceneError};
-use vkpick::{ObjectId, SelectMode};
 
+use super::moves::{leave_out, net_transforms};
 use super::schema::{Move, Rows};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +44,7 @@ impl Arrangement {
     /// Takes back every move of some sorted objects.
     pub fn put_back(&mut self, objects: &[ObjectId]) {
         for one in &mut self.moves {
-            one.objects = SelectMode::Remove.apply(&one.objects, objects).into();
+            leave_out(one, objects);
         }
         self.moves
             .retain(|one| !one.objects.is_empty() || !one.parts.is_empty());
@@ -106,14 +107,14 @@ impl Rest {
 
     /// From where an object was loaded to where an arrangement puts it.
     pub fn displacement(&self, id: ObjectId, arrangement: &Arrangement) -> DAffine3 {
-        let mut moved = DAffine3::IDENTITY;
-        for one in &arrangement.moves {
-            if one.objects.binary_search(&id).is_ok() {
-                moved = one.transform.0 * moved;
-            }
-        }
-        let outward = moved.transform_point3(self.centre(id)) - self.extent.centre();
-        moved.translation += outward * arrangement.explode;
+        let moved = net_transforms(&[id], &arrangement.moves).next();
+        let moved = moved.expect("each object has a transform");
+        self.exploded(self.find(id), moved, arrangement.explode)
+    }
+
+    fn exploded(&self, resting: &Resting, mut moved: DAffine3, explode: f64) -> DAffine3 {
+        let outward = moved.transform_point3(resting.centre) - self.extent.centre();
+        moved.translation += outward * explode;
         moved
     }
 
@@ -132,12 +133,19 @@ impl Rest {
         from: &Arrangement,
         to: &Arrangement,
     ) -> Result<(), SceneError> {
-        let mut place = |resting: &Resting| {
-            let transform = self.displacement(resting.id, to) * resting.transform;
-            scene.update(resting.id, |object| object.transform = transform)
-        };
+        let ids = self.affected_objects(from, to);
+        for (&id, moved) in ids.iter().zip(net_transforms(&ids, &to.moves)) {
+            let resting = self.find(id);
+            let transform = self.exploded(resting, moved, to.explode) * resting.transform;
+            scene.update(id, |object| object.transform = transform)?;
+        }
+        Ok(())
+    }
+
+    /// The objects whose places may differ between two arrangements, sorted.
+    fn affected_objects(&self, from: &Arrangement, to: &Arrangement) -> Vec<ObjectId> {
         if from.explode != to.explode {
-            return self.objects.iter().try_for_each(place);
+            return self.objects.iter().map(|resting| resting.id).collect();
         }
         let shared = from
             .moves
@@ -151,7 +159,7 @@ impl Rest {
             .collect();
         ids.sort();
         ids.dedup();
-        ids.into_iter().try_for_each(|id| place(self.find(id)))
+        ids
     }
 }
 

@@ -1,10 +1,12 @@
 //! Scene files (`.vkpick`): some models, a view of them, and all that a reviewer has done with them.
 //!
 //! `schema` is the format, and `storage` reads and writes it. `identity` names parts in a way that outlasts changes to
-//! a model. `arrangement` hides and moves them. `opening` applies a whole review to a scene that was just loaded.
+//! a model. `arrangement` hides and moves them, with `moves` to add the moves up. `opening` applies a whole review to a
+//! scene that was just loaded.
 
 mod arrangement;
 mod identity;
+mod moves;
 mod opening;
 mod schema;
 mod storage;
