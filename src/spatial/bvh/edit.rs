@@ -18,7 +18,7 @@ pub struct EditableTree {
     /// The node that holds each item.
     holders: Vec<u32>,
     free_nodes: Vec<u32>,
-    /// What [`Self::tighten`] found before the first refit.
+    /// What [`Self::looseness`] was before the first refit.
     first_looseness: Option<f64>,
 }
 
@@ -58,7 +58,7 @@ impl EditableTree {
 
     /// Gives every item a new box where it is in the tree. Returns whether the tree is still a good one.
     pub fn refit(&mut self, extent_of: impl Fn(u32) -> Extent + Sync) -> bool {
-        let first = self.first_looseness.unwrap_or_else(|| self.tighten());
+        let first = self.first_looseness.unwrap_or_else(|| self.looseness());
         self.first_looseness = Some(first);
         self.tree
             .nodes
@@ -75,26 +75,37 @@ impl EditableTree {
                     }
                 }
             });
-        self.tighten() <= first + MOST_LOOSENING
+        self.tighten(self.tree.root);
+        self.looseness() <= first + MOST_LOOSENING
     }
 
-    /// Fits each node's box to its children's. Returns the mean logarithm of their areas, which no giant dominates.
-    fn tighten(&mut self) -> f64 {
-        fn below(nodes: &mut [Node], at: usize, total: &mut f64) -> Extent {
-            for lane in nodes[at].used_lanes() {
-                let child = nodes[at].children[lane];
-                if as_item(child).is_none() {
-                    let extent = below(nodes, child as usize, total);
-                    nodes[at].boxes.set(lane, extent);
-                }
-            }
-            let extent = nodes[at].boxes.union();
-            *total += f64::from(extent.area().max(f32::MIN_POSITIVE).log2().min(128.0));
-            extent
+    /// Fits the boxes in a subtree to their children's, and returns the box around it all.
+    fn tighten(&mut self, at: u32) -> Extent {
+        let children = self.node(at).children;
+        let subtrees =
+            (0..4).filter(|&lane| children[lane] != NONE && as_item(children[lane]).is_none());
+        // A large tree is not in the cache. Asking for all children first lets their trips to memory overlap.
+        for lane in subtrees.clone() {
+            self.node(children[lane]).fetch();
         }
-        let mut total = 0.0;
-        below(&mut self.tree.nodes, self.tree.root as usize, &mut total);
-        total / (self.tree.nodes.len() - self.free_nodes.len()) as f64
+        for lane in subtrees {
+            let extent = self.tighten(children[lane]);
+            self.node(at).boxes.set(lane, extent);
+        }
+        self.node(at).boxes.union()
+    }
+
+    /// The mean logarithm of the nodes' areas, which no giant dominates.
+    fn looseness(&self) -> f64 {
+        let nodes = &self.tree.nodes;
+        let log_area = |node: &Node| {
+            let area = node.boxes.union().area();
+            f64::from(area.max(f32::MIN_POSITIVE).log2().min(128.0))
+        };
+        let of_all: f64 = nodes.par_iter().with_min_len(512).map(log_area).sum();
+        let free = self.free_nodes.iter().map(|&at| &nodes[at as usize]);
+        let of_free: f64 = free.map(log_area).sum();
+        (of_all - of_free) / (nodes.len() - self.free_nodes.len()) as f64
     }
 
     /// Gives an item a new box, whether or not it was in the tree. `None` takes it out.
