@@ -29,12 +29,15 @@ use glam::{DAffine3, DVec3, Vec3};
 use vkpick::scene::{Node, Object, Primitive, Scene};
 use vkpick::{Engine, SelectMode};
 
+use crate::inspector::document::makeup::Makeup;
 use crate::inspector::document::related::{self, Relation};
 use crate::inspector::document::{Document, Prepared, State};
 use crate::review::Review;
 
 const GROUPS: usize = 10;
 const OBJECTS_IN_GROUP: usize = 100_000;
+const EARLIER_MOVES: usize = 100;
+const OBJECTS_IN_MOVE: usize = 1000;
 const MOST_SUBJECTS: usize = 200;
 
 fn main() -> Result<()> {
@@ -143,9 +146,28 @@ fn time_answers() -> Result<()> {
     time_undo(&mut document, "moving all", |state| {
         state.arrangement.add_move(all.as_slice().into(), shift)
     })?;
-    time_undo(&mut document, "exploding", |state| {
-        state.arrangement.explode = 1.0
-    })
+    let explode = |state: &mut State| state.arrangement.explode = 1.0;
+    time_undo(&mut document, "exploding", explode)?;
+
+    // A long review has many moves behind it, and they all have a say in where an object is.
+    for moved in all.chunks(OBJECTS_IN_MOVE).take(EARLIER_MOVES) {
+        document.edit(|state| state.arrangement.add_move(moved.into(), shift));
+    }
+    let after_moves = format!("after {EARLIER_MOVES} moves");
+    time_undo(
+        &mut document,
+        &format!("moving all, {after_moves}"),
+        |state| state.arrangement.add_move(all.as_slice().into(), shift),
+    )?;
+    time_undo(&mut document, &format!("exploding, {after_moves}"), explode)?;
+
+    // The properties panel measures after each edit, and counts when the selection is another.
+    document.edit(|state| state.select(SelectMode::Replace, all, None));
+    timed("measure a selection of all", || document.selection_bounds());
+    timed("count its triangles and materials", || {
+        Makeup::default().follow(document.scene(), &document.state().selection.objects)
+    });
+    Ok(())
 }
 
 /// The engine catches up with the scene before its next frame or pick, so that is timed too.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::DVec3;
+use rayon::prelude::*;
 
 use super::point_tree::PointTree;
 use super::{Bounds, MeshId, Object, PoseId, Scene};
@@ -17,68 +17,68 @@ const VISITS_BEFORE_TREE: u32 = 32;
 /// How often each mesh's vertices have been needed, and its tree once that pays.
 type Visits = HashMap<MeshId, (u32, Option<PointTree>)>;
 
+/// How many objects share one box, by which they can all be passed over.
+const OBJECTS_IN_BLOCK: usize = 1024;
+
 impl Scene {
     /// The exact world bounds of the visible objects in the current pose. Flocking ones count where they start.
     pub fn bounds(&self) -> Bounds {
-        self.bounds_of_all(|| {
-            self.objects()
-                .map(|(_, object)| object)
-                .filter(|object| object.visible)
+        self.bounds_of_all(&self.objects.entries, |entry| {
+            let is_cap = entry.owner.is_some();
+            entry.live().filter(|object| object.visible && !is_cap)
         })
     }
 
     /// The exact world bounds of some objects in the current pose. Unknown IDs are ignored.
     pub fn bounds_of(&self, ids: &[ObjectId]) -> Bounds {
-        self.bounds_of_all(|| ids.iter().filter_map(|&id| self.object(id)))
+        self.bounds_of_all(ids, |&id| self.object(id))
     }
 
     /// Visits the vertices only of objects whose boxes stick out of what is known, the outermost first.
-    fn bounds_of_all<'a, I: Iterator<Item = &'a Object>>(
+    fn bounds_of_all<'a, T: Sync>(
         &'a self,
-        objects: impl Fn() -> I,
+        items: &'a [T],
+        object_of: impl Fn(&'a T) -> Option<&'a Object> + Sync,
     ) -> Bounds {
         let loose = |object: &Object| {
             let posed = self.posed(object);
             posed.local_bounds.transformed(&posed.world_from_local)
         };
-        let mut outermost: [(f64, Option<&Object>); 6] = [(f64::NEG_INFINITY, None); 6];
-        for object in objects() {
-            let bounds = loose(object);
-            let reaches = bounds
-                .max
-                .to_array()
-                .into_iter()
-                .chain((-bounds.min).to_array());
-            for (best, reach) in outermost
-                .iter_mut()
-                .zip(reaches)
-                .filter(|(best, reach)| *reach > best.0)
-            {
-                *best = (reach, Some(object));
-            }
-        }
+        let boxed = |block: &'a [T]| {
+            let objects = block.iter().filter_map(&object_of);
+            objects.map(|object| (object, loose(object)))
+        };
+        let with_box = |block| {
+            let boxes = boxed(block).map(|(_, bounds)| bounds);
+            (block, boxes.fold(Bounds::EMPTY, Bounds::union))
+        };
+        let blocks: Vec<_> = items.par_chunks(OBJECTS_IN_BLOCK).map(with_box).collect();
+        let outer_blocks = outermost(blocks.iter().copied());
+        let outer_objects = outermost(outer_blocks.into_iter().flat_map(boxed));
+
         let mut exact = Bounds::EMPTY;
         let mut shapes = Shapes::new();
         let mut visits = Visits::new();
-        let mut visited: Vec<&Object> = Vec::new();
-        for (index, object) in outermost
-            .into_iter()
-            .filter_map(|(_, object)| object)
-            .chain(objects())
-            .enumerate()
-        {
-            let rounding = DVec3::splat(exact.size().max_element().max(0.0) * 1e-9);
-            let known = Bounds {
-                min: exact.min - rounding,
-                max: exact.max + rounding,
-            };
-            let inside = known.contains(&loose(object))
+        let mut include = |exact: &mut Bounds, object: &Object, bounds: Bounds| {
+            let is_inside = holds(exact, &bounds)
                 || self
                     .animated_bounds(object, &mut shapes)
-                    .is_some_and(|bounds| known.contains(&bounds));
-            if !inside && !visited.iter().any(|seen| std::ptr::eq(*seen, object)) {
-                self.grow_to_hold(&mut exact, object, &mut visits);
-                visited.extend((index < outermost.len()).then_some(object));
+                    .is_some_and(|snug| holds(exact, &snug));
+            if !is_inside {
+                self.grow_to_hold(exact, object, &mut visits);
+            }
+        };
+        for &object in &outer_objects {
+            include(&mut exact, object, loose(object));
+        }
+        for (block, around) in blocks {
+            if holds(&exact, &around) {
+                continue;
+            }
+            for (object, bounds) in boxed(block) {
+                if !outer_objects.iter().any(|&done| std::ptr::eq(done, object)) {
+                    include(&mut exact, object, bounds);
+                }
             }
         }
         exact
@@ -119,5 +119,71 @@ impl Scene {
             max: from.max.lerp(to.max, weight.into()),
         };
         (!from.is_empty()).then(|| between.transformed(&posed.world_from_local))
+    }
+}
+
+/// Whether one box lies in another, give or take rounding.
+fn holds(outer: &Bounds, inner: &Bounds) -> bool {
+    let rounding = outer.size().max_element().max(0.0) * 1e-9;
+    outer.grown(rounding).contains(inner)
+}
+
+/// The things whose boxes reach farthest to each of the six sides, each once.
+fn outermost<'a, T: ?Sized>(boxed: impl Iterator<Item = (&'a T, Bounds)>) -> Vec<&'a T> {
+    let mut farthest = [(f64::NEG_INFINITY, None); 6];
+    for (thing, bounds) in boxed {
+        let reaches = [bounds.max, -bounds.min].map(|corner| corner.to_array());
+        for (best, &reach) in farthest.iter_mut().zip(reaches.as_flattened()) {
+            if reach > best.0 {
+                *best = (reach, Some(thing));
+            }
+        }
+    }
+    let mut things: Vec<&T> = Vec::new();
+    for thing in farthest.into_iter().filter_map(|(_, thing)| thing) {
+        if !things.iter().any(|&known| std::ptr::eq(known, thing)) {
+            things.push(thing);
+        }
+    }
+    things
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DAffine3, DQuat, DVec3, Vec3};
+
+    use super::super::Primitive;
+    use super::*;
+
+    /// A turned triangle fills little of its box, so the outermost boxes are often not those of the outermost vertices.
+    #[test]
+    fn the_bounds_of_many_blocks_are_those_of_their_vertices() {
+        let corners = [Vec3::X, Vec3::Y, Vec3::Z];
+        for seed in 0..8 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let mut anywhere = || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 6.0;
+            let mut scene = Scene::new();
+            let triangle = Primitive::triangles(corners.to_vec(), vec![0, 1, 2]);
+            let mesh = scene.add_mesh(triangle).unwrap();
+            let mut shown = Vec::new();
+            let mut expected = Bounds::EMPTY;
+            for number in 0..OBJECTS_IN_BLOCK * 20 + 7 {
+                let turn = DQuat::from_scaled_axis(anywhere());
+                let transform = DAffine3::from_rotation_translation(turn, anywhere());
+                let mut object = Object::new(mesh).with_transform(transform);
+                object.visible = number % 3 != 0;
+                let is_shown = object.visible;
+                let id = scene.add(object).unwrap();
+                if is_shown {
+                    let placed = corners.map(|corner| transform.transform_point3(corner.into()));
+                    expected = expected.union(Bounds::of(placed));
+                    shown.push(id);
+                }
+            }
+            for found in [scene.bounds(), scene.bounds_of(&shown)] {
+                assert!(found.min.abs_diff_eq(expected.min, 1e-7), "seed {seed}");
+                assert!(found.max.abs_diff_eq(expected.max, 1e-7), "seed {seed}");
+            }
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 pub mod elements;
 mod history;
+pub mod makeup;
 pub mod outline;
 pub mod parts;
 pub mod related;

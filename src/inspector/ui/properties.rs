@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::widgets::Field;
-use crate::inspector::document::related;
+use crate::inspector::document::makeup::Makeup;
 use crate::inspector::numbers::{counted, thousands};
 use crate::inspector::workspace::Workspace;
 use crate::report::printable;
@@ -25,6 +25,7 @@ pub struct Details {
     pub has_parent: bool,
     /// Whether the selection is small enough to be measured in every frame.
     is_light: bool,
+    makeup: Makeup,
 }
 
 impl Details {
@@ -67,14 +68,10 @@ impl Details {
             _ => counted(selection.objects.len() as u64, "object"),
         };
 
-        let mut triangles = 0;
-        for object in selection.objects.iter().filter_map(|&id| scene.object(id)) {
-            triangles += scene
-                .mesh(object.mesh)
-                .map_or(0, |mesh| mesh.triangle_count() as u64);
-        }
+        self.makeup.follow(scene, &selection.objects);
+        let triangles = self.makeup.triangles;
         self.is_light = triangles <= MOST_TRIANGLES_FOLLOWED;
-        let materials = related::materials(scene, &selection.objects);
+        let materials = &self.makeup.materials;
         let names: BTreeSet<_> = materials
             .iter()
             .filter_map(|&id| scene.material(id)?.name.as_deref())
@@ -86,10 +83,7 @@ impl Details {
         };
 
         // Only the GPU knows where an agent is.
-        let walks = selection
-            .objects
-            .iter()
-            .any(|&id| workspace.document.scene().is_in_flock(id));
+        let walks = scene.has_flock() && selection.objects.iter().any(|&id| scene.is_in_flock(id));
         let bounds = (self.is_light || !is_playing)
             .then(|| scene.bounds_of(&selection.objects))
             .filter(|bounds| !bounds.is_empty());
