@@ -143,9 +143,8 @@ fn time_answers() -> Result<()> {
     time_undo(&mut document, "moving one", |state| {
         state.arrangement.add_move([last].into(), shift)
     })?;
-    time_undo(&mut document, "moving all", |state| {
-        state.arrangement.add_move(all.as_slice().into(), shift)
-    })?;
+    let move_all = |state: &mut State| state.arrangement.add_move(all.as_slice().into(), shift);
+    time_undo(&mut document, "moving all", move_all)?;
     let explode = |state: &mut State| state.arrangement.explode = 1.0;
     time_undo(&mut document, "exploding", explode)?;
 
@@ -157,7 +156,7 @@ fn time_answers() -> Result<()> {
     time_undo(
         &mut document,
         &format!("moving all, {after_moves}"),
-        |state| state.arrangement.add_move(all.as_slice().into(), shift),
+        move_all,
     )?;
     time_undo(&mut document, &format!("exploding, {after_moves}"), explode)?;
 

@@ -46,7 +46,7 @@ pub fn net_transforms(ids: &[ObjectId], moves: &[Move]) -> impl Iterator<Item = 
         .map(move |product| products[product].transform)
 }
 
-/// Takes some sorted objects out of a move.
+/// Takes some sorted objects out of a move. It does not walk `ids`, which may be a million for each of many moves.
 pub fn leave_out(one: &mut Move, ids: &[ObjectId]) {
     let mut leaving = places_of_shared(&one.objects, ids).peekable();
     if leaving.peek().is_none() {

@@ -227,11 +227,7 @@ impl Scene {
 
     /// Every object, in draw order.
     pub fn objects(&self) -> impl Iterator<Item = (ObjectId, &Object)> {
-        self.objects
-            .entries
-            .iter()
-            .filter(|entry| entry.owner.is_none())
-            .filter_map(|entry| Some((entry.id?, &entry.object)))
+        self.objects.entries.iter().filter_map(Entry::listed)
     }
 
     /// How many objects there are.

@@ -24,8 +24,8 @@ impl Scene {
     /// The exact world bounds of the visible objects in the current pose. Flocking ones count where they start.
     pub fn bounds(&self) -> Bounds {
         self.bounds_of_all(&self.objects.entries, |entry| {
-            let is_cap = entry.owner.is_some();
-            entry.live().filter(|object| object.visible && !is_cap)
+            let (_, object) = entry.listed()?;
+            object.visible.then_some(object)
         })
     }
 
@@ -40,10 +40,7 @@ impl Scene {
         items: &'a [T],
         object_of: impl Fn(&'a T) -> Option<&'a Object> + Sync,
     ) -> Bounds {
-        let loose = |object: &Object| {
-            let posed = self.posed(object);
-            posed.local_bounds.transformed(&posed.world_from_local)
-        };
+        let loose = |object: &Object| self.posed(object).loose_bounds();
         let boxed = |block: &'a [T]| {
             let objects = block.iter().filter_map(&object_of);
             objects.map(|object| (object, loose(object)))

@@ -78,6 +78,12 @@ impl Posed<'_> {
             .transform_point3(self.vertex(primitive, index).as_dvec3())
     }
 
+    /// World bounds that hold every vertex, found without visiting any.
+    #[inline]
+    pub fn loose_bounds(&self) -> Bounds {
+        self.local_bounds.transformed(&self.world_from_local)
+    }
+
     /// The exact bounds, from every vertex that is drawn.
     pub fn exact_bounds(&self) -> Bounds {
         if self.mesh.clusters.len() >= CLUSTERS_PER_TASK {

@@ -31,6 +31,13 @@ impl Entry {
     pub fn live(&self) -> Option<&Object> {
         self.id.map(|_| &self.object)
     }
+
+    /// The object and its ID, as the scene lists them. A cap is not listed, as it only borrows its owner's ID.
+    #[inline]
+    pub fn listed(&self) -> Option<(ObjectId, &Object)> {
+        let id = self.id.filter(|_| self.owner.is_none())?;
+        Some((id, &self.object))
+    }
 }
 
 /// The indices of what an object uses.

@@ -112,7 +112,7 @@ pub(super) fn table(scene: &Scene, name: &str) -> Result<(Vec<u32>, Legend), Sce
         .iter_mut()
         .zip(&scene.objects.entries)
     {
-        let Some(id) = entry.id.filter(|_| entry.owner.is_none()) else {
+        let Some((id, _)) = entry.listed() else {
             continue;
         };
         let own = entry

@@ -82,8 +82,8 @@ impl EditableTree {
     /// Fits the boxes in a subtree to their children's, and returns the box around it all.
     fn tighten(&mut self, at: u32) -> Extent {
         let children = self.node(at).children;
-        let subtrees =
-            (0..4).filter(|&lane| children[lane] != NONE && as_item(children[lane]).is_none());
+        let lanes = self.node(at).used_lanes();
+        let subtrees = lanes.filter(|&lane| as_item(children[lane]).is_none());
         // A large tree is not in the cache. Asking for all children first lets their trips to memory overlap.
         for lane in subtrees.clone() {
             self.node(children[lane]).fetch();

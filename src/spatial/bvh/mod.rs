@@ -54,7 +54,7 @@ impl Node {
         std::hint::black_box((self.children[0], self.boxes.0[0][0].x));
     }
 
-    fn used_lanes(&self) -> impl Iterator<Item = usize> + use<> {
+    fn used_lanes(&self) -> impl Iterator<Item = usize> + Clone + use<> {
         let children = self.children;
         (0..4).filter(move |&lane| children[lane] != NONE)
     }

@@ -63,13 +63,12 @@ impl Spatial {
     }
 
     fn cap(&self, scene: &Scene, slot: u32) -> Option<ClusteredMesh> {
-        let entry = &scene.objects.entries[slot as usize];
-        let object = entry.live().filter(|object| object.visible)?;
-        if entry.owner.is_some() || scene.is_agent(slot) {
+        let (_, object) = scene.objects.entries[slot as usize].listed()?;
+        if !object.visible || scene.is_agent(slot) {
             return None;
         }
         let posed = scene.posed(object);
-        let bounds = posed.local_bounds.transformed(&posed.world_from_local);
+        let bounds = posed.loose_bounds();
         let diagonal = (posed.world_from_local.matrix3 * posed.local_bounds.size()).length();
         let planes = scene.cutting_planes();
         let mut builder = CapBuilder::default();
